@@ -1,0 +1,205 @@
+"""The settings: from `pbem.toml`, then from `PBEM_<KEY>` in the environment, which wins."""
+
+import codecs
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+)
+
+from pbem.errors import OperatorError
+from pbem.kit.words import did_you_mean
+from pbem.mail.endpoint import Endpoint
+from pbem.referee.durations import read_duration
+
+DEFAULT_FILE = Path("pbem.toml")
+SECRETS = ("imap_password", "smtp_password", "database_url", "oauth_client_secret")
+DUTIES = ("mail", "translation")
+LONGEST_LOCAL_PART = 39  # of the 64 allowed; the rest is for "+" and a token
+
+
+def _own_address(value: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9._-]+@[A-Za-z0-9.-]+", value):
+        raise ValueError("must be a plain address with no +, such as games@example.org")
+    if value.index("@") > LONGEST_LOCAL_PART:
+        raise ValueError(f"may have at most {LONGEST_LOCAL_PART} characters before the @")
+    return value.lower()
+
+
+def _list(value: object) -> object:
+    items = re.split(r"[\s,;]+", value) if isinstance(value, str) else value
+    return [str(item).lower() for item in items if item] if isinstance(items, list) else items
+
+
+def _addresses(values: tuple[str, ...]) -> tuple[str, ...]:
+    for value in values:
+        if not re.fullmatch(r"[^@\s<>]+@[^@\s<>]+", value):
+            raise ValueError(f"must list addresses, and {value!r} is not one")
+    return values
+
+
+def _senders(values: tuple[str, ...]) -> tuple[str, ...]:
+    _addresses(tuple(f"anyone{value}" if value[0] == "@" else value for value in values))
+    return values
+
+
+def _duties(values: tuple[str, ...]) -> tuple[str, ...]:
+    if not values or not set(values) <= set(DUTIES):
+        raise ValueError(f"must list one or more of {', '.join(DUTIES)}")
+    return values
+
+
+def _duration(value: object) -> float:
+    seconds = read_duration(str(value))
+    if seconds is None:
+        raise ValueError("must be a length of time, such as 90s, 10m, 12h or 3d")
+    return seconds
+
+
+def _url(*schemes: str) -> BeforeValidator:
+    return BeforeValidator(lambda value: Endpoint.parse(str(value), *schemes))
+
+
+def _host_and_port(value: object) -> Endpoint:
+    text = f"127.0.0.1:{value}" if str(value).isdigit() else str(value)
+    return Endpoint.parse(text if "://" in text else f"http://{text}", "http")
+
+
+def _database_url(value: SecretStr) -> SecretStr:
+    if not re.match(r"(sqlite|postgres|postgresql(\+psycopg)?)://", value.get_secret_value()):
+        raise ValueError("must begin with postgresql:// or sqlite:///")
+    return value
+
+
+Listed = Annotated[tuple[str, ...], BeforeValidator(_list)]
+Seconds = Annotated[float, BeforeValidator(_duration)]
+
+
+class Settings(BaseModel):
+    """Each key is described in docs/configuration.md."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    address: Annotated[str, AfterValidator(_own_address)] = ""
+    site_name: str = "pbem"
+    data_dir: Path = Path("pbem-data")
+    database_url: Annotated[SecretStr, AfterValidator(_database_url)] | None = None
+    duties: Annotated[Listed, AfterValidator(_duties)] = DUTIES
+    http: Annotated[Endpoint, BeforeValidator(_host_and_port)] | None = None
+    keep_mail: Seconds = 30 * 86400
+
+    imap_url: Annotated[Endpoint, _url("imaps", "imap")] | None = None
+    imap_password: SecretStr | None = None
+    imap_poll: Seconds = 60
+    imap_delete: bool = False
+    listen: Annotated[Endpoint, _url("smtp", "lmtp")] | None = None
+    plus_addressing: bool = True
+    trusted_receiver: str | None = None
+
+    smtp_url: Annotated[Endpoint, _url("smtp", "smtps")] | None = None
+    smtp_password: SecretStr | None = None
+    send_per_minute: int = Field(0, ge=0)
+    send_per_day: int = Field(0, ge=0)
+    dkim_key_file: Path | None = None
+    dkim_selector: str = "pbem"
+    tls_ca_file: Path | None = None
+
+    oauth_client_id: str | None = None
+    oauth_client_secret: SecretStr | None = None
+    oauth_authorize_url: str | None = None
+    oauth_token_url: str | None = None
+    oauth_scope: str | None = None
+
+    moderators: Annotated[Listed, AfterValidator(_addresses)] = ()
+    hosts: Annotated[Listed, AfterValidator(_senders)] = ()
+    rate_limits: bool = True
+    min_deadline: Seconds = 600
+
+    models_dir: Path | None = None
+    models_index: str | None = None
+    translation_memory_mb: int = Field(1000, ge=1)
+    translation_idle: Seconds = 600
+
+    def require(self, *keys: str) -> None:
+        """Stop unless one of the keys is set."""
+        if not any(getattr(self, key) for key in keys):
+            raise OperatorError(
+                f"{' or '.join(keys)} is not set. Put it in {DEFAULT_FILE}, set "
+                f"PBEM_{keys[0].upper()}, or run pbem init."
+            )
+
+
+KEYS = (*Settings.model_fields, *(f"{key}_file" for key in SECRETS))
+
+
+def load_settings(file: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
+    file = file or (Path(environ["PBEM_CONFIG"]) if environ.get("PBEM_CONFIG") else None)
+    path = file or DEFAULT_FILE
+    from_file = _read_file(path) if file or path.exists() else {}
+    from_environment = {
+        key: environ[name] for key in KEYS if (name := f"PBEM_{key.upper()}") in environ
+    }
+    values = _complete(from_file, path.parent) | _complete(from_environment, Path())
+    try:
+        return Settings(**{key: value for key, value in values.items() if value != ""})
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
+        raise OperatorError(f"{first['loc'][0]} {problem}") from None
+
+
+def read_text(path: Path) -> str:
+    """A file as any editor saves it: with or without a byte-order mark, and any line ends."""
+    raw = path.read_bytes()
+    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return re.sub(r"\r\n?", "\n", raw.decode("utf-16" if wide else "utf-8-sig"))
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    try:
+        text = read_text(path)
+        values = tomllib.loads(text)
+    except OSError as error:
+        raise OperatorError(f"{path} cannot be read: {error.strerror}") from None
+    except UnicodeError:
+        raise OperatorError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1 if place else -1]
+        named = re.match(r"\s*(\w+)\s*[=:]", line)
+        raise OperatorError(
+            f'{path}: {f"{named[1]}: " if named else ""}{error}. Write each line as key = "value".'
+        ) from None
+    for key in values:
+        if key not in KEYS:
+            raise OperatorError(f"{path}: there is no key {key!r}.{did_you_mean(key, KEYS)}")
+    return values
+
+
+def _complete(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Make paths relative to `folder`, and read the secrets that are given as files."""
+    values = dict(values)
+    for key, value in values.items():
+        if key.endswith(("_dir", "_file")) and isinstance(value, str) and value:
+            values[key] = folder / Path(value).expanduser()
+    for key in SECRETS:
+        if path := values.pop(f"{key}_file", None):
+            if values.get(key):
+                raise OperatorError(f"{key} and {key}_file are both set. Keep one.")
+            try:
+                values[key] = read_text(Path(str(path))).strip("\n")
+            except (OSError, UnicodeError) as error:
+                reason = getattr(error, "strerror", "it is not UTF-8 text")
+                raise OperatorError(f"{key}_file {path} cannot be read: {reason}") from None
+    return values

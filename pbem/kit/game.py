@@ -1,0 +1,251 @@
+"""The contract between a game and the server.
+
+A game has no clock, mail, database or luck of its own. It says what it waits for, and takes the
+answer. Its state and its views are dataclasses of plain data.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from typing import Any, ClassVar, Final, Generic, TypeVar
+
+from pydantic import TypeAdapter
+
+from pbem.kit.chance import Chance
+from pbem.kit.command import TURN, Command, Move
+from pbem.kit.errors import Refusal
+from pbem.kit.grammar import Grammar
+from pbem.kit.options import Option
+from pbem.kit.page import Block, Items, Quote
+
+State = TypeVar("State")
+View = TypeVar("View")
+
+Setup = dict[str, Any]
+"""All that a table's options come to, decks included, as JSON data. It goes into the record."""
+
+EVERYONE: Final = ("*",)
+"""The audience of a public event: every seat, removed players and watchers too."""
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened, in a sentence, and the seats that may know of it."""
+
+    audience: Sequence[str]
+    text: str
+    quotes: Sequence[Quote] = ()
+    key: bool = False
+    """Its audience is mailed now, even those who need not act."""
+    reveals: bool = False
+    """It uncovers a secret, so no `UNDO` can go back past it."""
+    fact: object = None
+    """Whatever `Game.dossier` wants later. It is never stored or shown, so it may be secret."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A question that waits for one seat. That it waits is public; its prompt is not."""
+
+    seat: str
+    number: int
+    """Differs from the seat's last question, and stays the same while this one is open."""
+    prompt: str
+    """What is asked, in a sentence or two for that seat."""
+    default: str
+    """The move that a missed deadline plays."""
+    kind: str = TURN
+    """What `IF <kind> FROM <source> THEN …` matches. `NEXT` matches `TURN`."""
+    source: str | None = None
+    last_warning: bool = False
+    """A missed deadline first brings a warning and one more period."""
+
+
+@dataclass(frozen=True)
+class Translation:
+    """A text that must go along `path`, such as `("en", "de", "fr", "en")`, before play goes on."""
+
+    number: int
+    text: str
+    path: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One legal answer: a whole command, or the form of one that takes text."""
+
+    command: str
+    group: str = ""
+    """Choices of one group share a row of buttons, under this title."""
+    label: str = ""
+    """The button's words, if not the command."""
+    draft: str | None = None
+    """For a form: what a tap puts into the reply, ready to be completed."""
+
+
+@dataclass(frozen=True)
+class Route:
+    """Who hears a piece of talk, and along which languages it goes first, if any."""
+
+    audience: Sequence[str]
+    path: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Start(Generic[State]):
+    state: State
+    seats: Sequence[str]
+    """The seat of each player, in the order of the claims."""
+    events: Sequence[Event] = ()
+
+
+@dataclass(frozen=True)
+class Facilities:
+    """What the site offers a new table."""
+
+    languages: Callable[[], Collection[str]] = frozenset
+    """The codes of the languages that can be translated both to and from English."""
+    folder: Path | None = None
+    """Where the operator keeps additions of their own, such as decks."""
+
+
+class Game(ABC, Generic[State, View]):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    version: ClassVar[int] = 1
+    """Of the rules. Raise it when an old log would no longer replay to the same state."""
+    pitch: ClassVar[Sequence[str]]
+    """The rules in five short lines, for an invitation."""
+    revealed: ClassVar[str] = "Every move is shown to all when the game ends."
+    players: ClassVar[range]
+    seat_names: ClassVar[Sequence[str]]
+    commands: ClassVar[Sequence[Command]]
+    options: ClassVar[Sequence[Option]] = ()
+    competitive: ClassVar[bool] = True
+    """Standings are by skill rating if true, else by mean score."""
+    tempers: ClassVar[Sequence[str]] = ("random",)
+    state_type: type[State]
+
+    @cached_property
+    def grammar(self) -> Grammar:
+        return Grammar(self.commands)
+
+    @cached_property
+    def codec(self) -> TypeAdapter[State]:
+        return TypeAdapter(self.state_type)
+
+    # Before the start
+
+    def rules(self) -> Sequence[Block]:
+        """The answer to `RULES`."""
+        return [Items(self.pitch)]
+
+    def setup(self, options: Mapping[str, Any], facilities: Facilities) -> Setup:
+        """Settle the options once, at `NEW`. Raises `Refusal` if the site cannot host them."""
+        return dict(options)
+
+    def describe(self, setup: Setup) -> Sequence[str]:
+        """Sentences about this table's options, which every mail of the table repeats."""
+        return ()
+
+    def claimable(self, players: int) -> Sequence[str]:
+        """The seats that `JOIN AS` may ask for at a table of this size."""
+        return ()
+
+    def check_claims(self, claims: Sequence[str | None]) -> None:
+        """Raise `Refusal` unless a table of one player for each claim can honour them all."""
+        wanted = [claim for claim in claims if claim]
+        offered = self.claimable(len(claims))
+        for claim in wanted:
+            if not offered:
+                raise Refusal("Seats in this game are drawn by lot. A plain JOIN will do.")
+            if claim not in offered:
+                raise Refusal(f"With {len(claims)} players the seats are {', '.join(offered)}.")
+            if wanted.count(claim) > 1:
+                raise Refusal(f"The seat {claim} is taken. Ask for another, or for none.")
+
+    # The rules
+
+    @abstractmethod
+    def start(self, setup: Setup, claims: Sequence[str | None], chance: Chance) -> Start[State]:
+        """Begin with one player for each claim."""
+
+    @abstractmethod
+    def waiting(self, state: State) -> Sequence[Decision | Translation]:
+        """At most one decision a seat, and one translation. Nothing means the game is over."""
+
+    @abstractmethod
+    def play(self, state: State, seat: str, move: Move, chance: Chance) -> Sequence[Event]:
+        """Change the state, or raise `Refusal` and leave it alone.
+
+        The server has already checked that the move answers the kind of decision that waits for
+        this seat, or may be sent at any time. Whether it is refused must not depend on a secret.
+        """
+
+    def lapse(self, state: State, decision: Decision, chance: Chance) -> Sequence[Event]:
+        """A deadline was missed."""
+        return self.play(state, decision.seat, self.grammar.parse(decision.default), chance)
+
+    def translated(self, state: State, texts: Sequence[str]) -> Sequence[Event]:
+        """Take the waiting translation: one text for each language of its path after the first."""
+        raise NotImplementedError
+
+    def route(self, state: State, seat: str, talk: Move) -> Route:
+        """Who hears a `talk` command. Raises `Refusal` if this seat may not send it."""
+        raise NotImplementedError
+
+    def must_be_last(self, move: Move) -> bool:
+        """Whether the move uncovers a secret on which a later command could succeed or fail."""
+        return False
+
+    @abstractmethod
+    def scores(self, state: State) -> Mapping[str, Fraction | int]:
+        """The scores as everyone may know them now."""
+
+    def winners(self, state: State) -> Sequence[str]:
+        scores = self.scores(state)
+        return [seat for seat, score in scores.items() if score == max(scores.values())]
+
+    # What a seat sees
+
+    @abstractmethod
+    def view(self, state: State, seat: str | None) -> View:
+        """All that a seat may know, or with None a watcher. Mail, JSON and bots get only this."""
+
+    @abstractmethod
+    def choices(self, view: View) -> Sequence[Choice]:
+        """Every legal answer to the decision that waits for the viewer; none if none does."""
+
+    @abstractmethod
+    def show(self, view: View) -> Sequence[Block]:
+        """The table and the viewer's secrets."""
+
+    def hints(self, view: View) -> Sequence[tuple[str, str]]:
+        """What the viewer can type in answer, as few pairs of a purpose and a command or form."""
+        return [(choice.group or "Reply", choice.command) for choice in self.choices(view)]
+
+    def extras(self, view: View) -> Sequence[Choice]:
+        """What the viewer may send at any time, such as talk. Each `group` names its purpose."""
+        return ()
+
+    def dossier(self, state: State, facts: Sequence[object]) -> Sequence[Block]:
+        """All that is revealed at the end, from the last state and the events' facts in order."""
+        return ()
+
+    # Players that are not people
+
+    def random_move(self, view: View, rng: Random) -> str:
+        """Any legal answer. A game whose choices include forms fills them in here."""
+        return rng.choice(self.choices(view)).command
+
+    def bot_move(self, view: View, rng: Random, temper: str) -> str:
+        """A good answer, by a bot of one of the `tempers`."""
+        return self.random_move(view, rng)
+
+    def redraw(self, state: State, seat: str | None, rng: Random) -> None:
+        """Change at random all that the seat may not know, for the conformance checks."""
+        return

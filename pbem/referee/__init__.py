@@ -1,0 +1,1 @@
+"""What each command does. It knows no game by name."""
