@@ -1,0 +1,1 @@
+"""Machine translation with Argos packages. It knows no game and no mail."""

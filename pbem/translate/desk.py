@@ -1,0 +1,127 @@
+"""The translation desk: the models run in a child process, where they cannot hurt the daemon."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from pbem.translate.child import Child, ChildLost
+from pbem.translate.request import Request, Result, TranslationError
+from pbem.translate.shelf import Shelf
+from pbem.translate.text import LOST
+
+__all__ = ["Desk", "Request", "TranslationError"]
+
+PATIENCE = 120.0  # seconds for loading one model or translating one batch
+STRIKES = 3
+HARMLESS = "Good morning."
+
+log = logging.getLogger(__name__)
+
+
+class _Crash(TranslationError):
+    """The child was lost while it had this request."""
+
+
+class Desk:
+    """One thread uses it. Any thread may `close` it."""
+
+    def __init__(
+        self, folder: Path | None, memory_mb: int, idle_seconds: float, patience: float = PATIENCE
+    ) -> None:
+        self._folder = Shelf(folder).folder.absolute()
+        self._memory_mb = memory_mb
+        self._idle_seconds = idle_seconds
+        self._patience = patience
+        self._lock = threading.Lock()
+        self._child: Child | None = None
+        self._closed = False
+        self._last_used = time.monotonic()
+        self._strikes: Counter[int] = Counter()  # by a hash, so that no message stays in memory
+
+    @property
+    def pid(self) -> int | None:
+        """The child's process id, while there is one."""
+        child = self._child
+        return child.pid if child else None
+
+    def translate(self, requests: Sequence[Request]) -> list[Result]:
+        """For each request, one text for each language of its path after the first, or an error."""
+        if not requests:
+            return []
+        results = self._attempt(requests)
+        probes: dict[tuple[str, ...], Result] = {}
+        for number, request in enumerate(requests):
+            if isinstance(results[number], _Crash):
+                path = tuple(request.path)
+                if path not in probes:
+                    [probes[path]] = self._attempt([Request(HARMLESS, path)])
+                models_fail = isinstance(probes[path], TranslationError)
+                results[number] = probes[path] if models_fail else self._alone(request)
+        self._last_used = time.monotonic()
+        return results
+
+    def tidy(self) -> None:
+        """End an idle child, which is the one sure way to give its memory back."""
+        if time.monotonic() - self._last_used >= self._idle_seconds:
+            self._dismiss()
+
+    def close(self) -> None:
+        """A translation in progress returns errors at once, and so do all later ones."""
+        with self._lock:
+            self._closed = True
+        self._dismiss()
+
+    def _alone(self, request: Request) -> Result:
+        """Try a suspect by itself, on models that have just translated a harmless text.
+
+        One crash may be the machine's fault, so the caller is told to try again later. A text that
+        crashes every time is given up as lost, or its game would wait for ever.
+        """
+        [result] = self._attempt([request])
+        key = hash((request.text, *request.path))
+        if isinstance(result, _Crash):
+            self._strikes[key] += 1
+            if self._strikes[key] < STRIKES:
+                return result
+            log.warning("gave up a text that stopped the translator %d times", STRIKES)
+            result = [LOST] * (len(request.path) - 1)
+        del self._strikes[key]
+        return result
+
+    def _attempt(self, requests: Sequence[Request]) -> list[Result]:
+        results: dict[int, Result] = {}
+        try:
+            for number, result in self._hire().ask(requests, self._patience):
+                results[number] = result
+        except TranslationError as error:
+            failure = error
+        except ChildLost as reason:
+            failure = TranslationError("the desk is closed")
+            if not self._closed:
+                failure = _Crash(f"the translator process {reason}")
+                log.warning("%s", failure)
+        finally:
+            if len(results) < len(requests):
+                self._dismiss()  # its late answers would be taken for the next requests'
+        return [results[n] if n in results else failure for n in range(len(requests))]
+
+    def _hire(self) -> Child:
+        if (child := self._child) and not child.alive:
+            self._dismiss()
+        with self._lock:
+            if self._closed:
+                raise TranslationError("the desk is closed")
+            try:
+                self._child = self._child or Child(self._folder, self._memory_mb)
+            except OSError as error:
+                raise TranslationError(f"the translator cannot start: {error.strerror}") from None
+            return self._child
+
+    def _dismiss(self) -> None:
+        with self._lock:
+            child, self._child = self._child, None
+        if child:
+            child.kill()

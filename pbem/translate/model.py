@@ -1,0 +1,111 @@
+"""One set of weights in memory, driven through CTranslate2 with Argos's tokenizers."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import ctranslate2
+from argostranslate.tokenizer import BPETokenizer, SentencePieceTokenizer
+
+from pbem.translate.shelf import Package
+from pbem.translate.text import LOST, has_words, mend
+from pbem.translate.tuning import Tuning
+
+_LANGUAGE_TOKEN = re.compile(r">>\w+<<")  # how a Marian model is told which language to write
+
+
+class Sentence(NamedTuple):
+    package: Package
+    text: str
+
+
+class _Encoded(NamedTuple):
+    sentence: Sentence
+    tokens: list[str]
+    longest_answer: int
+
+
+class Model:
+    """It serves every package with the same `weights_id`, even within one batch."""
+
+    def __init__(self, package: Package, tuning: Tuning) -> None:
+        self.size = package.size
+        self._tuning = tuning
+        self._tokenizers: dict[object, Any] = {}
+        self._tokenizer(package).encode("A broken tokenizer fails here, as a broken model does.")
+        self._vocabulary = _source_vocabulary(package.folder / "model")
+        usable = {"default", *ctranslate2.get_supported_compute_types("cpu")}
+        self._translator = ctranslate2.Translator(
+            str(package.folder / "model"),
+            intra_threads=tuning.threads,
+            compute_type=tuning.compute_type if tuning.compute_type in usable else "default",
+        )
+
+    def translate(
+        self, sentences: Iterable[Sentence], on_progress: Callable[[], None]
+    ) -> dict[Sentence, str]:
+        answers = dict.fromkeys(sentences, LOST)
+        encoded = [each for sentence in answers if (each := self._encode(sentence))]
+        for batch in _batches(encoded, self._tuning.batch_tokens):
+            prefixes = [_target_prefix(each.sentence.package) for each in batch]
+            results = self._translator.translate_batch(
+                [each.tokens for each in batch],
+                target_prefix=prefixes if any(prefixes) else None,
+                beam_size=self._tuning.beam,
+                length_penalty=0.2,
+                # Argos copies the source word in place of an unknown one: untranslated.
+                disable_unk=True,
+                max_decoding_length=max(each.longest_answer for each in batch) + 1,
+            )
+            for each, prefix, result in zip(batch, prefixes, results, strict=True):
+                tokens, limit = result.hypotheses[0], each.longest_answer
+                said = self._tokenizer(each.sentence.package).decode(tokens[len(prefix) : limit])
+                answers[each.sentence] = mend(said, finished=len(tokens) <= limit)
+            on_progress()
+        return answers
+
+    def _encode(self, sentence: Sentence) -> _Encoded | None:
+        """None if the model knows no letter or digit of it, and could only make something up."""
+        encode = self._tokenizer(sentence.package).encode
+        known = [token for token in encode(sentence.text) if token in self._vocabulary]
+        if not has_words("".join(known)):
+            return None
+        prefix = sentence.package.source_prefix.strip()
+        start = [prefix] if _LANGUAGE_TOKEN.fullmatch(prefix) else encode(prefix) if prefix else []
+        return _Encoded(sentence, start + known, longest_answer=5 * len(known) // 2 + 10)
+
+    def _tokenizer(self, package: Package) -> Any:
+        by_language = package.tokenizer.name == "bpe.model"
+        key = package.pair if by_language else None
+        if key not in self._tokenizers:
+            self._tokenizers[key] = (
+                BPETokenizer(package.tokenizer, *package.pair)
+                if by_language
+                else SentencePieceTokenizer(package.tokenizer)
+            )
+        return self._tokenizers[key]
+
+
+def _target_prefix(package: Package) -> list[str]:
+    return [package.target_prefix] if package.target_prefix else []
+
+
+def _batches(encoded: list[_Encoded], most_tokens: int) -> Iterator[list[_Encoded]]:
+    """Sentences of like length go together, since each is padded to the longest."""
+    waiting = sorted(encoded, key=lambda each: -len(each.tokens))
+    while waiting:
+        size = max(1, most_tokens // len(waiting[0].tokens))
+        yield waiting[:size]
+        del waiting[:size]
+
+
+def _source_vocabulary(folder: Path) -> frozenset[str]:
+    """CTranslate2 has saved it under four names over the years."""
+    for name in ("shared_vocabulary", "source_vocabulary"):
+        if (file := folder / f"{name}.json").exists():
+            return frozenset(json.loads(file.read_bytes()))
+        if (file := folder / f"{name}.txt").exists():
+            return frozenset(re.split(r"\r?\n", file.read_bytes().decode(errors="replace")))
+    raise FileNotFoundError("the model has no vocabulary")
