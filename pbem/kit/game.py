@@ -246,6 +246,10 @@ class Game(ABC, Generic[State, View]):
         """A good answer, by a bot of one of the `tempers`."""
         return self.random_move(view, rng)
 
+    def traits(self, state: State, seat: str) -> Mapping[str, str]:
+        """The seat's luck in a finished game, such as its card, by which `pbem simulate` groups."""
+        return {}
+
     def redraw(self, state: State, seat: str | None, rng: Random) -> None:
         """Change at random all that the seat may not know, for the conformance checks."""
         return
