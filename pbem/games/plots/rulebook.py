@@ -1,0 +1,94 @@
+"""The rules, for players."""
+
+from pbem.kit.page import Block, Facts, Grid, Heading, Items, Text
+
+PITCH = (
+    "Two players make a deal by each sealing a card: cooperate or dissent.",
+    "Both can agree to raise it with new cards. Only the top two count.",
+    "When both agree to redeem it, you score its height if your partner cooperated.",
+    "Anyone can ride a side of any deal, and is paid if that side is.",
+    "Talk and lie freely. The best score wins when the dealing stops.",
+)
+
+REVEALED = (
+    "Every sealed card is shown to all at the end, even covered and declined ones. Private "
+    "messages and standing orders never are."
+)
+
+RULES: tuple[Block, ...] = (
+    Text(
+        "Plots is Patrick Taylor's game of trust and cheating, for two to six players. The "
+        "wording here is ours, and so are the rulings marked (ours)."
+    ),
+    Text(
+        "Your colour and the order of play are drawn by lot. You hold 12 cards, unless the table "
+        "chose otherwise. A played card never comes back (ours)."
+    ),
+    Heading("On your turn, do one thing"),
+    Facts(
+        (
+            ("To propose a deal", "DEAL blue COOPERATE"),
+            ("To propose another level", "RAISE 2 DISSENT"),
+            ("To back one side", "RIDE 2 blue"),
+            ("To propose cashing in", "REDEEM 2"),
+            ("To do nothing (ours)", "PASS"),
+        )
+    ),
+    Heading("Making and raising deals"),
+    Items(
+        (
+            "You seal a stance with each proposal: COOPERATE or DISSENT. Your partner accepts with "
+            "a sealed stance of their own, or declines.",
+            "Each of you needs a card, and spends it only on acceptance. A declined proposal "
+            "uses up your turn (ours).",
+            "The table holds as many deals as there are players. You can still raise when it is "
+            "full, and one pair may hold several deals.",
+            "A raise covers the old cards, so either of you may change your mind.",
+        )
+    ),
+    Facts(
+        (
+            ("To play fair", "ACCEPT COOPERATE"),
+            ("To cheat", "ACCEPT DISSENT"),
+            ("To refuse", "DECLINE"),
+        )
+    ),
+    Heading("Backing a side"),
+    Text(
+        "A rider is a card beside one side of a deal. It needs nobody's consent. You may ride any "
+        "side of any deal, your own too, as high as you like."
+    ),
+    Heading("Cashing in"),
+    Text(
+        "A deal pays only when both parties agree to redeem it, with a plain ACCEPT. The two top "
+        "cards are turned. You get the deal's height if your partner's card cooperates, whatever "
+        "your own says. For a deal three high:"
+    ),
+    Grid(
+        ("You", "Partner", "You get"),
+        (
+            ("cooperate", "cooperate", "3"),
+            ("dissent", "cooperate", "3"),
+            ("cooperate", "dissent", "0"),
+            ("dissent", "dissent", "0"),
+        ),
+    ),
+    Text(
+        "A rider gets the height of their own stack if the side they backed was paid. The deal "
+        "and its riders then leave the table."
+    ),
+    Heading("Talking"),
+    Text("Talk is free, at any time, and no promise binds you."),
+    Facts((("To whisper", "TELL blue <message>"), ("To speak to all", "SAY <message>"))),
+    Heading("The end"),
+    Items(
+        (
+            "The game ends when every player in a row has passed, or when two full rounds of turns "
+            "go by with no card played and no deal redeemed (ours).",
+            "A player with no other move passes at once. A missed deadline passes or declines.",
+            "Unredeemed cards are worth nothing. The best score wins, and ties share the win.",
+            "Who proposed what, and the answer, are always public. Covered, declined and "
+            "unredeemed cards stay secret until the end (ours).",
+        )
+    ),
+)
