@@ -93,20 +93,20 @@ class Desk:
 
     def _attempt(self, requests: Sequence[Request]) -> list[Result]:
         results: dict[int, Result] = {}
+        failure = TranslationError("the desk is closed")
         try:
             for number, result in self._hire().ask(requests, self._patience):
                 results[number] = result
         except TranslationError as error:
             failure = error
         except ChildLost as reason:
-            failure = TranslationError("the desk is closed")
             if not self._closed:
                 failure = _Crash(f"the translator process {reason}")
                 log.warning("%s", failure)
         finally:
             if len(results) < len(requests):
                 self._dismiss()  # its late answers would be taken for the next requests'
-        return [results[n] if n in results else failure for n in range(len(requests))]
+        return [results.get(number, failure) for number in range(len(requests))]
 
     def _hire(self) -> Child:
         if (child := self._child) and not child.alive:

@@ -14,7 +14,7 @@ from typing import Any
 
 from pbem.translate.request import ENGLISH, Pair
 
-CODE = r"[a-z]{2,3}(?:_[A-Za-z]{2,4})?"
+CODE = r"[a-z]{2,3}"
 TOKENIZERS = ("sentencepiece.model", "bpe.model")
 
 

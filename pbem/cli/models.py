@@ -1,0 +1,189 @@
+"""`pbem models`: list, install, import and remove translation models."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TransferSpeedColumn
+from rich.table import Table
+
+from pbem.cli.options import ConfigFile
+from pbem.config import Settings, load_settings
+from pbem.errors import OperatorError
+from pbem.translate import staging
+from pbem.translate.archive import unpack
+from pbem.translate.convert import convert
+from pbem.translate.index import Listing, fetch_index
+from pbem.translate.names import pairs_named, presets
+from pbem.translate.request import ENGLISH, Pair
+from pbem.translate.shelf import Package, Shelf
+from pbem.translate.staging import installing, megabytes
+
+app = typer.Typer(no_args_is_help=True, help="Manage translation models.")
+console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+class Quantization(StrEnum):
+    INT8 = "int8"
+    FLOAT32 = "float32"
+
+
+@app.command("list")
+def list_models(
+    available: Annotated[
+        bool, typer.Option("--available", help="Also list the languages in the index.")
+    ] = False,
+    config: ConfigFile = None,
+) -> None:
+    """Show the installed models, and which presets they allow."""
+    settings = load_settings(config)
+    shelf = Shelf(settings.models_dir)
+    _show_packages(shelf)
+    languages = shelf.languages()
+    for name, needed in presets().items():
+        missing = [code for code in needed if code not in languages]
+        state = f"needs {', '.join(missing)} (pbem models install {name})" if missing else "ready"
+        console.print(f"{name}: {state}")
+    if available:
+        index = fetch_index(settings.models_index)
+        console.print("In the index:")
+        for (source, target), listing in sorted(index.items()):
+            if source == ENGLISH and (target, source) in index:
+                console.print(f"  {target:4}{listing.target_name}")
+
+
+@app.command()
+def install(
+    names: Annotated[
+        list[str],
+        typer.Argument(help="Presets (mild), languages (de), pairs (en-de) or .argosmodel files."),
+    ],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Download even the pairs that are installed.")
+    ] = False,
+    config: ConfigFile = None,
+) -> None:
+    """Install Argos packages from the index, or from files."""
+    settings = load_settings(config)
+    files = [name for name in names if "." in name or "/" in name]
+    pairs = pairs_named(name for name in names if name not in files)
+    for file in map(Path, files):
+        if not file.is_file():
+            raise OperatorError(f"there is no file {file}")
+        with installing(Shelf(settings.models_dir)) as folder:
+            pair = unpack(file, folder, label=str(file))
+        console.print(f"Installed {_spell([pair])}.")
+    if pairs:
+        _install_pairs(settings, pairs, replace)
+
+
+def install_preset(settings: Settings, name: str) -> None:
+    """Fetch what a preset lacks, showing progress. Raises `IndexUnreachable` when offline."""
+    _install_pairs(settings, pairs_named([name]), replace=False)
+
+
+@app.command("import")
+def import_model(
+    model: Annotated[str, typer.Argument(help="A hub name (google/flan-t5-base) or a folder.")],
+    pairs: Annotated[str, typer.Option(help="What it translates: en-de,de-en,en-fr,fr-en.")],
+    source_prefix: Annotated[
+        str | None,
+        typer.Option(
+            help="Put before each sentence. It may hold {source}, {target}, {source_code} and "
+            "{target_code}. Default: T5's instruction, or nothing for Marian."
+        ),
+    ] = None,
+    quantization: Annotated[
+        Quantization, typer.Option(help="How the weights are stored.")
+    ] = Quantization.INT8,
+    config: ConfigFile = None,
+) -> None:
+    """Convert a T5 or Marian model. This needs pbem's `convert` extra."""
+    shelf = Shelf(load_settings(config).models_dir)
+    if not (wanted := pairs_named([pairs])):
+        raise OperatorError("--pairs names no pair. Write it as en-de,de-en.")
+    with installing(shelf) as folder:
+        console.print(f"Converting {model}. This can take a few minutes.")
+        convert(model, wanted, folder, source_prefix, quantization.value)
+    console.print(f"Installed {_spell(wanted)} in {shelf.folder}.")
+
+
+@app.command()
+def remove(
+    names: Annotated[
+        list[str], typer.Argument(help="Presets, languages, pairs, or a broken package's folder.")
+    ],
+    config: ConfigFile = None,
+) -> None:
+    """Delete models. Messages that need them wait until they are installed again."""
+    shelf = Shelf(load_settings(config).models_dir)
+    present = {folder.name: folder for folder in shelf.survey()}
+    doomed: set[Path] = set()
+    for name in names:
+        found = (
+            [present[name]] if name in present else staging.folders_of(shelf, pairs_named([name]))
+        )
+        if not found:
+            raise OperatorError(f"{name} is not installed in {shelf.folder}. Nothing was removed.")
+        doomed.update(found)
+    staging.remove(shelf, doomed)
+    console.print(f"Removed {', '.join(sorted(folder.name for folder in doomed))}.")
+
+
+def _show_packages(shelf: Shelf) -> None:
+    survey = shelf.survey()
+    console.print(f"Models in {shelf.folder}:" if survey else f"No models in {shelf.folder}.")
+    table = Table("Pair", "Version", "Size", "From", box=None)
+    first_user: dict[str, Pair] = {}
+    for _, package in sorted(shelf.packages().items()):
+        owner = first_user.setdefault(package.weights_id, package.pair)
+        size = megabytes(package.size) if owner == package.pair else f"shares {_spell([owner])}"
+        table.add_row(_spell([package.pair]), package.version, size, package.origin or "Argos")
+    if table.rows:
+        console.print(table)
+    for folder, found in survey.items():
+        if not isinstance(found, Package):
+            console.print(f"{folder.name} is broken: {found} (pbem models remove {folder.name})")
+
+
+def _install_pairs(settings: Settings, pairs: list[Pair], replace: bool) -> None:
+    shelf = Shelf(settings.models_dir)
+    present = {} if replace else shelf.packages()
+    if not (wanted := [pair for pair in pairs if pair not in present]):
+        console.print(f"Already installed: {_spell(pairs)}.")
+        return
+    index = fetch_index(settings.models_index)
+    if unknown := [pair for pair in wanted if pair not in index]:
+        raise OperatorError(
+            f"the index has no {_spell(unknown)}. See what it has: pbem models list --available"
+        )
+    # A language's two directions go in together, since one is no use without the other.
+    by_language: dict[frozenset[str], list[Listing]] = {}
+    for pair in wanted:
+        by_language.setdefault(frozenset(pair), []).append(index[pair])
+    sizes = {pair: index[pair].size() for pair in wanted}
+    total = sum(size or 0 for size in sizes.values())
+    console.print(f"Downloading {_spell(wanted)}{f' ({megabytes(total)})' if total else ''}.")
+    columns = ("{task.description}", BarColumn(), DownloadColumn(), TransferSpeedColumn())
+    with Progress(*columns, console=console) as progress:
+        for listings in by_language.values():
+            with installing(shelf) as folder:
+                for listing in listings:
+                    _fetch(listing, sizes[listing.pair], folder, progress)
+    console.print(f"Installed {_spell(wanted)} in {shelf.folder}.")
+
+
+def _fetch(listing: Listing, size: int | None, folder: Path, progress: Progress) -> None:
+    name = _spell([listing.pair])
+    staging.require_space(folder, 2 * (size or 0))  # the archive, and what comes out of it
+    task = progress.add_task(name, total=size)
+    archive = folder / ".download"
+    listing.download(archive, lambda received: progress.update(task, completed=received))
+    unpack(archive, folder, label=name, expected=listing.pair)
+    archive.unlink()
+
+
+def _spell(pairs: list[Pair]) -> str:
+    return ", ".join(map("-".join, pairs))
