@@ -1,0 +1,73 @@
+"""From the settings to what the mail code needs. `pbem serve` and `pbem doctor` share this."""
+
+from dataclasses import replace
+
+from pydantic import SecretStr
+
+from pbem.config import Settings
+from pbem.errors import OperatorError
+from pbem.mail.endpoint import Account, Endpoint, verifying_context
+from pbem.mail.oauth import Client, Tokens
+from pbem.mail.signing import Signer
+
+TOKEN_FILE = "oauth.json"
+
+
+def imap_account(settings: Settings) -> Account:
+    settings.require("imap_url")
+    assert settings.imap_url
+    endpoint = replace(settings.imap_url, user=settings.imap_url.user or settings.address)
+    return _account(settings, "imap", endpoint, settings.imap_password)
+
+
+def smtp_account(settings: Settings) -> Account:
+    """With neither a user nor a password, the relay is used without a login."""
+    settings.require("smtp_url")
+    assert settings.smtp_url
+    endpoint = settings.smtp_url
+    if settings.smtp_password and not endpoint.user:
+        endpoint = replace(endpoint, user=settings.address)
+    return _account(settings, "smtp", endpoint, settings.smtp_password)
+
+
+def signer(settings: Settings) -> Signer | None:
+    if not settings.dkim_key_file:
+        return None
+    domain = settings.address.rpartition("@")[2]
+    return Signer(domain, settings.dkim_selector, settings.dkim_key_file)
+
+
+def oauth_tokens(settings: Settings) -> Tokens:
+    for key in ("oauth_client_id", "oauth_token_url"):
+        settings.require(key)
+    secret = settings.oauth_client_secret
+    client = Client(
+        id=settings.oauth_client_id or "",
+        secret=secret.get_secret_value() if secret else None,
+        authorize_url=settings.oauth_authorize_url or "",
+        token_url=settings.oauth_token_url or "",
+        scope=settings.oauth_scope,
+        ca_file=settings.tls_ca_file,
+    )
+    return Tokens(client, settings.data_dir / TOKEN_FILE)
+
+
+def _account(
+    settings: Settings, protocol: str, endpoint: Endpoint, secret: SecretStr | None
+) -> Account:
+    """A password wins over OAuth2, so that the inbox can use one and the relay the other."""
+    if settings.tls_ca_file:
+        verifying_context(settings.tls_ca_file)  # a bad file should stop the start
+    password = secret.get_secret_value() if secret else endpoint.password
+    account = Account(endpoint, password, ca_file=settings.tls_ca_file)
+    if password or not endpoint.user:
+        return account
+    if settings.oauth_client_id:
+        tokens = oauth_tokens(settings)
+        return replace(account, access_token=tokens.access_token, renew_token=tokens.renew)
+    if protocol == "smtp" and endpoint.loopback:
+        return account
+    raise OperatorError(
+        f"{protocol}_password is not set. Set it or {protocol}_password_file, "
+        "or set oauth_client_id and run pbem login."
+    )

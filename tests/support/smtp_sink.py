@@ -1,0 +1,63 @@
+"""A relay on loopback that keeps what it is sent, and refuses what it is told to."""
+
+from dataclasses import dataclass
+
+from aiosmtpd.controller import Controller
+
+from pbem.mail.endpoint import Endpoint
+from tests.support.servers import HOST, free_port
+
+
+@dataclass(frozen=True)
+class Remote(Endpoint):
+    """A server of ours on loopback, held to the rules for any other host."""
+
+    loopback = False
+
+
+class Sink:
+    """`replies` maps MAIL, RCPT or DATA to an answer. `options` are aiosmtpd's."""
+
+    def __init__(self, pipelining=False, **options):
+        self.port = free_port()
+        self.pipelining = pipelining
+        self.options = options
+        self.replies = {}
+        self.mails = []
+        self.peers = set()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self):
+        self.controller = Controller(
+            self, HOST, self.port, server_hostname="sink.test", **self.options
+        )
+        self.controller.start()
+
+    def stop(self):
+        self.controller.stop()
+
+    async def handle_EHLO(self, server, session, envelope, name, replies):
+        session.host_name = name
+        return [*replies[:-1], "250 PIPELINING"] if self.pipelining else replies
+
+    async def handle_MAIL(self, server, session, envelope, address, options):
+        if "MAIL" not in self.replies:
+            envelope.mail_from = address
+        return self.replies.get("MAIL", "250 OK")
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if "RCPT" not in self.replies:
+            envelope.rcpt_tos.append(address)
+        return self.replies.get("RCPT", "250 OK")
+
+    async def handle_DATA(self, server, session, envelope):
+        if "DATA" not in self.replies:
+            self.mails.append((envelope.mail_from, *envelope.rcpt_tos, envelope.content))
+            self.peers.add(session.peer)
+        return self.replies.get("DATA", "250 OK")
