@@ -138,6 +138,12 @@ class Game(ABC, Generic[State, View]):
     def codec(self) -> TypeAdapter[State]:
         return TypeAdapter(self.state_type)
 
+    def at_version(self, version: int) -> "Game[Any, Any]":
+        """The rules under which an older game began. Override it when raising `version`."""
+        if version != self.version:
+            raise LookupError(f"version {version} of the rules of {self.name} is not installed")
+        return self
+
     # Before the start
 
     def rules(self) -> Sequence[Block]:
