@@ -1,0 +1,108 @@
+"""Accusations, and what becomes of the table when a player is removed."""
+
+from pbem.games.messenger import edits, facts, relay
+from pbem.games.messenger.commands import seat_in
+from pbem.games.messenger.rounds import end_round
+from pbem.games.messenger.seats import other
+from pbem.games.messenger.state import Player, State
+from pbem.kit import EVERYONE, Chance, Event, Move, Refusal
+from pbem.kit.page import Quote
+from pbem.kit.words import count, listing
+
+
+def suspects(state: State, accuser: Player) -> list[Player]:
+    """Whom this player may accuse."""
+    if accuser.removed or state.over:
+        return []
+    return [player for player in state.round.active if player is not accuser and not player.exposed]
+
+
+def mistranslators(state: State, accuser: Player) -> list[Player]:
+    """Whom this player may accuse of mistranslation."""
+    return [
+        player
+        for player in suspects(state, accuser)
+        if state.rules.mistranslation
+        and player.role == "translator"
+        and player.handled
+        and not player.handled.examined
+    ]
+
+
+def accuse(state: State, accuser: Player, move: Move, chance: Chance) -> list[Event]:
+    accused = _accused(state, accuser, move)
+    if move.get("charge"):
+        guilty, story, quotes = _examine_message(state, accuser, accused)
+    else:
+        accused.exposed = True
+        guilty, quotes = not accused.card.patriotic, []
+        story = (
+            f"{accuser.title} accused {accused.title}, whose card is {accused.card.loyalty}: "
+            f"{accused.card.title}."
+        )
+    loser = accused if guilty else accuser
+    story += f" {loser.title} is removed."
+    verdict = Event(EVERYONE, story, quotes, key=True, reveals=True, fact=facts.Accused(story))
+    return [verdict, *_remove(state, loser, chance)]
+
+
+def _accused(state: State, accuser: Player, move: Move) -> Player:
+    round = state.round
+    allowed = suspects(state, accuser)
+    if not allowed:
+        raise Refusal("Everyone else has been cleared, and cannot be accused again.")
+    seat = seat_in(move, round, [player for player in round.active if player is not accuser])
+    accused = round.players.get(seat)
+    if accused and accused in allowed:
+        return accused
+    if accused is None:
+        problem = f"This table has no {seat}."
+    elif accused is accuser:
+        problem = f"Your own seat is {seat}."
+    elif accused.removed:
+        problem = f"{accused.title} has already been removed."
+    else:
+        problem = f"{accused.title} has been cleared, and cannot be accused again."
+    raise Refusal(f"{problem} You can accuse {listing([p.seat for p in allowed], 'or')}.")
+
+
+def _examine_message(
+    state: State, accuser: Player, accused: Player
+) -> tuple[bool, str, list[Quote]]:
+    handled = accused.handled
+    if not state.rules.mistranslation:
+        raise Refusal(
+            "This table does not have mistranslation=on. "
+            f"To have their card shown, send ACCUSE {accused.seat}."
+        )
+    if accused.role != "translator":
+        raise Refusal("Only a translator can be accused of mistranslation.")
+    if handled is None:
+        raise Refusal(f"{accused.title} has not passed on any message yet.")
+    if handled.examined:
+        raise Refusal(f"The last message of {accused.title} has already been laid open.")
+    handled.examined = True
+    spent = edits.cost(handled.before, handled.after)
+    allowed = edits.budget(handled.before, state.rules.edit_share)
+    guilty = 2 * spent > allowed
+    story = (
+        f"{accuser.title} accused {accused.title} of mistranslation. The last message had "
+        f"{count(spent, 'change')}, {'more' if guilty else 'no more'} than half of the {allowed} "
+        "allowed."
+    )
+    return guilty, story, [Quote("Before", handled.before), Quote("After", handled.after)]
+
+
+def _remove(state: State, loser: Player, chance: Chance) -> list[Event]:
+    round = state.round
+    loser.removed = True
+    compatriot = next((p for p in round.active if p.country == loser.country), None)
+    if compatriot is None:
+        story = f"{loser.country} has nobody left, so the talks go to {other(loser.country)}."
+        return end_round(state, "walkover", story, chance)
+    events = []
+    if loser.role == "negotiator":
+        story = f"{compatriot.title} is now its negotiator, and keeps the seat {compatriot.seat}."
+        events.append(Event(EVERYONE, story, fact=facts.Accused(story)))
+        compatriot.role = "negotiator"
+    return events + (relay.go_on(state) if round.message else [])

@@ -1,0 +1,62 @@
+"""Motive cards and point values, as a game in play holds them."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Final, Literal
+
+from pbem.games.messenger.seats import FREEDONIA, Country
+
+Special = Literal[
+    "accepted-above-market",
+    "accepted-below-market",
+    "accepted-at-market",
+    "rejected-above-market",
+    "rejected-below-market",
+    "rejected-at-market",
+    "other-government",
+]
+Preference = Literal["high", "low", "market"]
+
+SPECIALS: Final[dict[Special, str]] = {
+    "accepted-above-market": "a deal above the market price",
+    "accepted-below-market": "a deal below the market price",
+    "accepted-at-market": "a deal at exactly the market price",
+    "rejected-above-market": "an offer above the market price is rejected",
+    "rejected-below-market": "an offer below the market price is rejected",
+    "rejected-at-market": "an offer at exactly the market price is rejected",
+    "other-government": "a deal that the other government rewards",
+}
+
+
+@dataclass(frozen=True)
+class Motive:
+    """One card."""
+
+    id: str
+    title: str
+    motive: str
+    wants_deal: bool
+    prefers: Preference | None
+    special: Special
+    patriotic: bool
+    motive_points: Fraction
+    special_points: Fraction
+
+    @property
+    def loyalty(self) -> str:
+        return "patriotic" if self.patriotic else "selfish"
+
+
+@dataclass(frozen=True)
+class Deck:
+    """Both countries' cards, with each copy listed, and the points that are on no card."""
+
+    name: str
+    freedonia: tuple[Motive, ...]
+    pottsylvania: tuple[Motive, ...]
+    bribe_points: Fraction
+    government_points: Fraction
+    walkover_points: Fraction
+
+    def cards(self, country: Country) -> tuple[Motive, ...]:
+        return self.freedonia if country == FREEDONIA else self.pottsylvania

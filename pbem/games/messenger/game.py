@@ -1,0 +1,185 @@
+"""The game as the server meets it."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+from pbem.games.messenger import asking, bots, relay, rulebook, scoring
+from pbem.games.messenger.accusation import accuse
+from pbem.games.messenger.commands import COMMANDS, offer_in
+from pbem.games.messenger.dossier import dossier
+from pbem.games.messenger.options import OPTIONS, describe, rules_of, settle
+from pbem.games.messenger.rounds import deal_round, end_round, opening
+from pbem.games.messenger.seats import NEGOTIATORS, SEATS, TRANSLATORS, draw_seats, first_role
+from pbem.games.messenger.showing import show
+from pbem.games.messenger.state import Ending, Player, State
+from pbem.games.messenger.talk import route
+from pbem.games.messenger.view import View, redraw, view_of
+from pbem.kit import (
+    Chance,
+    Choice,
+    Decision,
+    Event,
+    Facilities,
+    Game,
+    Move,
+    Refusal,
+    Route,
+    Setup,
+    Start,
+    Translation,
+)
+from pbem.kit.page import Block
+
+
+class Messenger(Game[State, View]):
+    name = "messenger"
+    title = "Shoot The Messenger"
+    pitch = rulebook.PITCH
+    revealed = (
+        "When the game ends, all see every card, and every offer's message as it was written, "
+        "translated, edited and heard. What you send by TELL or ASIDE is not shown."
+    )
+    players = range(2, 5)
+    seat_names = SEATS
+    commands = COMMANDS
+    options = OPTIONS
+    competitive = False
+    tempers = tuple(bots.TEMPERS)
+    state_type = State
+
+    def rules(self) -> Sequence[Block]:
+        return rulebook.RULES
+
+    def setup(self, options: Mapping[str, Any], facilities: Facilities) -> Setup:
+        return settle(options, facilities)
+
+    def describe(self, setup: Setup) -> Sequence[str]:
+        return describe(rules_of(setup))
+
+    def claimable(self, players: int) -> Sequence[str]:
+        return NEGOTIATORS if players == 2 else SEATS
+
+    def check_claims(self, claims: Sequence[str | None]) -> None:
+        super().check_claims(claims)
+        if len(claims) == 3 and all(seat in claims for seat in TRANSLATORS):
+            raise Refusal(
+                "Three players have one translator, and that seat is taken. "
+                "Ask for a negotiator's seat, or for none."
+            )
+
+    def start(self, setup: Setup, claims: Sequence[str | None], chance: Chance) -> Start[State]:
+        rules = rules_of(setup)
+        seats = draw_seats(claims, chance)
+        state = State(rules, deal_round(1, seats, rules, chance))
+        return Start(state, seats, [opening(state.round)])
+
+    def waiting(self, state: State) -> Sequence[Decision | Translation]:
+        return asking.waiting(state)
+
+    def play(self, state: State, seat: str, move: Move, chance: Chance) -> Sequence[Event]:
+        player = _still_in(state, seat)
+        before = _question(state)
+        if move.name == "ACCUSE":
+            events = accuse(state, player, move, chance)
+        elif player.role == "translator":
+            events = _translate(state, player, move)
+        else:
+            events = _negotiate(state, player, move, chance)
+        state.question += _question(state) != before
+        return events
+
+    def lapse(self, state: State, decision: Decision, chance: Chance) -> Sequence[Event]:
+        if state.round.offers:
+            return super().lapse(state, decision, chance)
+        state.question += 1
+        story = f"{state.round.turn} never made an offer, so the talks count as rejected."
+        return end_round(state, "rejected", story, chance)
+
+    def translated(self, state: State, texts: Sequence[str]) -> Sequence[Event]:
+        state.question += 1
+        return relay.translated(state, texts)
+
+    def route(self, state: State, seat: str, talk: Move) -> Route:
+        return route(state, _still_in(state, seat), talk)
+
+    def must_be_last(self, move: Move) -> bool:
+        return move.name == "ACCUSE"
+
+    def scores(self, state: State) -> Mapping[str, Fraction]:
+        return scoring.scores(state)
+
+    def winners(self, state: State) -> Sequence[str]:
+        return super().winners(state) if any(self.scores(state).values()) else []
+
+    def traits(self, state: State, seat: str) -> Mapping[str, str]:
+        """As they were in the last round."""
+        player = state.round.players[seat]
+        return {
+            "card": player.card.id,
+            "country": player.country,
+            "role": first_role(seat),
+            "spoke first": "yes" if player.country == state.round.first else "no",
+        }
+
+    def view(self, state: State, seat: str | None) -> View:
+        return view_of(state, seat)
+
+    def choices(self, view: View) -> Sequence[Choice]:
+        return asking.choices(view)
+
+    def hints(self, view: View) -> Sequence[tuple[str, str]]:
+        return asking.hints(view)
+
+    def extras(self, view: View) -> Sequence[Choice]:
+        return asking.extras(view)
+
+    def show(self, view: View) -> Sequence[Block]:
+        return show(view)
+
+    def dossier(self, state: State, facts: Sequence[object]) -> Sequence[Block]:
+        return dossier(state.rules, facts)
+
+    def random_move(self, view: View, rng: Random) -> str:
+        return bots.random_move(view, rng)
+
+    def bot_move(self, view: View, rng: Random, temper: str) -> str:
+        if temper not in bots.TEMPERS:
+            return self.random_move(view, rng)
+        return bots.bot_move(view, rng, bots.TEMPERS[temper])
+
+    def redraw(self, state: State, seat: str | None, rng: Random) -> None:
+        redraw(state, seat, rng)
+
+
+def _still_in(state: State, seat: str) -> Player:
+    player = state.round.players[seat]
+    if player.removed:
+        raise Refusal("You have been removed from these talks, and can only look on.")
+    return player
+
+
+def _question(state: State) -> tuple[object, ...]:
+    """What the table waits for. An accusation may well leave it as it was."""
+    round = state.round
+    return round.number, round.offers, round.awaited, round.message is None
+
+
+def _translate(state: State, player: Player, move: Move) -> list[Event]:
+    if move.name not in ("FORWARD", "EDIT"):
+        raise Refusal(f"Only a negotiator can {move.name}. You can send FORWARD or EDIT.")
+    return relay.pass_on(state, player, move.text if move.name == "EDIT" else None)
+
+
+def _negotiate(state: State, player: Player, move: Move, chance: Chance) -> list[Event]:
+    offer = state.round.offer
+    if move.name == "OFFER":
+        return relay.send(state, player, offer_in(move), move.text)
+    if offer is None:
+        raise Refusal("The first move must be an offer, such as OFFER 4 and a message.")
+    if move.name not in ("ACCEPT", "REJECT"):
+        answers = "ACCEPT, REJECT or OFFER" if state.may_offer else "ACCEPT or REJECT"
+        raise Refusal(f"Only a translator can {move.name}. You can send {answers}.")
+    ending: Ending = "accepted" if move.name == "ACCEPT" else "rejected"
+    return end_round(state, ending, f"{player.title} {ending} {offer}.", chance)

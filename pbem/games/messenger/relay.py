@@ -1,0 +1,88 @@
+"""The way of an offer and its message from one negotiator to the other."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from pbem.games.messenger import edits, facts
+from pbem.games.messenger.seats import other
+from pbem.games.messenger.state import MACHINE, Handled, Heard, Message, Offer, Player, State
+from pbem.kit import EVERYONE, Event, Refusal
+
+LONGEST_MESSAGE: Final = 2000
+
+
+def send(state: State, author: Player, offer: Offer, text: str) -> list[Event]:
+    text = text.strip()
+    if not state.may_offer:
+        raise Refusal("The last offer that this table allows has been made. Send ACCEPT or REJECT.")
+    if not edits.tidy(text):
+        if state.rules.message == "required":
+            raise Refusal("An offer needs a message. Write a few words after the dice, or below.")
+        text = ""
+    if len(text) > LONGEST_MESSAGE:
+        raise Refusal(
+            f"A message has at most {LONGEST_MESSAGE} characters, and yours has {len(text)}."
+        )
+    round = state.round
+    stops = _stops(state, author) if text else []
+    round.message = Message(offer, text, text, stops, [author.seat], len(round.active))
+    round.turn = other(author.country)
+    round.offers += 1
+    author.said = text
+    sent = facts.Sent(author.title, offer, text)
+    return [Event(EVERYONE, f"{author.title} sent an offer.", fact=sent), *go_on(state)]
+
+
+def pass_on(state: State, translator: Player, edited: str | None) -> list[Event]:
+    """Forward the draft, or put `edited` in its place. The event is the same either way."""
+    message = state.round.message
+    assert message
+    draft = message.text
+    if edited is not None:
+        edited = edits.tidy(edited)
+        edits.check_edit(draft, edited, state.rules.edit_share)
+        message.text = edited
+    translator.handled = Handled(draft, message.text)
+    del message.stops[0]
+    passed = facts.Passed(translator.title, draft, message.text)
+    return [
+        Event(EVERYONE, f"{translator.title} passed the message on.", fact=passed),
+        *go_on(state),
+    ]
+
+
+def translated(state: State, texts: Sequence[str]) -> list[Event]:
+    message = state.round.message
+    assert message
+    message.foreign, message.text = texts[-2:]
+    del message.stops[0]
+    hops = list(zip(state.rules.path_to(state.round.turn)[1:], texts, strict=True))
+    done = Event(EVERYONE, "The machine translated the message.", fact=facts.Translated(hops))
+    return [done, *go_on(state)]
+
+
+def go_on(state: State) -> list[Event]:
+    """Bring the message to its next stop, past anyone who is a translator no more."""
+    round = state.round
+    message = round.message
+    assert message
+    manned = {MACHINE, *(translator.seat for translator in round.translators)}
+    message.stops = [stop for stop in message.stops if stop in manned]
+    if message.stops:
+        if (holder := message.stops[0]) not in (MACHINE, *message.seen_by):
+            message.text = edits.tidy(message.text)
+            message.seen_by.append(holder)
+        return []
+    receiver = round.negotiator(round.turn)
+    foreign = message.foreign if len(round.active) == 2 else None
+    round.heard[round.turn] = Heard(message.text, foreign)
+    round.offer, round.offer_from, round.message = message.offer, other(round.turn), None
+    text = f"{receiver.title} received the offer: {message.offer}."
+    return [Event(EVERYONE, text, reveals=True, fact=facts.Delivered(receiver.title, message.text))]
+
+
+def _stops(state: State, author: Player) -> list[str]:
+    machine = [MACHINE] if state.rules.path_to(other(author.country)) else []
+    own_first = sorted(state.round.translators, key=lambda t: t.country != author.country)
+    seats = [translator.seat for translator in own_first]
+    return [*seats[:-1], *machine, *seats[-1:]]

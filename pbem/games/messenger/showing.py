@@ -1,0 +1,174 @@
+"""A view, as the blocks of a mail."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from pbem.games.messenger.cards import SPECIALS, Motive
+from pbem.games.messenger.scoring import Stakes, total
+from pbem.games.messenger.seats import COLOURS, FREEDONIA, TONGUES, Country, other
+from pbem.games.messenger.state import Offer, Points
+from pbem.games.messenger.view import Delegate, View
+from pbem.kit.page import Block, Card, Dice, Die, Facts, Heading, Quote, Text
+from pbem.kit.words import count, listing
+
+NO_WORDS = "(no words)"
+
+
+def show(view: View) -> list[Block]:
+    me = next((delegate for delegate in view.delegates if delegate.seat == view.seat), None)
+    if view.ending:  # The dossier has the rest.
+        return [*_standing(view, me), *_dice(view)]
+    return [
+        *_standing(view, me),
+        *_dice(view),
+        *_words(view),
+        *_prospects(view),
+        *_own_card(view, me),
+        *_table(view),
+    ]
+
+
+def card_block(
+    card: Motive, country: Country, owner: str, *, counts_bribes: bool, secret: bool = False
+) -> Card:
+    price = {"high": "a high price", "low": "a low price", "market": "the market price"}
+    wish = f"a deal, best at {price[card.prefers]}" if card.prefers else "no deal"
+    with_bribes = counts_bribes and country == FREEDONIA and card.special != "other-government"
+    special = SPECIALS[card.special] + (", bribes included" if with_bribes else "")
+    lines = [
+        card.motive,
+        f"Wants: {wish} ({in_points(card.motive_points)})",
+        f"Special win: {special} ({in_points(card.special_points)})",
+        "Patriotic: an accuser is removed" if card.patriotic else "Selfish: removed if accused",
+    ]
+    return Card(f"{owner}: {card.title}", lines, COLOURS[country], secret=secret)
+
+
+def dice_of(offer: Offer) -> list[Die]:
+    dice = [
+        Die("white", offer.price, "price"),
+        Die("red", offer.red, "bribe to Freedonia"),
+        Die("green", offer.green, "bribe to Pottsylvania"),
+    ]
+    return [die for die in dice if die.pips]
+
+
+def in_points(value: Fraction) -> str:
+    return f"{value} point" if 0 < value <= 1 else f"{value} points"
+
+
+def _standing(view: View, me: Delegate | None) -> Iterator[Block]:
+    if view.round > 1:
+        yield Text("Round 2: the countries have swapped, but seats keep their names.", "warning")
+    if me and me.removed:
+        yield Text("You were removed. You score 0 here, and see only public events.", "warning")
+    elif me and not view.ending:
+        trade = "buys" if me.country == FREEDONIA else "sells"
+        yield Text(f"You are {me.title}. {me.country} {trade} the lumber.", "strong")
+
+
+def _dice(view: View) -> Iterator[Block]:
+    market = Die("white", view.market, "market price")
+    if view.offer is None:
+        yield Heading("The market")
+        yield Dice([market])
+    else:
+        answered = view.offer_delivered and view.under_way_to
+        yield Heading(f"{view.offer_from}'s {'earlier ' if answered else ''}offer")
+        yield Dice([*dice_of(view.offer), market])
+    if view.under_way_to and view.draft is None:
+        which = "This" if view.offer and not view.offer_delivered else "A new"
+        yield Text(f"{which} offer is on its way to {view.under_way_to}.")
+
+
+def _words(view: View) -> Iterator[Block]:
+    if view.stakes is None:
+        return
+    country = view.stakes.country
+    if view.foreign:
+        yield Quote(f"Their message, in {TONGUES[country]}", view.foreign)
+    if view.draft is not None:
+        if view.original and view.original.split() != view.draft.split():
+            yield Quote(f"What {view.offer_from} wrote", view.original)
+        yield Quote("The text to pass on", view.draft or NO_WORDS)
+        if view.budget:
+            yield Text(
+                f"You may replace, add or drop {count(view.budget, 'word')}. Case and punctuation "
+                "are free, but the sentences keep their number and order.",
+                "small",
+            )
+        return
+    if view.heard is not None:
+        yield Quote(f"What you last heard from {other(country)}", view.heard or NO_WORDS)
+    if view.said:
+        yield Quote("What you last wrote", view.said)
+    elif view.passed_on and view.passed_on != view.heard:
+        yield Quote("What you last passed on", view.passed_on)
+
+
+def _prospects(view: View) -> Iterator[Block]:
+    answered = view.offer_delivered and view.under_way_to
+    if view.stakes and view.offer and not answered:
+        yield Heading("What this offer pays you")
+        rows = [
+            (label, _sum(view.stakes.points(view.offer, accepted=accepted)))
+            for label, accepted in (("When accepted", True), ("When rejected", False))
+        ]
+        yield Facts(rows, secret=True)
+
+
+def _sum(points: Points) -> str:
+    parts = [f"{cause} {value}" for cause, value in points.items() if value]
+    return in_points(total(points)) + (f" ({', '.join(parts)})" if parts else "")
+
+
+def _own_card(view: View, me: Delegate | None) -> Iterator[Block]:
+    if me and view.card:
+        secret = me.card is None
+        owner = "Your secret card" if secret else "Your card, shown to all"
+        counts_bribes = view.rules.special_price == "country"
+        yield card_block(view.card, me.country, owner, counts_bribes=counts_bribes, secret=secret)
+    if view.stakes:
+        yield Text(_income(view.stakes), "small")
+
+
+def _income(stakes: Stakes) -> str:
+    pip = in_points(stakes.bribe_points / (1 if stakes.players == 2 else 2))
+    if stakes.serves_both:
+        return f"A deal also pays you {pip} for each pip of both bribes. No government pays you."
+    measure = (
+        "the price and both bribes together are below"
+        if stakes.country == FREEDONIA
+        else "the price alone is above"
+    )
+    return (
+        f"A deal also pays you {pip} for each {COLOURS[stakes.country]} pip, and "
+        f"{in_points(stakes.government_points)} from your government if {measure} the market price."
+    )
+
+
+def _table(view: View) -> Iterator[Block]:
+    counts_bribes = view.rules.special_price == "country"
+    for delegate in view.delegates:
+        if delegate.card and delegate.seat != view.seat:
+            owner = f"The card of {delegate.seat}"
+            yield card_block(delegate.card, delegate.country, owner, counts_bribes=counts_bribes)
+    rows = [
+        (f"Seat {delegate.seat}", _post(delegate))
+        for delegate in view.delegates
+        if view.round > 1 or view.removed
+    ]
+    if view.round > 1:
+        scores = [f"{seat} {score}" for seat, score in view.scores.items()]
+        rows.append(("Scores of round 1", listing(scores)))
+    if view.rules.max_offers:
+        rows.append(("Number of offers", f"{view.offers} of {view.rules.max_offers}"))
+    if rows:
+        yield Heading("The table")
+        yield Facts(rows)
+
+
+def _post(delegate: Delegate) -> str:
+    if delegate.removed:
+        return "removed"
+    return f"{delegate.country}'s {delegate.role}" + (", cleared" if delegate.card else "")

@@ -1,0 +1,134 @@
+"""All there is to know about a game in play. Earlier messages are in the events' facts."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Final, Literal
+
+from pbem.games.messenger.cards import Motive
+from pbem.games.messenger.options import Rules
+from pbem.games.messenger.seats import Country, Role, title
+from pbem.kit.words import listing
+
+MACHINE: Final = "machine"
+"""The stop on a message's way that is not a seat."""
+
+Ending = Literal["accepted", "rejected", "walkover"]
+Points = dict[str, Fraction]
+"""One player's points by their cause: motive, special, bribes, government, and any walkover."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    price: int
+    red: int = 0
+    green: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.price + self.red + self.green
+
+    def __str__(self) -> str:
+        dice = (("red", self.red), ("green", self.green))
+        bribes = [f"a {colour} bribe of {pips}" for colour, pips in dice if pips]
+        return f"a price of {self.price} with {listing(bribes) or 'no bribes'}"
+
+
+@dataclass
+class Handled:
+    """The last message that a translator passed on."""
+
+    before: str
+    after: str
+    examined: bool = False
+
+
+@dataclass
+class Player:
+    seat: str
+    country: Country
+    role: Role
+    card: Motive
+    removed: bool = False
+    exposed: bool = False
+    """An accusation showed the card to all. One who is exposed and not removed is cleared."""
+    said: str | None = None
+    handled: Handled | None = None
+
+    @property
+    def title(self) -> str:
+        return title(self.seat, self.country, self.role)
+
+
+@dataclass
+class Message:
+    """An offer on its way."""
+
+    offer: Offer
+    original: str
+    text: str
+    stops: list[str]
+    """The translators' seats and the `MACHINE` that are still ahead, the present one first."""
+    seen_by: list[str]
+    """The seats that have had it in their hands."""
+    players: int
+    """How many were playing when it was sent, which settles what its translators see."""
+    foreign: str | None = None
+
+
+@dataclass
+class Heard:
+    text: str
+    foreign: str | None = None
+
+
+@dataclass
+class Round:
+    number: int
+    market: int
+    players: dict[str, Player]
+    first: Country
+    turn: Country
+    """Whose answer is next. While a message is on its way, that is its receiver."""
+    offers: int = 0
+    offer: Offer | None = None
+    """The last one that was delivered."""
+    offer_from: Country | None = None
+    message: Message | None = None
+    heard: dict[Country, Heard] = field(default_factory=dict)
+    ending: Ending | None = None
+
+    @property
+    def active(self) -> list[Player]:
+        return [player for player in self.players.values() if not player.removed]
+
+    @property
+    def translators(self) -> list[Player]:
+        return [player for player in self.active if player.role == "translator"]
+
+    def negotiator(self, country: Country) -> Player:
+        return next(p for p in self.active if p.country == country and p.role == "negotiator")
+
+    @property
+    def awaited(self) -> str | None:
+        """The seat that must act, or the `MACHINE`, or None when the round is over."""
+        if self.ending:
+            return None
+        return self.message.stops[0] if self.message else self.negotiator(self.turn).seat
+
+
+@dataclass
+class State:
+    rules: Rules
+    round: Round
+    question: int = 1
+    """Numbers what the table waits for."""
+    results: list[dict[str, Points]] = field(default_factory=list)
+    """Each seat's points in each finished round."""
+
+    @property
+    def over(self) -> bool:
+        return self.round.ending is not None
+
+    @property
+    def may_offer(self) -> bool:
+        return self.rules.max_offers is None or self.round.offers < self.rules.max_offers

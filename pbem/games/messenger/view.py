@@ -1,0 +1,181 @@
+"""What one seat may know. Nothing else lets a secret out before the game is over."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from random import Random
+
+from pbem.games.messenger import edits, scoring, talk
+from pbem.games.messenger.accusation import mistranslators, suspects
+from pbem.games.messenger.cards import Motive
+from pbem.games.messenger.options import Rules
+from pbem.games.messenger.scoring import Stakes
+from pbem.games.messenger.seats import Country, Role, other, title
+from pbem.games.messenger.state import Ending, Handled, Heard, Offer, Player, Points, State
+
+
+@dataclass(frozen=True)
+class Delegate:
+    """A player as the whole table knows them."""
+
+    seat: str
+    country: Country
+    role: Role
+    removed: bool
+    card: Motive | None
+    """Once an accusation or the end of the game has shown it."""
+
+    @property
+    def title(self) -> str:
+        return title(self.seat, self.country, self.role)
+
+
+@dataclass(frozen=True)
+class View:
+    rules: Rules
+    round: int
+    market: int
+    delegates: list[Delegate]
+    removed: list[str]
+    offers: int
+    """How many have been sent in this round."""
+    may_offer: bool
+    offer: Offer | None
+    """The latest that the reader has seen."""
+    offer_from: Country | None
+    offer_delivered: bool
+    under_way_to: Country | None
+    awaited: str | None
+    ending: Ending | None
+    scores: dict[str, Fraction]
+    points: dict[str, Points] | None
+
+    seat: str | None = None
+    card: Motive | None = None
+    stakes: Stakes | None = None
+    """None for a watcher or a removed player."""
+    said: str | None = None
+    heard: str | None = None
+    draft: str | None = None
+    budget: int | None = None
+    original: str | None = None
+    """What the author of the draft wrote."""
+    foreign: str | None = None
+    """The foreign text behind `draft` or `heard`."""
+    passed_on: str | None = None
+    may_accuse: tuple[str, ...] = ()
+    may_accuse_of_mistranslation: tuple[str, ...] = ()
+    may_tell: str | None = None
+    may_send_aside: bool = False
+
+    @property
+    def asked(self) -> bool:
+        return self.seat is not None and self.awaited == self.seat
+
+
+def view_of(state: State, seat: str | None) -> View:
+    public = _public(state)
+    player = state.round.players.get(seat or "")
+    if player is None:
+        return public
+    if player.removed:
+        return replace(public, seat=seat, card=player.card)
+    compatriot = talk.compatriot(state.round, player)
+    own = replace(
+        public,
+        seat=seat,
+        card=player.card,
+        stakes=Stakes.of(player, state.round, state.rules),
+        said=player.said,
+        passed_on=player.handled.after if player.handled else None,
+        may_accuse=tuple(p.seat for p in suspects(state, player)),
+        may_accuse_of_mistranslation=tuple(p.seat for p in mistranslators(state, player)),
+        may_tell=compatriot.seat if compatriot else None,
+        may_send_aside=talk.colleague(state.round, player) is not None,
+    )
+    return _with_messages(own, state, player)
+
+
+def _public(state: State) -> View:
+    round = state.round
+    players = round.players.values()
+    return View(
+        rules=state.rules,
+        round=round.number,
+        market=round.market,
+        delegates=[
+            Delegate(p.seat, p.country, p.role, p.removed, p.card if _open(state, p) else None)
+            for p in players
+        ],
+        removed=[player.seat for player in players if player.removed],
+        offers=round.offers,
+        may_offer=state.may_offer,
+        offer=round.offer,
+        offer_from=round.offer_from,
+        offer_delivered=round.offer is not None,
+        under_way_to=round.turn if round.message else None,
+        awaited=round.awaited,
+        ending=round.ending,
+        scores=scoring.scores(state),
+        points=scoring.game_points(state) if state.over else None,
+    )
+
+
+def _with_messages(view: View, state: State, player: Player) -> View:
+    round = state.round
+    if player.role == "negotiator" and (heard := round.heard.get(player.country)):
+        view = replace(view, heard=heard.text, foreign=heard.foreign)
+    message = round.message
+    if message and player.seat in message.seen_by:
+        view = replace(
+            view, offer=message.offer, offer_from=other(round.turn), offer_delivered=False
+        )
+    if message and view.asked:
+        receiving = message.players == 4 and player.country == round.turn
+        view = replace(
+            view,
+            draft=message.text,
+            budget=edits.budget(message.text, state.rules.edit_share),
+            original=None if receiving else message.original,
+            foreign=message.foreign if receiving else None,
+        )
+    return view
+
+
+def _open(state: State, player: Player) -> bool:
+    return player.exposed or state.over
+
+
+def redraw(state: State, seat: str | None, rng: Random) -> None:
+    """Scramble all that the rules hide from a seat. It does not ask `view_of`, which it tests."""
+    round = state.round
+    reader = next((player for player in round.active if player.seat == seat), None)
+
+    def noise() -> str:
+        return " ".join(f"word{rng.randrange(1000)}" for _ in range(rng.randint(1, 20)))
+
+    hidden = [p for p in round.players.values() if p.seat != seat and not _open(state, p)]
+    for player in hidden:
+        cards = list(state.rules.deck.cards(player.country))
+        for holder in round.players.values():
+            if holder is not player and holder.country == player.country:
+                cards.remove(holder.card)
+        player.card = rng.choice(cards)
+    for player in round.players.values():
+        if player is not reader and player.said:
+            player.said = noise()
+        if player is not reader and player.handled and not player.handled.examined:
+            player.handled = Handled(noise(), noise())
+    for country in round.heard:
+        if not (reader and reader.role == "negotiator" and reader.country == country):
+            round.heard[country] = Heard(noise(), noise())
+    if message := round.message:
+        holds = reader is not None and message.stops[0] == seat
+        second_of_two = message.players == 4 and reader is not None and reader.country == round.turn
+        if reader is None or seat not in message.seen_by:
+            message.offer = Offer(rng.randint(1, 6), rng.randint(0, 6), rng.randint(0, 6))
+        if not holds:
+            message.text = noise()
+        if not holds or second_of_two:
+            message.original = noise()
+        if message.foreign is not None and not (holds and second_of_two):
+            message.foreign = noise()
