@@ -150,7 +150,10 @@ def load_settings(file: Path | None = None, environ: Mapping[str, str] = os.envi
     from_environment = {
         key: environ[name] for key in KEYS if (name := f"PBEM_{key.upper()}") in environ
     }
-    values = _complete(from_file, path.parent) | _complete(from_environment, Path())
+    return check_settings(_complete(from_file, path.parent) | _complete(from_environment, Path()))
+
+
+def check_settings(values: Mapping[str, Any]) -> Settings:
     try:
         return Settings(**{key: value for key, value in values.items() if value != ""})
     except ValidationError as error:
@@ -164,6 +167,14 @@ def read_text(path: Path) -> str:
     raw = path.read_bytes()
     wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return re.sub(r"\r\n?", "\n", raw.decode("utf-16" if wide else "utf-8-sig"))
+
+
+def read_secret(name: str, path: Path) -> str:
+    try:
+        return read_text(path).strip("\n")
+    except (OSError, UnicodeError) as error:
+        reason = getattr(error, "strerror", "it is not UTF-8 text")
+        raise OperatorError(f"{name} {path} cannot be read: {reason}") from None
 
 
 def _read_file(path: Path) -> dict[str, Any]:
@@ -197,9 +208,5 @@ def _complete(values: dict[str, Any], folder: Path) -> dict[str, Any]:
         if path := values.pop(f"{key}_file", None):
             if values.get(key):
                 raise OperatorError(f"{key} and {key}_file are both set. Keep one.")
-            try:
-                values[key] = read_text(Path(str(path))).strip("\n")
-            except (OSError, UnicodeError) as error:
-                reason = getattr(error, "strerror", "it is not UTF-8 text")
-                raise OperatorError(f"{key}_file {path} cannot be read: {reason}") from None
+            values[key] = read_secret(f"{key}_file", Path(str(path)))
     return values
