@@ -43,6 +43,8 @@ class Incoming:
     """The same for two deliveries of one mail."""
     passages: Sequence[str] = ()
     """The freshly typed text. A quote between two parts of it makes two passages."""
+    unmarked: str = ""
+    """All that follows the opening of a quote without marks. Only memory can find typing in it."""
     over_limit: str | None = None
     """Which limit it broke, as a sentence for its sender. The body was then not read."""
     failed: Sequence[str] = ()

@@ -1,0 +1,75 @@
+"""`pbem inspect`: show how mail files are read, and why."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from pbem.mail.limits import MAX_MAIL_BYTES
+from pbem.mail.message import Delivery, Incoming
+from pbem.mail.reader import explain_mail
+from pbem.mail.reading.structure import Body
+
+_STYLES = {"fresh": "bold green", "quote": "dim", "attribution": "cyan", "signature": "yellow"}
+
+
+def inspect(
+    files: Annotated[list[str], typer.Argument(help="Mail files (.eml), or - for standard input.")],
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON line for each file.")] = False,
+) -> None:
+    """Show how a mail is read: its kind, and which of its lines were freshly typed."""
+    console, unread = Console(highlight=False), False
+    for file in files:
+        try:
+            incoming, body = explain_mail(_load(file))
+        except OSError as error:
+            print(f"pbem: cannot read {file}: {error.strerror}", file=sys.stderr)
+            unread = True
+            continue
+        if as_json:
+            record = {"file": file, "kind": incoming.kind, "text": incoming.text}
+            limit = {"over_limit": incoming.over_limit} if incoming.over_limit else {}
+            print(json.dumps(record | limit))
+        else:
+            console.print(_explanation(file, incoming, body), "")
+    if unread:
+        raise typer.Exit(1)
+
+
+def _load(file: str) -> Delivery:
+    with sys.stdin.buffer if file == "-" else Path(file).open("rb") as stream:
+        raw = stream.read(MAX_MAIL_BYTES + 1)
+    # Editors put a byte-order mark before what they save.
+    if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raw = raw.decode("utf-16", "replace").encode()
+    return Delivery(raw.removeprefix(b"\xef\xbb\xbf").lstrip(), len(raw))
+
+
+def _explanation(file: str, incoming: Incoming, body: Body) -> Table:
+    facts = {
+        "File": file.encode(errors="replace").decode(),
+        "Kind": f"{incoming.kind}, because {incoming.reason}" if incoming.reason else incoming.kind,
+        "From": incoming.sender or "no single usable address, so it cannot be answered",
+        "To": ", ".join(incoming.recipients),
+        "Subject": incoming.subject,
+        "Answers": "".join(incoming.references[:1]),
+        "Failed": ", ".join(incoming.failed),
+        "Returned": " ".join(incoming.returned),
+        "Over a limit": incoming.over_limit,
+    }
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    for name, value in facts.items():
+        if value:
+            table.add_row(Text(name, "bold"), Text(value))
+    table.add_row()
+    for fate, line in zip(body.fates, body.lines, strict=True):
+        if line:
+            table.add_row(fate, Text(line), style=_STYLES[fate])
+    return table

@@ -1,0 +1,223 @@
+"""Knowing our own words when they come back, however they were wrapped or marked.
+
+Texts are compared by their letters and digits alone, which no mail program changes.
+"""
+
+import re
+import string
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby, islice
+
+_SECRET_RUN = 6
+_SHORTEST_SECRET = 4
+# In letters: of the start of one of our lines, and of our words from anywhere.
+_SURE_FROM_LINE_START = 24
+_SURE_FROM_ANYWHERE = 40
+_LONGEST_REPETITION = 200
+_MOST_PLACES_TRIED = 30
+
+_ASCII_MARKS = bytes(c for c in range(128) if not chr(c).isalnum())
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+# Chinese, Japanese and Thai have no spaces, so there each character counts as a word.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_LINK = re.compile(r"[<(\[](?:mailto|https?|tel):[^<>()\[\]]{0,1500}+[>)\]]")
+
+
+def _letters(text: str) -> str:
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda run: "".join(_words(run[0])), text)
+    return text.lower().encode().translate(None, _ASCII_MARKS).decode()
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def _without_links(text: str) -> str:
+    """Turning HTML into text writes each link's target after its label."""
+    return _LINK.sub(lambda link: "\n" * link[0].count("\n"), text)
+
+
+def repeats(text: str, secrets: Iterable[str]) -> bool:
+    """Whether the text holds six words in a row of a secret, or all of one of four or five."""
+    letters = _letters(_without_links(text))
+    for secret in secrets:
+        words = _words(secret)
+        if len(words) >= _SHORTEST_SECRET:
+            starts = range(max(len(words) - _SECRET_RUN, 0) + 1)
+            if any("".join(words[i : i + _SECRET_RUN]) in letters for i in starts):
+                return True
+    return False
+
+
+def drop_remembered(passages: Sequence[str], sent: str, reusable: Sequence[str]) -> list[str]:
+    """The passages without what they quote of `sent`, split where a quote was.
+
+    `reusable` is what a player may copy out of `sent` and mean: offered commands and a draft.
+    """
+    letters = _letters(_without_links(sent))
+    if len(passages) == 1 and "\n" not in passages[0]:
+        typed = _letters(_without_links(passages[0]))
+        if typed not in letters and letters[:_SURE_FROM_LINE_START] not in typed:
+            return list(passages)
+        if passages[0].casefold() in map(str.casefold, reusable):
+            return list(passages)
+    original = _Original(sent, reusable)
+    return [kept for passage in passages for kept in _Passage(passage, original).own_parts()]
+
+
+class _Original:
+    """The mail that we sent, as one string of letters."""
+
+    def __init__(self, sent: str, reusable: Sequence[str]) -> None:
+        lines = [
+            (line, key) for line in _without_links(sent).split("\n") if (key := _letters(line))
+        ]
+        self.letters = "".join(key for _, key in lines)
+        self.words = set(_words(sent))
+        self.reusable = {key for text in reusable if (key := _letters(text))}
+        self.line_starts = [0, *accumulate(len(key) for _, key in lines)]
+        self._is_phrase = [len(_words(line)) > 1 for line, _ in lines]
+
+        # A player has reason to repeat commands, drafts and what players wrote, but not the rest.
+        self._ours = bytearray(b"\1" * len(self.letters))
+        for (line, _), end in zip(lines, self.line_starts[1:], strict=True):
+            if theirs := re.search(r"^\s*\|.*|: +[A-Z]{3,}\b.*", line):
+                self._disown(end - len(_letters(theirs[0])), end)
+        for key in self.reusable:
+            for start in self.places(key):
+                self._disown(start, start + len(key))
+
+    def _disown(self, start: int, end: int) -> None:
+        self._ours[start:end] = bytes(end - start)
+
+    def places(self, key: str) -> Iterator[int]:
+        position = -1
+        while (position := self.letters.find(key, position + 1)) >= 0:
+            yield position
+
+    def is_surely_quoted(self, start: int, end: int) -> bool:
+        """Whether nobody would type this stretch for its own sake."""
+        if self._ours.count(1, start, end) >= _SURE_FROM_ANYWHERE:
+            return True
+        starts = self.line_starts
+        for line in range(bisect_left(starts, start), bisect_right(starts, end - 1)):
+            ours = self._ours.count(1, starts[line], end)
+            whole = starts[line + 1] <= end and self._is_phrase[line]
+            if ours >= _SURE_FROM_LINE_START or (whole and ours >= 4):
+                return True
+        return False
+
+
+@dataclass
+class _Run:
+    """Lines of a passage that follow one another in the original too."""
+
+    lines: list[int]
+    start: int
+    end: int
+
+
+class _Passage:
+    def __init__(self, text: str, original: _Original) -> None:
+        self._original = original
+        self._lines = self._part_from_opening(text).split("\n")
+        self._bare = _without_links("\n".join(self._lines)).split("\n")
+        self._keys = [_letters(line) for line in self._bare]
+        self._worded = [index for index, key in enumerate(self._keys) if key]
+
+    def own_parts(self) -> list[str]:
+        quoted = self._quoted_lines()
+        parts = groupby(enumerate(self._lines), lambda numbered: numbered[0] in quoted)
+        texts = ("\n".join(line for _, line in part).strip() for gone, part in parts if not gone)
+        return [text for text in texts if text]
+
+    def _part_from_opening(self, text: str) -> str:
+        """Break the line where a quote of the whole mail begins in the middle of it."""
+        opening = self._original.letters[: 2 * _SURE_FROM_ANYWHERE]
+        before = _letters(text).find(opening) if len(opening) >= _SURE_FROM_LINE_START else -1
+        if before > 0:
+            for word in _WORD.finditer(text):
+                if before <= 0:
+                    return f"{text[: word.start()]}\n{text[word.start() :]}"
+                before -= len(_letters(word[0]))
+        return text
+
+    def _quoted_lines(self) -> set[int]:
+        runs = list(self._runs())
+        quoted = {line for run in runs if self._is_quote(run) for line in run.lines}
+        if not quoted:
+            return quoted
+        first, last = min(quoted), max(quoted)
+        for run in runs:
+            # Several buttons in a row can end a quote. One command there was typed.
+            if run.lines[0] > last and len(run.lines) > 1 and all(map(self._is_offered, run.lines)):
+                quoted.update(run.lines)
+                last = run.lines[-1]
+        # Within a quote, anything made of our words is a button or a cell out of its order.
+        found = {line for run in runs for line in run.lines}
+        for index in range(first, last):
+            known = index in found or self._original.words.issuperset(_words(self._bare[index]))
+            if known and (self._keys[index] or index - 1 in quoted):
+                quoted.add(index)
+        for outwards in (range(first - 1, -1, -1), range(last + 1, len(self._lines))):
+            for index in outwards:
+                if self._bare[index].strip(string.punctuation + " ") or "?" in self._bare[index]:
+                    break
+                quoted.add(index)
+        return quoted
+
+    def _runs(self) -> Iterator[_Run]:
+        at = 0
+        while at < len(self._worded):
+            places = islice(self._original.places(self._keys[self._worded[at]]), _MOST_PLACES_TRIED)
+            runs = (self._run_from(at, place) for place in places)
+            run = max(runs, key=lambda run: len(run.lines), default=None)
+            if run:
+                yield run
+            at += len(run.lines) if run else 1
+
+    def _run_from(self, at: int, start: int) -> _Run:
+        run = _Run([], start, start)
+        for position in range(at, len(self._worded)):
+            index = self._worded[position]
+            if not self._original.letters.startswith(self._keys[index], run.end):
+                break
+            run.lines.append(index)
+            run.end += len(self._keys[index])
+        # No line of ours is a command, so one that ends the run matched a button's label by chance.
+        if len(run.lines) > 1 and self._is_offered(run.lines[-1]):
+            begins = run.end - len(self._keys[run.lines[-1]])
+            follows_button = self._is_offered(run.lines[-2])
+            if begins in self._original.line_starts and not follows_button:
+                return _Run(run.lines[:-1], start, begins)
+        return run
+
+    def _is_offered(self, index: int) -> bool:
+        return self._keys[index] in self._original.reusable
+
+    def _is_quote(self, run: _Run) -> bool:
+        original = self._original
+        if self._continues_typed_line(run):
+            return False
+        if original.is_surely_quoted(run.start, run.end):
+            return True
+        letters = original.letters[run.start : run.end]
+        marked = self._lines[run.lines[0]].lstrip().startswith("|")
+        return marked and not any(letters in key for key in original.reusable)
+
+    def _continues_typed_line(self, run: _Run) -> bool:
+        """Whether a player began repeating these words in a line of their own, which wrapped."""
+        above = self._keys[run.lines[0] - 1] if run.lines[0] else ""
+        letters = self._original.letters
+        return (
+            len(above) > 4
+            and run.end - run.start <= _LONGEST_REPETITION
+            and letters.endswith(above[-4:], 0, run.start)
+            and above not in letters
+            and not any(map(self._is_offered, run.lines))
+        )

@@ -1,0 +1,1 @@
+"""The steps by which `pbem.mail.reader` turns bytes into freshly typed text."""

@@ -1,0 +1,106 @@
+"""Choosing and decoding the parts of a mail that its writer typed."""
+
+import re
+from collections.abc import Sequence
+
+from pbem.mail import limits
+from pbem.mail.limits import OverLimit
+from pbem.mail.reading.charsets import clean, decode
+from pbem.mail.reading.mime import Part
+from pbem.mail.reading.structure import Body, read_structure
+
+_EMBEDDED_PICTURE = re.compile(rb";base64,[A-Za-z0-9+/=\s]{100,}+")
+_META_CHARSET = re.compile(rb"""charset=["']?([\w-]{1,40})""", re.IGNORECASE)
+_PICTURE_PLACEHOLDER = re.compile(r"\[(?:cid|image):[^\]\n]{1,200}\]")
+_SEE_THE_HTML = re.compile(r"(?:this|your|to view|please)\b.{0,80}\bhtml\b", re.IGNORECASE)
+_PGP_SIGNED = "-----BEGIN PGP SIGNED MESSAGE-----"
+
+
+def read_body(mail: Part) -> Body:
+    """From the plain text, unless that is missing or has lost what the HTML kept."""
+    plain, html = _shown(mail, "text/plain"), _shown(mail, "text/html")
+    body = read_structure(_text_of(plain))
+    if [part.start for part in plain] == [part.start for part in html] or _is_good(body, html):
+        return body
+    try:
+        from_html = read_structure(_text_of(html))
+    except OverLimit:
+        if body.passages:
+            return body
+        raise
+    return from_html if any(from_html.lines) else body
+
+
+def _is_good(plain: Body, html: Sequence[Part]) -> bool:
+    if plain.is_mangled or not any(plain.lines):
+        return False
+    if "quote" in plain.fates:
+        return True
+    quotes = any(part.raw.find(b"<blockquote", part.start, part.end) >= 0 for part in html)
+    return not quotes and not _SEE_THE_HTML.match("".join(plain.passages[:1]))
+
+
+def _shown(part: Part, preferred: str) -> list[Part]:
+    """The text parts that a mail program would show, in order."""
+    if not part.children:
+        # A multipart whose boundary never comes is shown as it stands.
+        readable = part.media_type.startswith(("text/plain", "text/html", "multipart/"))
+        return [part] if readable and not part.is_attachment else []
+    if part.media_type in ("multipart/encrypted", "multipart/digest"):
+        return []
+    children = [found for child in part.children if (found := _shown(child, preferred))]
+    if part.media_type == "multipart/alternative" and children:
+        return max(children, key=lambda found: found[0].media_type == preferred)
+    if part.media_type in ("multipart/signed", "multipart/related"):
+        return children[0] if children else []
+    return [text for found in children for text in found]
+
+
+def _text_of(parts: Sequence[Part]) -> str:
+    contents = [_content(part) for part in parts]
+    if sum(map(len, contents)) > limits.MAX_TEXT_BYTES:
+        raise OverLimit(limits.MAX_TEXT_BYTES, "bytes of text")
+    if sum(part.media_type == "text/html" for part in parts) > 1:
+        tags = sum(content.count(b"<") for content in contents)
+        if tags > limits.MAX_HTML_TAGS:
+            raise OverLimit(limits.MAX_HTML_TAGS, "HTML tags")
+    return "\n".join(map(_as_text, parts, contents))
+
+
+def _content(part: Part) -> bytes:
+    if part.media_type != "text/html":
+        return part.content(4 * limits.MAX_TEXT_BYTES)
+    return _EMBEDDED_PICTURE.sub(b"", part.content())
+
+
+def _as_text(part: Part, content: bytes) -> str:
+    charset = part.parameters.get("charset", "")
+    if part.media_type == "text/html":
+        from pbem.mail.reading.html import html_to_text
+
+        if not charset and (meta := _META_CHARSET.search(content, 0, 2_000)):
+            charset = meta[1].decode()
+        return clean(html_to_text(decode(content, charset)))
+    text = clean(decode(content, charset))
+    if part.parameters.get("format", "").lower() == "flowed":
+        text = _unflow(text, delete_space=part.parameters.get("delsp", "").lower() == "yes")
+    if text.lstrip().startswith(_PGP_SIGNED):
+        signed = text.lstrip().partition("\n\n")[2].partition("\n-----BEGIN PGP SIGNATURE-----")[0]
+        text = re.sub(r"(?m)^- ", "", signed)
+    return _PICTURE_PLACEHOLDER.sub("", text)
+
+
+def _unflow(text: str, *, delete_space: bool) -> str:
+    """Join the lines that `format=flowed` broke (RFC 3676)."""
+    pieces: list[str] = []
+    flowing_at = None
+    for line in text.split("\n"):
+        content = line.lstrip(">")
+        depth = len(line) - len(content)
+        content = content.removeprefix(" ")
+        if depth != flowing_at or content == "-- ":
+            pieces.append(f"\n{'>' * depth} " if depth else "\n")
+        flows = content.endswith(" ") and content != "-- " and not content.isspace()
+        pieces.append(content[:-1] if flows and delete_space else content)
+        flowing_at = depth if flows else None
+    return "".join(pieces)[1:]

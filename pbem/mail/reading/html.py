@@ -1,0 +1,143 @@
+"""HTML as plain text, with `>` before what is quoted and `-- ` before a signature."""
+
+import re
+from collections import Counter
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from pbem.mail import limits
+from pbem.mail.limits import OverLimit
+
+_UNSHOWN = {"head", "script", "style", "title", "template", "svg", "xml", "select", "-comment"}
+_PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6"}
+_BLOCKS = _PARAGRAPHS | {
+    *("div", "blockquote", "pre", "hr", "li", "ul", "ol", "dl", "dt", "dd", "table", "tr"),
+    *("address", "article", "aside", "center", "footer", "header", "main", "section", "caption"),
+}
+_NEED_NO_END = {
+    *("area", "base", "br", "col", "hr", "img", "input", "link", "meta", "wbr"),
+    *("p", "li", "dt", "dd", "tr", "td", "th", "option"),
+}
+# Not gmail_quote or moz-cite-prefix: people type inside those.
+_QUOTE = re.compile(
+    r"yahoo_quoted|__QUOTED_TEXT__|zmail_extra|tutanota_quote|mail-editor-reference-message"
+    r"|OLK_SRC_BODY_SECTION|moz-forward-container|isForwardContent|isReplyContent"
+)
+# Apple Mail copies its signature's id to the lines typed near it.
+_SIGNATURE = re.compile(r"(?<!applemail)signature", re.IGNORECASE)
+_HIDDEN = re.compile(r"display\s?:\s?none")
+_KEEPS_LINES = re.compile(r"white-space\s?:\s?(?:pre|break-spaces)")
+_ONLY_INDENTS = re.compile(r"border\s?:\s?none")
+_SPACE = re.compile(r"[ \t\r\n\f]+")
+
+_TAG = re.compile(r"""<(/?)([a-zA-Z][^\s/<>]*+)((?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+)""")
+_ATTRIBUTE = re.compile(r"""=\s*+"[^"]*+"|=\s*+'[^']*+'|([^\s/=]++)""")
+_MAX_ATTRIBUTES = 200
+_FORMATTING = re.compile(
+    r"<(/?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.IGNORECASE
+)
+
+
+def html_to_text(html: str) -> str:
+    _check_limits(html)
+    # A parser reopens every unclosed formatting tag in every later block, but never a span.
+    body = LexborHTMLParser(_FORMATTING.sub(r"<\1span", html)).body
+    page = _Page()
+    if body is not None:
+        page.add_children(body, 0, keep_lines=False)
+    page.end_line()
+    return "\n".join(page.lines)
+
+
+def _check_limits(html: str) -> None:
+    """Parsing takes time that grows with the square of the depth, so look before parsing."""
+    if html.count("<") > limits.MAX_HTML_TAGS:
+        raise OverLimit(limits.MAX_HTML_TAGS, "HTML tags")
+    unclosed: Counter[str] = Counter()
+    depth = 0
+    for closing, name, attributes in _TAG.findall(html):
+        name = name.lower()
+        if len(attributes) > _MAX_ATTRIBUTES < sum(map(bool, _ATTRIBUTE.findall(attributes))):
+            raise OverLimit(_MAX_ATTRIBUTES, "attributes in one HTML tag")
+        if name in _NEED_NO_END or (closing and not unclosed[name]):
+            continue
+        step = -1 if closing else 1
+        unclosed[name] += step
+        depth += step
+        if depth > limits.MAX_HTML_DEPTH:
+            raise OverLimit(limits.MAX_HTML_DEPTH, "levels of HTML tags")
+
+
+class _Page:
+    """Lays text out in lines, as a browser would."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._pieces: list[str] = []
+        self._quoted = False
+        self._has_own_text = False
+
+    def end_line(self, *, even_if_empty: bool = False) -> None:
+        line = "".join(self._pieces).strip(" ")
+        self._pieces.clear()
+        if line or even_if_empty:
+            self.lines.append(f"> {line}" if self._quoted else line)
+            self._has_own_text |= bool(line.strip()) and not self._quoted
+
+    def add_children(self, parent: LexborNode, depth: int, *, keep_lines: bool) -> None:
+        if depth > limits.MAX_HTML_DEPTH:
+            raise OverLimit(limits.MAX_HTML_DEPTH, "levels of HTML tags")
+        for node in parent.iter(include_text=True):
+            tag = node.tag or "-comment"
+            if tag == "-text":
+                self._add_text(node.text_content or "", keep_lines=keep_lines)
+            elif tag == "br":
+                self.end_line(even_if_empty=True)
+            elif tag not in _UNSHOWN and not tag.startswith(("-", "!", "#")):
+                attributes = node.attributes
+                style = (attributes.get("style") or "").lower()
+                if _HIDDEN.search(style):
+                    continue
+                names = " ".join(attributes.get(a) or "" for a in ("class", "id", "data-marker"))
+                was_quoted = self._quoted
+                self._open(tag, names, style)
+                preformatted = keep_lines or tag == "pre" or bool(_KEEPS_LINES.search(style))
+                self.add_children(node, depth + 1, keep_lines=preformatted)
+                self._close(tag, names, style, was_quoted=was_quoted)
+
+    def _add_text(self, text: str, *, keep_lines: bool) -> None:
+        if keep_lines:
+            *whole, text = text.split("\n")
+            for line in whole:
+                self._pieces.append(line)
+                self.end_line(even_if_empty=True)
+        else:
+            text = _SPACE.sub(" ", text)
+            if self._pieces and self._pieces[-1].endswith(" "):
+                text = text.lstrip(" ")
+        if text:
+            self._pieces.append(text)
+
+    def _open(self, tag: str, names: str, style: str) -> None:
+        indents = _ONLY_INDENTS.search(style) and "border-left" not in style
+        quotes = (tag == "blockquote" and not indents) or _QUOTE.search(names)
+        if tag in _BLOCKS or quotes:
+            self.end_line()
+        if quotes:
+            self._quoted = True
+        elif tag == "hr":
+            self._pieces.append("_" * 32)
+        elif tag in _BLOCKS and self._has_own_text and _SIGNATURE.search(names):
+            # With nothing typed above it, the answer was typed into the signature's box.
+            self._pieces.append("--")
+            self.end_line()
+
+    def _close(self, tag: str, names: str, style: str, *, was_quoted: bool) -> None:
+        if tag in _BLOCKS or self._quoted != was_quoted:
+            self.end_line()
+        elif tag in ("td", "th"):
+            self._add_text(" ", keep_lines=False)
+        # Word and its like write each line as a paragraph without margins.
+        if tag in _PARAGRAPHS and "Mso" not in names and "margin" not in style:
+            self.end_line(even_if_empty=True)
+        self._quoted = was_quoted
