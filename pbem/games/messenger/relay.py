@@ -1,14 +1,11 @@
 """The way of an offer and its message from one negotiator to the other."""
 
 from collections.abc import Sequence
-from typing import Final
 
 from pbem.games.messenger import edits, facts
 from pbem.games.messenger.seats import other
 from pbem.games.messenger.state import MACHINE, Handled, Heard, Message, Offer, Player, State
 from pbem.kit import EVERYONE, Event, Refusal
-
-LONGEST_MESSAGE: Final = 2000
 
 
 def send(state: State, author: Player, offer: Offer, text: str) -> list[Event]:
@@ -19,10 +16,6 @@ def send(state: State, author: Player, offer: Offer, text: str) -> list[Event]:
         if state.rules.message == "required":
             raise Refusal("An offer needs a message. Write a few words after the dice, or below.")
         text = ""
-    if len(text) > LONGEST_MESSAGE:
-        raise Refusal(
-            f"A message has at most {LONGEST_MESSAGE} characters, and yours has {len(text)}."
-        )
     round = state.round
     stops = _stops(state, author) if text else []
     round.message = Message(offer, text, text, stops, [author.seat], len(round.active))
