@@ -106,9 +106,18 @@ def play_game(
 
 
 def play_games(
-    game: AnyGame, setup: Setup, players: Sequence[str], games: int, seed: int | str = 0
+    game: AnyGame,
+    setup: Setup,
+    players: Sequence[str],
+    games: int,
+    seed: int | str = 0,
+    size: int | None = None,
 ) -> Iterator[Playthrough]:
-    """Many games, in which the players move one seat along each time."""
+    """Many games, in which the players move one seat along each time.
+
+    At a table of `size` seats, those who find none sit that game out.
+    """
     for number in range(games):
         shift = number % len(players)
-        yield play_game(game, setup, [*players[shift:], *players[:shift]], f"{seed}-{number}")
+        seated = [*players[shift:], *players[:shift]][:size]
+        yield play_game(game, setup, seated, f"{seed}-{number}")

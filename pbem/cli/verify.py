@@ -1,0 +1,75 @@
+"""`pbem verify`: replay a game's record. It needs no database, configuration or models."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pbem.errors import OperatorError
+from pbem.kit.record import RecordError, Verified, verify_record
+from pbem.kit.registry import installed_games
+from pbem.kit.words import count, listing
+
+
+def verify(
+    file: Annotated[Path, typer.Argument(help="The record.json from a game's last mail.")],
+    commitment: Annotated[
+        str | None, typer.Option(metavar="HEX", help="The commitment mailed before the start.")
+    ] = None,
+    seals: Annotated[
+        list[str] | None,
+        typer.Option("--seal", metavar="SEAL", help="A seal from a turn mail. May be repeated."),
+    ] = None,
+) -> None:
+    """Replay a game's record, and check every move, draw and score in it."""
+    try:
+        verified = verify_record(
+            _load(file), installed_games(), commitment=commitment, seals=seals or ()
+        )
+    except RecordError as error:
+        raise OperatorError(f"{file}: {error}") from None
+    for line in _report(verified, commitment is not None):
+        typer.echo(line)
+
+
+def _load(file: Path) -> object:
+    try:
+        # From bytes, json copes with the byte order marks and UTF-16 that Windows editors save.
+        return json.loads(file.read_bytes(), object_pairs_hook=_once_each)
+    except OSError as error:
+        raise RecordError(f"cannot be read: {error.strerror}") from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise RecordError(f"not JSON, at {place}: {error.msg}") from None
+    except (ValueError, RecursionError):
+        raise RecordError("this is not the record of a pbem game") from None
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A doubled field would let the eye read one value while the replay checks another."""
+    fields: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in fields:
+            raise RecordError(f"the field {name!r} is given twice")
+        fields[name] = value
+    return fields
+
+
+def _report(verified: Verified, knew_commitment: bool) -> list[str]:
+    scores = ", ".join(f"{seat} {score}" for seat, score in verified.scores.items())
+    ending = f"Won by {listing(verified.winners) or 'nobody'}."
+    return [
+        f"The record of {verified.title} at table {verified.table!r} holds: "
+        f"{count(verified.moves, 'move')} and {count(verified.draws, 'draw')} replayed.",
+        f"Scores: {scores}.",
+        ending if verified.finished else "The game was stopped before its end, and has no winner.",
+        "The seed matches your commitment."
+        if knew_commitment
+        else f"Compare this commitment with the one that you were mailed: {verified.commitment}",
+        *(
+            f"Your seal {seal} is that of {f'move {number}' if number else 'the start'}."
+            for seal, number in verified.seals.items()
+        ),
+        *([] if verified.seals else ["Give --seal from your last turn mail to check the moves."]),
+    ]
