@@ -11,6 +11,7 @@ SUBCOMMANDS = {
     "serve": "serve:serve",
     "demo": "demo:demo",
     "init": "init:init",
+    "login": "login:login",
     "doctor": "doctor:doctor",
     "status": "status:status",
     "admin": "admin:admin",

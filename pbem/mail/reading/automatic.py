@@ -8,7 +8,8 @@ from pbem.mail.reading.mime import Part
 
 _DAEMON = re.compile(r"mail(?:er)?[-_. ]?(?:daemon|delivery (?:sub)?system)", re.IGNORECASE)
 # A person may write from these, so they need a second sign.
-_ROLE = re.compile(r"\b(?:post_?master|admin|administrator|root|system)\b", re.IGNORECASE)
+_POSTMASTER = re.compile(r"\bpost_?master\b", re.IGNORECASE)
+_ROLE = re.compile(r"\b(?:admin|administrator|root|system|no-?reply)\b", re.IGNORECASE)
 _NO_REPLY = re.compile(r"(?:no|do[-_.]?not)[-_.]?reply\b", re.IGNORECASE)
 _FAILURE_SUBJECT = re.compile(
     r"(?:undeliver(?:able|ed)|returned mail|failure notice|non.?delivery|unzustellbar"
@@ -28,10 +29,10 @@ _ABSENCE_SUBJECT = re.compile(
 )
 _RESPONDER_HEADERS = (
     *("x-autoreply", "x-autorespond", "x-autoresponder", "x-auto-reply", "x-autoreply-from"),
-    *("x-mail-autoreply", "x-qq-auto-reply", "x-ms-exchange-inbox-rules-loop-autoreply"),
+    *("x-mail-autoreply", "x-qq-auto-reply"),
 )
 _LIST_HEADERS = ("list-id", "list-post", "list-unsubscribe", "mailing-list", "x-mailing-list")
-_REPORT_HEADERS = ("x-hmxmroriginalrecipient", "x-apple-unsubscribe")
+_COMPLAINT_SUBJECT = re.compile(r"complaint about message from \S+$")
 
 
 def classify(mail: Part, subject: str, envelope_from: str | None) -> tuple[Kind, str]:
@@ -44,8 +45,10 @@ def classify(mail: Part, subject: str, envelope_from: str | None) -> tuple[Kind,
     media_types = {part.media_type for part in mail.walk()}
     if report == "feedback-report" or "message/feedback-report" in media_types:
         return "report", "it is a feedback report"
-    if name := next((name for name in _REPORT_HEADERS if name in headers), None):
-        return "report", f"it has the header {name}"
+    if _COMPLAINT_SUBJECT.match(subject):
+        return "report", "its subject is that of Microsoft's junk mail reports"
+    if "x-apple-unsubscribe" in headers:
+        return "report", "it is Apple Mail's request to unsubscribe"
     if report == "disposition-notification":
         return "auto-reply", "it is a read receipt"
     if mail.media_type == "multipart/report":
@@ -60,9 +63,11 @@ def classify(mail: Part, subject: str, envelope_from: str | None) -> tuple[Kind,
         return "bounce", "it is from a mailer daemon"
     if _FAILURE_SUBJECT.match(subject):
         return "bounce", "its subject is that of a delivery notice"
-    from_role = _ROLE.search(local_parts or author)
-    if from_role and _FAILURE_WORD.search(subject) and not subject.lower().startswith("re:"):
-        return "bounce", "it is from a postmaster, about a failure"
+    from_postmaster = bool(_POSTMASTER.search(local_parts or author))
+    from_role = from_postmaster or bool(_ROLE.search(local_parts))
+    signs = from_postmaster + (mail.media_type == "multipart/mixed")
+    if from_role and signs + bool(_FAILURE_WORD.search(subject)) >= 2:
+        return "bounce", "it is from a postmaster, and shaped like a delivery notice"
 
     null_sender = return_path.replace(" ", "") == "<>"
     if reason := _responder_sign(mail, subject):

@@ -1,0 +1,147 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from typer.testing import CliRunner
+
+from pbem.cli import build
+from pbem.config import check_settings
+from pbem.daemon.accounts import oauth_tokens
+from pbem.errors import OperatorError
+from pbem.mail import oauth
+from pbem.mail.oauth import SignIn
+from tests.support.certificates import make_certificate
+from tests.support.token_server import TokenServer
+
+
+@pytest.fixture
+def provider(tmp_path, monkeypatch):
+    with TokenServer(make_certificate(tmp_path)) as server:
+        monkeypatch.setenv("SSL_CERT_FILE", "/dev/null")  # the system's CAs take 30 ms to load
+        yield server
+
+
+@pytest.fixture
+def new_tokens(provider, tmp_path):
+    return lambda **more: oauth_tokens(check_settings(provider.settings(tmp_path / "data") | more))
+
+
+def sign_in(provider, tokens):
+    started = SignIn(tokens, provider.user)
+    started.finish(provider.consent(started.url))
+    return tokens
+
+
+def expire(tokens):
+    tokens.file.write_text(json.dumps(json.loads(tokens.file.read_text()) | {"refresh_at": 0}))
+
+
+def test_pbem_login_prints_a_url_and_takes_the_redirect(provider, new_tokens, monkeypatch, capsys):
+    from pbem.cli.login import login
+
+    for key, value in provider.settings(new_tokens().file.parent).items():
+        monkeypatch.setenv(f"PBEM_{key.upper()}", value)
+
+    def paste(_):
+        (url,) = [word for word in capsys.readouterr().out.split() if word.startswith("https:")]
+        return f' "{provider.consent(url)}"\r'
+
+    monkeypatch.setattr("builtins.input", paste)
+    login()
+    assert "Signed in" in capsys.readouterr().out
+    assert new_tokens().access_token() in provider.access_tokens
+    assert new_tokens().file.stat().st_mode & 0o777 == 0o600
+    assert len(provider.requests) == 1
+
+
+def test_pbem_login_without_a_client_names_the_key(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "oauth_client_id is not set" in str(
+        CliRunner().invoke(build(["login"]), "login").exception
+    )
+
+
+@pytest.mark.parametrize(
+    ("pasted", "complaint"),
+    [
+        ("4/abcdef", "Paste the whole address"),
+        ("http://localhost/?code=abc&state=other", "another sign-in"),
+        ("http://localhost/?error=access_denied", "access_denied"),
+    ],
+)
+def test_a_wrong_paste_is_explained_and_can_be_put_right(provider, new_tokens, pasted, complaint):
+    started = SignIn(new_tokens(), provider.user)
+    with pytest.raises(OperatorError, match=complaint):
+        started.finish(pasted)
+    assert provider.requests == []
+    started.finish(provider.consent(started.url))
+
+
+@pytest.mark.parametrize("rotates", [True, False])
+def test_tokens_refresh_again_and_again_across_restarts(provider, new_tokens, rotates):
+    provider.rotates = rotates
+    seen = {sign_in(provider, new_tokens()).access_token()}
+    for _ in range(2):
+        expire(new_tokens())
+        seen.add(new_tokens().access_token())
+    assert len(seen) == 3
+    assert seen == provider.access_tokens
+
+
+def test_many_users_of_the_file_cause_one_refresh(provider, new_tokens):
+    expire(sign_in(provider, new_tokens()))
+    with ThreadPoolExecutor(6) as pool:
+        assert len(set(pool.map(lambda _: new_tokens().access_token(), range(6)))) == 1
+    assert len(provider.requests) == 2
+
+
+def test_a_revoked_grant_is_asked_about_once_and_a_new_sign_in_is_picked_up(provider, new_tokens):
+    daemon = new_tokens()
+    with pytest.raises(OperatorError, match="Run pbem login"):
+        daemon.access_token()
+    expire(sign_in(provider, new_tokens()))
+    provider.refresh_tokens.clear()
+    for _ in range(3):
+        with pytest.raises(OperatorError, match=r"invalid_grant.*Run pbem login"):
+            daemon.access_token()
+    assert len(provider.requests) == 2
+    sign_in(provider, new_tokens())
+    assert daemon.access_token() in provider.access_tokens
+
+
+def test_a_refused_token_is_renewed_but_not_endlessly(provider, new_tokens):
+    tokens = sign_in(provider, new_tokens())
+    first = tokens.access_token()
+    assert tokens.renew()
+    assert tokens.access_token() != first
+    assert not tokens.renew()
+
+
+@pytest.mark.parametrize(
+    "outage", [(503, "<html>"), (200, "[]"), (200, "null"), (200, {}), (429, {"error": "slow"})]
+)
+def test_an_outage_keeps_the_sign_in(provider, new_tokens, outage):
+    tokens = sign_in(provider, new_tokens())
+    expire(tokens)
+    provider.outage = outage
+    with pytest.raises(OperatorError, match="gave no token"):
+        tokens.access_token()
+    provider.outage = None
+    assert tokens.access_token() in provider.access_tokens
+
+
+def test_the_token_server_must_be_trusted(provider, new_tokens):
+    with pytest.raises(OperatorError, match="certificate is not trusted"):
+        sign_in(provider, new_tokens(tls_ca_file=""))
+    assert provider.requests == []
+
+
+def test_a_damaged_file_says_what_to_do(provider, new_tokens):
+    sign_in(provider, new_tokens()).file.write_text("{")
+    with pytest.raises(OperatorError, match=r"damaged\. Run pbem login"):
+        new_tokens().access_token()
+
+
+def test_secrets_never_travel_in_the_clear():
+    with pytest.raises(OperatorError, match="oauth_token_url must begin with https"):
+        oauth.Client("id", "", "http://provider.test/token")

@@ -1,0 +1,178 @@
+import socket
+from contextlib import closing
+
+import pytest
+from aiosmtpd.smtp import AuthResult
+
+from pbem.mail import relay as module
+from pbem.mail.endpoint import Account, Endpoint
+from pbem.mail.relay import Deferred, Rejected, Relay, RelayDown
+from tests.support.certificates import make_certificate
+from tests.support.servers import HOST
+from tests.support.smtp_sink import Remote, Sink
+
+OURS = "games@games.test"
+ANN = "ann@players.test"
+RAW = b"Subject: hello\r\n\r\n.\r\n..dots\r\n"
+
+pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
+
+
+@pytest.fixture(scope="module", params=[False, True], ids=["lockstep", "pipelined"])
+def running(request):
+    with Sink(pipelining=request.param) as sink:
+        yield sink
+
+
+@pytest.fixture
+def sink(running):
+    for record in running.replies, running.mails, running.peers:
+        record.clear()
+    return running
+
+
+@pytest.fixture(autouse=True)
+def no_system_certificates(monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", "/dev/null")  # they take 30 ms to load
+
+
+def relay_to(port, scheme="smtp", kind=Endpoint, **account):
+    return closing(Relay(Account(kind(scheme, HOST, port, OURS), **account), "games.test"))
+
+
+def test_mails_arrive_whole_over_one_connection(sink):
+    with relay_to(sink.port) as relay:
+        relay.send(OURS, ANN, RAW)
+        relay.send("", "bob@bücher.test", RAW)
+        relay.send(OURS, "zoë@players.test", RAW)
+    assert sink.mails == [
+        (OURS, ANN, RAW),
+        ("<>", "bob@xn--bcher-kva.test", RAW),
+        (OURS, "zoë@players.test", RAW),
+    ]
+    assert len(sink.peers) == 1
+
+
+def test_a_connection_that_the_relay_dropped_is_opened_again(sink):
+    with relay_to(sink.port) as relay:
+        relay.send(OURS, ANN, RAW)
+        sink.stop()
+        sink.start()
+        relay.send(OURS, ANN, RAW)
+    assert len(sink.mails) == 2
+
+
+@pytest.mark.parametrize(
+    ("step", "reply", "error", "bad_address"),
+    [
+        ("MAIL", "550 5.7.1 Not you", RelayDown, None),
+        ("MAIL", "451 4.3.0 Later", RelayDown, None),
+        ("RCPT", "421 4.3.2 Closing", RelayDown, None),
+        ("RCPT", "530 5.7.0 Log in first", RelayDown, None),
+        ("RCPT", "553 5.7.1 <games@games.test>: Sender address rejected", RelayDown, None),
+        ("DATA", "550 5.4.5 Daily user sending limit exceeded", RelayDown, None),
+        ("RCPT", "450 4.2.0 Greylisted", Deferred, None),
+        ("RCPT", "450 4.1.1 User unknown", Deferred, None),
+        ("DATA", "452 4.3.1 Out of room", Deferred, None),
+        (
+            "RCPT",
+            "550 5.1.1 <ann@players.test>: User unknown in relay recipient table",
+            Rejected,
+            True,
+        ),
+        ("RCPT", "550 No such user", Rejected, True),
+        ("RCPT", "550 5.5.0 Requested action not taken: mailbox unavailable", Rejected, True),
+        ("RCPT", "554 5.7.1 Relay access denied", Rejected, False),
+        ("RCPT", "550 5.1.1 Relaying denied", Rejected, False),
+        ("RCPT", "552 5.2.2 Mailbox full", Rejected, False),
+        ("RCPT", "550 5.7.1 Mailbox unavailable", Rejected, False),
+        ("RCPT", "550 No", Rejected, False),
+        ("DATA", "554 5.7.1 Spam", Rejected, False),
+    ],
+)
+def test_a_refusal_blames_the_right_party_and_spares_the_next_mail(
+    sink, step, reply, error, bad_address
+):
+    sink.replies[step] = reply
+    with relay_to(sink.port) as relay:
+        with pytest.raises(error, match=reply[:3]) as raised:
+            relay.send(OURS, ANN, RAW)
+        sink.replies.clear()
+        relay.send(OURS, "bob@players.test", RAW)
+    assert getattr(raised.value, "bad_address", None) is bad_address
+    assert not getattr(raised.value, "slow", False)
+    assert sink.mails == [(OURS, "bob@players.test", RAW)]
+
+
+def test_an_error_is_one_line_without_tokens(sink):
+    sink.replies["DATA"] = "550-Not <games+abcdefgh@games.test>,\r\n550 nor <ijklmnop.1@games.test>"
+    with relay_to(sink.port) as relay, pytest.raises(Rejected) as raised:
+        relay.send(OURS, ANN, RAW)
+    assert str(raised.value) == f"smtp://{HOST}:{sink.port}: it refused the mail: 550 Not … nor …"
+
+
+def test_a_recipient_cannot_carry_a_command(sink):
+    with relay_to(sink.port) as relay, pytest.raises(Rejected):
+        relay.send(OURS, f"{ANN}>\r\nRCPT TO:<eve@players.test", RAW)
+    assert sink.mails == []
+
+
+@pytest.mark.parametrize(("listens", "reason"), [(False, "refused"), (True, "not answer in time")])
+def test_a_dead_or_silent_relay_is_down(monkeypatch, listens, reason):
+    monkeypatch.setattr(module, "CONNECT_SECONDS", 0.05)
+    with socket.socket() as held:
+        held.bind((HOST, 0))
+        if listens:
+            held.listen()
+        with relay_to(held.getsockname()[1]) as relay, pytest.raises(RelayDown, match=reason):
+            relay.check()
+
+
+def guarded(certificate, attempts, **options):
+    def authenticator(server, session, envelope, mechanism, given):
+        attempts.append(mechanism)
+        return AuthResult(success=given == (OURS.encode(), "pässwörd".encode()), handled=False)
+
+    context = certificate.server_context()
+    return Sink(tls_context=context, authenticator=authenticator, auth_required=True, **options)
+
+
+@pytest.mark.parametrize(("lacking", "used"), [([], "PLAIN"), (["PLAIN"], "LOGIN")])
+def test_it_logs_in_over_starttls_and_tries_a_wrong_password_once(tmp_path, lacking, used):
+    certificate, attempts = make_certificate(tmp_path), []
+    with guarded(certificate, attempts, auth_exclude_mechanism=lacking) as sink:
+        trusting = {"kind": Remote, "ca_file": certificate.file}
+        with relay_to(sink.port, password="pässwörd", **trusting) as relay:
+            relay.send(OURS, ANN, RAW)
+        with (
+            relay_to(sink.port, password="hunter2", **trusting) as relay,
+            pytest.raises(RelayDown, match="Check smtp_password") as raised,
+        ):
+            relay.send(OURS, ANN, RAW)
+    assert raised.value.slow
+    assert (attempts, len(sink.mails)) == ([used, used], 1)
+
+
+@pytest.mark.parametrize("name", [None, "elsewhere.test"], ids=["unknown CA", "wrong name"])
+def test_no_password_goes_to_an_unverified_host_unless_it_is_loopback(tmp_path, name):
+    certificate, attempts = make_certificate(tmp_path, name), []
+    account = {"password": "pässwörd", "ca_file": certificate.file if name else None}
+    with guarded(certificate, attempts) as sink:
+        with (
+            relay_to(sink.port, kind=Remote, **account) as relay,
+            pytest.raises(RelayDown, match="certificate is not trusted"),
+        ):
+            relay.check()
+        assert attempts == []
+        with relay_to(sink.port, **account) as relay:
+            relay.check()
+        assert attempts == ["PLAIN"]
+
+
+@pytest.mark.parametrize(
+    ("scheme", "reason"), [("smtp", "offer STARTTLS"), ("smtps", "TLS failed")]
+)
+def test_nothing_goes_to_a_remote_host_in_the_clear(sink, scheme, reason):
+    with relay_to(sink.port, scheme, Remote) as relay, pytest.raises(RelayDown, match=reason):
+        relay.send(OURS, ANN, RAW)
+    assert sink.mails == []
