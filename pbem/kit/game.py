@@ -238,6 +238,10 @@ class Game(ABC, Generic[State, View]):
         """What the viewer may send at any time, such as talk. Each `group` names its purpose."""
         return ()
 
+    def words_from(self, view: View, seat: str) -> Sequence[Quote]:
+        """What reached the viewer from that seat within moves, and not as talk. For `REPORT`."""
+        return ()
+
     def dossier(self, state: State, facts: Sequence[object]) -> Sequence[Block]:
         """All that is revealed at the end, from the last state and the events' facts in order."""
         return ()
