@@ -62,5 +62,6 @@ def mailboxes(header: str) -> list[tuple[str, str]]:
 
 
 def addresses_in(header: str) -> list[str]:
-    """The usable addresses in a header."""
-    return [usable for _, address in mailboxes(header) if (usable := normal_address(address))]
+    """The usable addresses in a header, among its first hundred."""
+    written = mailboxes(header[:20_000])[:100]
+    return [usable for _, address in written if (usable := normal_address(address))]

@@ -15,6 +15,7 @@ MICROSOFT = "microsoft"
 MAX_AGE = 7 * 86_400
 MAX_CLOCK_LEAD = 86_400
 MAX_SIGNATURES = 3
+MAX_SIGNATURE_HEADERS = 10
 MAX_VERIFIED_BYTES = 2_000_000
 DNS_SECONDS = 3.0
 
@@ -60,6 +61,7 @@ class Prover:
         related = [tags for tags in _signatures(mail) if tags.get("d", "").split(".")[-2:] == site]
         if (
             passed
+            and len(related) <= MAX_SIGNATURE_HEADERS
             and self._may_prove(mail, incoming, time.time() if now is None else now)
             and all(self._covers_meaning(mail, tags) for tags in related)
         ):
@@ -90,6 +92,8 @@ class Prover:
         return Proof()
 
     def _candidates(self, mail: Part, incoming: Incoming) -> list[int]:
+        if len(mail.headers.all("dkim-signature")) > MAX_SIGNATURE_HEADERS:
+            return []
         domain = _domain(incoming.sender or "")
         aligned = (
             index
@@ -119,6 +123,7 @@ class Prover:
         return (
             "l" not in tags
             and tags.get("a") != "rsa-sha1"
+            and tags.get("h", "").count(":") < 200
             and signed >= {"from", "date"}
             and ("subject" in signed or "subject" not in mail.headers)
             and any(name in signed and self._names_us(mail, name) for name in ("to", "cc"))
@@ -148,8 +153,9 @@ def _signatures(mail: Part) -> Iterator[Tags]:
 
 def _type_is_evident(mail: Part) -> bool:
     """Gmail leaves `Content-Type` unsigned. That is harmless if the signed body bears it out."""
-    preamble = _PREAMBLE.match(mail.raw, mail.start)
-    opening = mail.raw[preamble.end() if preamble else mail.start :][:200]
+    preamble = _PREAMBLE.match(mail.raw, mail.start, mail.start + 1_000)
+    start = preamble.end() if preamble else mail.start
+    opening = mail.raw[start : start + 200]
     if mail.media_type.startswith("multipart/"):
         boundary = mail.parameters.get("boundary", "")
         return opening.partition(b"\n")[0].rstrip() == f"--{boundary}".encode()
@@ -157,7 +163,7 @@ def _type_is_evident(mail: Part) -> bool:
     return (
         mail.media_type == "text/plain"
         and codec.startswith(("utf_8", "cp125", "iso8859"))
-        and not opening.startswith((b"--", b"<"))
+        and not opening.lstrip().startswith((b"--", b"<"))
     )
 
 

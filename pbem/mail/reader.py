@@ -84,8 +84,7 @@ def _author(headers: Headers) -> tuple[str | None, str]:
 
 def _recipients(delivery: Delivery, headers: Headers) -> tuple[str, ...]:
     values = [*delivery.envelope_to, *(v for name in _RECIPIENT_HEADERS for v in headers.all(name))]
-    found = dict.fromkeys(address for value in values for address in addresses_in(value))
-    return tuple(found)[:_MOST_LISTED]
+    return tuple(dict.fromkeys(addresses_in(", ".join(values))))
 
 
 def _references(headers: Headers) -> tuple[str, ...]:

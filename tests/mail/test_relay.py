@@ -53,6 +53,14 @@ def test_mails_arrive_whole_over_one_connection(sink):
     assert len(sink.peers) == 1
 
 
+def test_a_connection_that_has_lain_idle_is_not_trusted(sink, monkeypatch):
+    monkeypatch.setattr(module, "STALE_SECONDS", 0)
+    with relay_to(sink.port) as relay:
+        relay.send(OURS, ANN, RAW)
+        relay.send(OURS, ANN, RAW)
+    assert len(sink.peers) == 2
+
+
 def test_a_connection_that_the_relay_dropped_is_opened_again(sink):
     with relay_to(sink.port) as relay:
         relay.send(OURS, ANN, RAW)

@@ -40,7 +40,7 @@ def returned_marks(mail: Part) -> list[str]:
     found: list[str] = []
     for _, text in _texts(mail):
         for name, value in _RETURNED_FIELD.findall(text)[:_MOST_FOUND]:
-            found += addresses_in(value) if name.lower() == "reply-to" else message_ids(value)
+            found += addresses_in(value[:200]) if name.lower() == "reply-to" else message_ids(value)
     return found[:_MOST_FOUND]
 
 

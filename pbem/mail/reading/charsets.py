@@ -46,16 +46,21 @@ _UNSEEN = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f"
     "\ud800-\udfff\ufeff\ufff9-\ufffc\ufffe\uffff]"
 )
+# Normalising a long run of combining marks takes quadratic time, here or in the command parser.
+_MARK_RUN = re.compile(r"(?:[^\w\s\0-\x7f]|[\uff9e\uff9f]){30,}+")
+_NOT_PLAIN = re.compile(r"[^\t\n -~][^\t\n -~]*+")
 _ENCODED_WORD = re.compile(r"=\?([^?\s]{1,40})\?([bqBQ])\?([^?]*+)\?=(?:\s+(?==\?))?")
 _NOT_BASE64 = bytes(c for c in range(256) if not (bytes([c]).isalnum() or c in b"+/="))
 
 
 def clean(text: str) -> str:
     """Without control characters, direction marks or odd spaces, and with plain line ends."""
-    text = text.replace("\r\n", "\n")
-    if text.isascii() and text.replace("\n", "").isprintable():
-        return text
-    return _UNSEEN.sub("", _ODD_SPACE.sub(" ", _LINE_END.sub("\n", text)))
+    return _NOT_PLAIN.sub(_clean_run, text.replace("\r\n", "\n"))
+
+
+def _clean_run(run: re.Match[str]) -> str:
+    text = _UNSEEN.sub("", _ODD_SPACE.sub(" ", _LINE_END.sub("\n", run[0])))
+    return _MARK_RUN.sub(lambda marks: marks[0][:200], text) if len(text) > 200 else text
 
 
 def codec_for(charset: str) -> str | None:
@@ -84,7 +89,7 @@ def decode(data: bytes, charset: str = "") -> str:
 
 def from_base64(data: bytes) -> bytes:
     """Forgives stray characters, lost padding, and padding after each line."""
-    pieces = data.translate(None, _NOT_BASE64).split(b"=", 50_000)
+    pieces = data.translate(None, _NOT_BASE64).split(b"=", len(data) // 50 + 1)
     whole = (piece.replace(b"=", b"") for piece in pieces if piece)
     return b"".join(binascii.a2b_base64((p[:-1] if len(p) % 4 == 1 else p) + b"==") for p in whole)
 

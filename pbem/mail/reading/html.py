@@ -1,71 +1,39 @@
 """HTML as plain text, with `>` before what is quoted and `-- ` before a signature."""
 
 import re
-from collections import Counter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pbem.mail import limits
 from pbem.mail.limits import OverLimit
+from pbem.mail.reading.markup import pared
 
-_UNSHOWN = {"head", "script", "style", "title", "template", "svg", "xml", "select", "-comment"}
+_UNSHOWN = {"head", "template", "svg", "xml", "select"}
 _PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = _PARAGRAPHS | {
     *("div", "blockquote", "pre", "hr", "li", "ul", "ol", "dl", "dt", "dd", "table", "tr"),
     *("address", "article", "aside", "center", "footer", "header", "main", "section", "caption"),
-}
-_NEED_NO_END = {
-    *("area", "base", "br", "col", "hr", "img", "input", "link", "meta", "wbr"),
-    *("p", "li", "dt", "dd", "tr", "td", "th", "option"),
 }
 # Not gmail_quote or moz-cite-prefix: people type inside those.
 _QUOTE = re.compile(
     r"yahoo_quoted|__QUOTED_TEXT__|zmail_extra|tutanota_quote|mail-editor-reference-message"
     r"|OLK_SRC_BODY_SECTION|moz-forward-container|isForwardContent|isReplyContent"
 )
-# Apple Mail copies its signature's id to the lines typed near it.
-_SIGNATURE = re.compile(r"(?<!applemail)signature", re.IGNORECASE)
+# On phones, Apple Mail and Outlook put typed lines into the signature's box.
+_SIGNATURE = re.compile(r"(?<!applemail)(?<!mobile-)signature", re.IGNORECASE)
 _HIDDEN = re.compile(r"display\s?:\s?none")
 _KEEPS_LINES = re.compile(r"white-space\s?:\s?(?:pre|break-spaces)")
 _ONLY_INDENTS = re.compile(r"border\s?:\s?none")
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 
-_TAG = re.compile(r"""<(/?)([a-zA-Z][^\s/<>]*+)((?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+)""")
-_ATTRIBUTE = re.compile(r"""=\s*+"[^"]*+"|=\s*+'[^']*+'|([^\s/=]++)""")
-_MAX_ATTRIBUTES = 200
-_FORMATTING = re.compile(
-    r"<(/?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.IGNORECASE
-)
-
 
 def html_to_text(html: str) -> str:
-    _check_limits(html)
-    # A parser reopens every unclosed formatting tag in every later block, but never a span.
-    body = LexborHTMLParser(_FORMATTING.sub(r"<\1span", html)).body
+    body = LexborHTMLParser(pared(html)).body
     page = _Page()
     if body is not None:
         page.add_children(body, 0, keep_lines=False)
     page.end_line()
     return "\n".join(page.lines)
-
-
-def _check_limits(html: str) -> None:
-    """Parsing takes time that grows with the square of the depth, so look before parsing."""
-    if html.count("<") > limits.MAX_HTML_TAGS:
-        raise OverLimit(limits.MAX_HTML_TAGS, "HTML tags")
-    unclosed: Counter[str] = Counter()
-    depth = 0
-    for closing, name, attributes in _TAG.findall(html):
-        name = name.lower()
-        if len(attributes) > _MAX_ATTRIBUTES < sum(map(bool, _ATTRIBUTE.findall(attributes))):
-            raise OverLimit(_MAX_ATTRIBUTES, "attributes in one HTML tag")
-        if name in _NEED_NO_END or (closing and not unclosed[name]):
-            continue
-        step = -1 if closing else 1
-        unclosed[name] += step
-        depth += step
-        if depth > limits.MAX_HTML_DEPTH:
-            raise OverLimit(limits.MAX_HTML_DEPTH, "levels of HTML tags")
 
 
 class _Page:
@@ -88,15 +56,15 @@ class _Page:
         if depth > limits.MAX_HTML_DEPTH:
             raise OverLimit(limits.MAX_HTML_DEPTH, "levels of HTML tags")
         for node in parent.iter(include_text=True):
-            tag = node.tag or "-comment"
+            tag = node.tag or ""
             if tag == "-text":
                 self._add_text(node.text_content or "", keep_lines=keep_lines)
             elif tag == "br":
                 self.end_line(even_if_empty=True)
-            elif tag not in _UNSHOWN and not tag.startswith(("-", "!", "#")):
+            elif tag not in _UNSHOWN:
                 attributes = node.attributes
                 style = (attributes.get("style") or "").lower()
-                if _HIDDEN.search(style):
+                if "hidden" in attributes or _HIDDEN.search(style):
                     continue
                 names = " ".join(attributes.get(a) or "" for a in ("class", "id", "data-marker"))
                 was_quoted = self._quoted

@@ -6,6 +6,11 @@ from pbem.mail.reading import shapes
 
 _MOST_WRAPPED_LINES = 5
 _MOST_HEADER_LINES = 14
+_PIECES = (
+    (shapes.DATE, shapes.DATE),
+    (shapes.CLOCK, shapes.CLOCK),
+    (shapes.BRACKETED_ADDRESS, shapes.ADDRESS),
+)
 
 
 class Openers:
@@ -47,13 +52,16 @@ class Openers:
                 continue
             if not above or len(above) > shapes.LONGEST_LINE or shapes.SPEECH.match(above):
                 break
-            text = " ".join(self._lines[start : end + 1])
-            if shapes.COMMAND.match(above) or _is_whole(text):
+            if shapes.COMMAND.match(above) or above.endswith(":") or ": " in above:
                 break
-            pieces = (shapes.DATE, shapes.CLOCK, shapes.BRACKETED_ADDRESS)
-            if any(piece.search(above) and not piece.search(text) for piece in pieces) or (
-                index == start - 1 and (above.endswith("<") or _is_weekday_and_day(above, first))
-            ):
+            text = " ".join(self._lines[start : end + 1])
+            if _is_whole(text):
+                break
+            supplies = any(
+                piece.search(above) and not present.search(text) for piece, present in _PIECES
+            )
+            runs_on = above.endswith("<") or _is_weekday_and_day(above, first)
+            if supplies or (index == start - 1 and runs_on):
                 start = index
         return start
 
@@ -82,7 +90,7 @@ class Openers:
         first = shapes.FIELD.match(self._lines[start])
         if not first or shapes.SPEECH.match(first[1]):
             return None
-        if not (ruled or shapes.HEADER_LABEL.fullmatch(first[1]) or self._may_lead(start)):
+        if not (ruled or self._may_lead(start, first[1])):
             return None
         labels: set[str] = set()
         end = start
@@ -108,14 +116,23 @@ class Openers:
         )
         return end if evidence >= 3 else None
 
-    def _may_lead(self, index: int) -> bool:
+    def _may_lead(self, index: int, label: str) -> bool:
         """A typed "Note: …" that touches a header block is not its first field."""
-        line = self._lines[index]
-        apart = index == 0 or not self._lines[index - 1]
-        below = self._lines[index + 1] if index + 1 < len(self._lines) else ""
-        if shapes.ADDRESS.search(line) or shapes.DATE.search(line):
-            return not shapes.COMMAND.match(line)
-        return apart and bool(shapes.DATE.search(below[: shapes.LONGEST_LINE]))
+        line, *below = (text[: shapes.LONGEST_LINE] for text in self._lines[index : index + 4])
+        if shapes.HEADER_LABEL.fullmatch(label):
+            return True
+        if shapes.COMMAND.match(line):
+            return False
+        if shapes.ADDRESS.search(line) or _is_timestamped(line):
+            return True
+        # In a language that we do not know, a bare name and then the date.
+        fields = [field for text in below if (field := shapes.FIELD.match(text))]
+        known = any(shapes.HEADER_LABEL.fullmatch(field[1]) for field in fields)
+        return len(fields) == 3 and not known and _is_timestamped(fields[0][2])
+
+
+def _is_timestamped(text: str) -> bool:
+    return bool(shapes.DATE.search(text) and shapes.CLOCK.search(text))
 
 
 def _is_whole(text: str) -> bool:

@@ -25,8 +25,8 @@ FIELD = re.compile(
 
 ADDRESS = re.compile(r"[\w.+=-]@[\w-]++\.\w")
 BRACKETED_ADDRESS = re.compile(r"(?:[<\[(]|&lt;) ?[^\s<>@]{1,90}@[\w-]++\.\w|<$")
-CLOCK = re.compile(r"(?<![\d.:])[0-2]?\d(?:[:h]|\.(?=\d\d(?![.\d])))[0-5]\d(?!\d)")
-DATE = re.compile(r"(?<!\d)(?:(?:19|20|25|14)\d\d|\d\d?([./-])\d\d?\1\d\d)(?!\d)")
+CLOCK = re.compile(r"(?<![\d.:])\d\d?(?:[:h]|\.(?=\d\d(?![.\d])))\d\d(?!\d)")
+DATE = re.compile(r"(?<!\d)(?:(?:19|20|25|14|٢٠|۲۰|۱۴)\d\d|\d\d?([./-])\d\d?\1\d\d)(?!\d)")
 TIMESTAMP_FIRST = re.compile(r"\d{4}-\d\d-\d\d \d\d?:\d\d (?:GMT|UTC)[+-]\d\d?:\d\d \S")
 WROTE = re.compile(
     r"\b"
@@ -100,6 +100,7 @@ _SENT = re.compile(
     re.IGNORECASE,
 )
 _SENT_FROM_ANYTHING = re.compile(r"Sent (?:from my|with|via) \S+(?: \S+){0,2}")
+_PRODUCT = re.compile(r"iPhone|iPad|Android|Outlook|Yahoo Mail|Proton ?Mail|BlackBerry")
 _VIRUS_SCAN = re.compile(r"\bwww\.(?:avast|avg)\.com\b")
 
 _LEGAL_OPENING = re.compile(
@@ -118,8 +119,7 @@ _LEGAL_TERM = re.compile(
         " unauthori[sz]ed notify~the~sender attachments virus liability vertraulich irrtümlich"
         " adressat nicht~gestattet destinat par~erreur interdit por~error prohibid riservat"
         " per~errore vertrouwelijk geadresseerde"
-    ),
-    re.IGNORECASE,
+    )
 )
 
 
@@ -133,10 +133,19 @@ def is_program_footer(line: str) -> bool:
     return "www." in line and bool(_VIRUS_SCAN.search(line))
 
 
+def is_advert(line: str) -> bool:
+    """A few words that name a mail program, and are neither a command nor a sentence."""
+    if len(line) > 200 or len(line.split()) > 7 or not _PRODUCT.search(line):
+        return False
+    return not (
+        SPEECH.match(line) or COMMAND.match(line) or PRONOUN.search(line) or line[-1] in "?!"
+    )
+
+
 def opens_legal_notice(line: str) -> bool:
     return not line[0].islower() and bool(_LEGAL_OPENING.match(line))
 
 
 def is_legal_notice(paragraph: str) -> bool:
-    terms = {term.lower() for term in _LEGAL_TERM.findall(paragraph)}
+    terms = set(_LEGAL_TERM.findall(paragraph.lower()))
     return len(terms) >= 2 and len(paragraph) >= 80

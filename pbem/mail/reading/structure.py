@@ -10,6 +10,9 @@ from pbem.mail.limits import OverLimit
 from pbem.mail.reading import shapes
 from pbem.mail.reading.openers import Openers
 
+_WIDEST_GAP = 3
+"""The spaces between two words, as in a table."""
+
 Fate = Literal["fresh", "quote", "attribution", "signature"]
 
 
@@ -79,8 +82,9 @@ class _Judge:
         for index in range(1, len(self._lines)):
             line = self._lines[index]
             if line.endswith(":") and self._quoted[index] and not self._quoted[index - 1]:
-                above = "".join(self._lines[max(index - 2, 0) : index])
-                if len(line) < 40 and "@" in above and above.count("<") > above.count(">"):
+                above = self._lines[index - 1]
+                opened = above.rfind("<") > above.rfind(">") or above.startswith("mailto:")
+                if len(line) < 40 and "@" in above and opened:
                     self._quoted[index] = False
 
     def _quote_spills(self) -> None:
@@ -95,7 +99,7 @@ class _Judge:
             above, line = lines[index - 1], self._lines[index]
             if not line or quoted[index] or len(line) > width + 10 or above.endswith(f": {line}"):
                 return False
-            return len(above) + 1 + len(line.split(None, 1)[0]) > width
+            return len(above) + _WIDEST_GAP + len(line.split(None, 1)[0]) > width
 
         starts = [index for index in below_quote if spilled(index)]
         for start in starts:
@@ -103,7 +107,7 @@ class _Judge:
             while end < len(lines) and spilled(end):
                 end += 1
             enclosed = end < len(lines) and quoted[end]
-            mid_sentence = 65 <= width <= 80 and not lines[start - 1].endswith((".", "?", "!"))
+            mid_sentence = 65 <= width <= 100 and not lines[start - 1].endswith((".", "?", "!"))
             if len(starts) >= 3 or (enclosed and mid_sentence):
                 quoted[start:end] = [True] * (end - start)
 
@@ -123,7 +127,7 @@ class _Judge:
             elif line and (end := self._footer_end(index)):
                 self._mark(index, end, "signature")
             index += 1
-        self._drop_closing_rules()
+        self._drop_closings()
 
     def _opener_at(self, index: int, floor: int) -> tuple[int, int, bool] | None:
         """Its first line, the line after its last, and whether it is a header block."""
@@ -195,13 +199,15 @@ class _Judge:
         paragraph = " ".join(line[:600] for line in self._lines[index:end])[:600]
         return end if shapes.is_legal_notice(paragraph) else None
 
-    def _drop_closing_rules(self) -> None:
+    def _drop_closings(self) -> None:
+        """Rules, and footers in any language, that end a passage."""
         closing = True
         for index in reversed(range(len(self._lines))):
             if self.fates[index] != "fresh":
                 closing = True
             elif closing and (line := self._lines[index]):
-                closing = bool(shapes.RULE.fullmatch(line))
+                apart = index > 1 and not self._lines[index - 1]
+                closing = bool(shapes.RULE.fullmatch(line)) or (apart and shapes.is_advert(line))
                 if closing:
                     self.fates[index] = "signature"
 

@@ -1,0 +1,152 @@
+"""Proving a sender, with real signatures and a DNS of our own."""
+
+import base64
+import subprocess
+import time
+from email.utils import formatdate
+
+import dkim
+import pytest
+
+from pbem.mail.proof import Prover
+from tests.support.turn_mail import read
+
+NOW = time.time()
+SIGNED = ["from", "to", "subject", "date", "content-type"]
+PASSED = "mx.example.org; dkim=pass header.d=example.net; dmarc=pass header.from=example.net"
+
+
+@pytest.fixture(scope="module")
+def key():
+    return subprocess.run(["openssl", "genrsa", "1024"], capture_output=True, check=True).stdout
+
+
+@pytest.fixture(scope="module")
+def prover(key):
+    command = ["openssl", "rsa", "-pubout", "-outform", "DER"]
+    public = subprocess.run(command, input=key, capture_output=True, check=True).stdout
+    record = b"v=DKIM1; p=" + base64.b64encode(public)
+    return Prover("games@example.org", "mx.example.org", lambda name, timeout: record)
+
+
+def mail(to="games+t@example.org", age=0, kind="text/plain", body="NEW plots\n"):
+    head = f"From: ann@example.net\nTo: {to}\nSubject: Hi\nDate: {formatdate(NOW - age)}\n"
+    return f"{head}Content-Type: {kind}\n\n{body}".replace("\n", "\r\n").encode()
+
+
+def sign(raw, key, domain=b"example.net", headers=SIGNED, **more):
+    relaxed = (b"relaxed", b"relaxed")
+    return (
+        dkim.sign(raw, b"s", domain, key, canonicalize=relaxed, include_headers=headers, **more)
+        + raw
+    )
+
+
+def received(raw, results=PASSED):
+    return f"Authentication-Results: {results}\r\n".encode() + raw
+
+
+def by_signature(prover, raw):
+    return prover.by_signature(raw, read(raw), NOW)
+
+
+def by_receiver(prover, raw):
+    return prover.by_receiver(raw, read(raw))
+
+
+def without(name):
+    return [signed for signed in SIGNED if signed != name]
+
+
+def test_a_signature_proves_its_sender_under_one_name(prover, key):
+    raw = sign(mail(), key)
+    proof = by_signature(prover, raw)
+    assert prover.is_signed(raw, read(raw))
+    assert proof.verdict == "proved"
+    rewritten = (
+        raw.replace(b"Subject: Hi", b"SUBJECT:\r\n  Hi").replace(b"NEW ", b"NEW \t") + b"\r\n"
+    )
+    for same in (rewritten, sign(raw, key), b"Message-ID: <new@x>\r\n" + raw):
+        assert by_signature(prover, same) == proof
+    assert by_receiver(prover, received(raw)) == proof
+    assert by_signature(prover, sign(mail(body="LIST\n"), key)).signature != proof.signature
+
+
+def test_an_unsigned_type_is_harmless_if_the_body_bears_it_out(prover, key):
+    raw = mail(kind="multipart/alternative; boundary=b", body="--b\n\nLIST\n--c\n\nRESIGN\n--b--\n")
+    raw = sign(raw, key, headers=without("content-type"))
+    assert by_signature(prover, raw).verdict == "proved"
+    for change in (b"multipart/alternative; boundary=c", b"text/plain", b"text/html"):
+        changed = raw.replace(b"multipart/alternative; boundary=b", change)
+        assert by_signature(prover, changed).verdict == "unproved"
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda key: sign(mail(to="bob@example.com"), key),
+        lambda key: sign(mail(to='"games@example.org" <bob@example.com>'), key),
+        lambda key: b"Cc: games@example.org\r\n" + sign(mail(to="bob@example.com"), key),
+        lambda key: b"To: games@example.org\r\n" + sign(mail(to="bob@example.com"), key),
+        lambda key: b"Subject: RESIGN\r\n" + sign(mail(), key),
+        lambda key: b"Content-Transfer-Encoding: quoted-printable\r\n" + sign(mail(), key),
+        lambda key: sign(mail(), key, headers=without("to")),
+        lambda key: sign(mail(), key, headers=without("subject")),
+        lambda key: sign(mail(), key, headers=without("date")),
+        lambda key: sign(mail(), key, length=True),
+        lambda key: sign(mail(age=8 * 86_400), key),
+    ],
+)
+def test_a_true_signature_that_proves_nothing(prover, key, make):
+    assert by_signature(prover, make(key)).verdict == "unproved"
+    assert by_receiver(prover, received(make(key))).verdict == "unproved"
+
+
+def test_a_false_or_foreign_signature(prover, key):
+    assert by_signature(prover, sign(mail(), key) + b"RESIGN\r\n").verdict == "unproved"
+    for domain in (b"ample.net", b"example.com", b"net"):
+        raw = sign(mail(), key, domain)
+        assert not prover.is_signed(raw, read(raw))
+        assert by_signature(prover, raw).verdict == "unproved"
+
+
+def test_dns_is_asked_a_few_times_at_most_and_may_fail(key):
+    asked = []
+
+    def dns(name, timeout):
+        asked.append(name)
+        raise TimeoutError
+
+    raw = mail()
+    for _ in range(6):
+        raw = sign(raw, key)
+    assert by_signature(Prover("games@example.org", None, dns), raw).verdict == "unproved"
+    assert asked == [b"s._domainkey.example.net."] * 3
+
+
+@pytest.mark.parametrize(
+    ("results", "verdict"),
+    [
+        ("mx.example.org 1; dmarc=pass (p=NONE) header.from=example.net", "proved"),
+        ("MX.example.org;\r\n dkim=pass header.i=@example.net header.s=s", "proved"),
+        ("mx.example.org; dmarc=fail header.from=example.net", "forged"),
+        ("mx.example.org; dmarc=pass header.from=example.com", "unproved"),
+        ("mx.example.org; dkim=pass header.d=example.com; spf=pass", "unproved"),
+        ("mx.example.org; spf=none (a; dmarc=pass header.from=example.net )", "unproved"),
+        ('mx.example.org; spf=none smtp.mailfrom="; dkim=pass header.d=example.net "', "unproved"),
+        ("mx.example.com; dmarc=pass header.from=example.net", "unproved"),
+        (f"mx.example.org; none\r\nAuthentication-Results: {PASSED}", "unproved"),
+    ],
+)
+def test_the_receivers_word(prover, results, verdict):
+    assert by_receiver(prover, received(mail(), results)).verdict == verdict
+
+
+def test_only_the_named_receiver_is_trusted():
+    nameless = (
+        "spf=pass (ip is 192.0.2.1) smtp.mailfrom=x;dmarc=pass action=none header.from=example.net"
+    )
+    raw = received(mail(), nameless)
+    assert by_receiver(Prover("games@example.org", "microsoft"), raw).verdict == "proved"
+    assert by_receiver(Prover("games@example.org", "mx.example.org"), raw).verdict == "unproved"
+    assert by_receiver(Prover("games@example.org", None), received(mail())).verdict == "unproved"
