@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from pbem.errors import OperatorError
-from pbem.kit.words import did_you_mean
+from pbem.kit.words import closest, did_you_mean
 from pbem.mail.endpoint import Endpoint
 from pbem.referee.durations import read_duration
 
@@ -71,7 +71,11 @@ def _url(*schemes: str) -> BeforeValidator:
     return BeforeValidator(lambda value: Endpoint.parse(str(value), *schemes))
 
 
-def _host_and_port(value: object) -> Endpoint:
+def _host_and_port(value: object) -> Endpoint | None:
+    if str(value).lower() in ("off", "false", "no"):
+        return None
+    if ":" not in str(value) and not str(value).isdigit():
+        raise ValueError("must be off, or a host and port such as 127.0.0.1:8025")
     text = f"127.0.0.1:{value}" if str(value).isdigit() else str(value)
     return Endpoint.parse(text if "://" in text else f"http://{text}", "http")
 
@@ -96,7 +100,7 @@ class Settings(BaseModel):
     data_dir: Path = Path("pbem-data")
     database_url: Annotated[SecretStr, AfterValidator(_database_url)] | None = None
     duties: Annotated[Listed, AfterValidator(_duties)] = DUTIES
-    http: Annotated[Endpoint, BeforeValidator(_host_and_port)] | None = None
+    http: Annotated[Endpoint | None, BeforeValidator(_host_and_port)] = None
     keep_mail: Seconds = 30 * 86400
 
     imap_url: Annotated[Endpoint, _url("imaps", "imap")] | None = None
@@ -147,15 +151,17 @@ def load_settings(file: Path | None = None, environ: Mapping[str, str] = os.envi
     file = file or (Path(environ["PBEM_CONFIG"]) if environ.get("PBEM_CONFIG") else None)
     path = file or DEFAULT_FILE
     from_file = _read_file(path) if file or path.exists() else {}
-    from_environment = {
-        key: environ[name] for key in KEYS if (name := f"PBEM_{key.upper()}") in environ
-    }
-    return check_settings(_complete(from_file, path.parent) | _complete(from_environment, Path()))
+    from_environment = _read_environment(environ)
+    # A secret's file that the environment overrides is not opened: it need not be there.
+    overridden = {key.removesuffix("_file") for key in from_environment}
+    kept = {k: v for k, v in from_file.items() if k.removesuffix("_file") not in overridden}
+    return check_settings(_complete(kept, path.parent) | _complete(from_environment, Path()))
 
 
 def check_settings(values: Mapping[str, Any]) -> Settings:
+    trimmed = {k: v.strip() if isinstance(v, str) else v for k, v in values.items()}
     try:
-        return Settings(**{key: value for key, value in values.items() if value != ""})
+        return Settings.model_validate({k: v for k, v in trimmed.items() if v != ""})
     except ValidationError as error:
         first = error.errors()[0]
         problem = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
@@ -171,10 +177,22 @@ def read_text(path: Path) -> str:
 
 def read_secret(name: str, path: Path) -> str:
     try:
-        return read_text(path).strip("\n")
+        secret = read_text(path).strip()
     except (OSError, UnicodeError) as error:
         reason = getattr(error, "strerror", "it is not UTF-8 text")
         raise OperatorError(f"{name} {path} cannot be read: {reason}") from None
+    if not secret:
+        raise OperatorError(f"{name} {path} is empty")
+    return secret
+
+
+def _read_environment(environ: Mapping[str, str]) -> dict[str, Any]:
+    """Other programs may use the prefix too, so only a near miss is an error."""
+    keys = {f"PBEM_{key.upper()}": key for key in KEYS}
+    for name in environ:
+        if name.startswith("PBEM_") and name not in keys and (guess := closest(name[5:], KEYS)):
+            raise OperatorError(f"there is no setting {name}. Did you mean PBEM_{guess.upper()}?")
+    return {key: environ[name].strip() for name, key in keys.items() if name in environ}
 
 
 def _read_file(path: Path) -> dict[str, Any]:
@@ -189,10 +207,16 @@ def _read_file(path: Path) -> dict[str, Any]:
         place = re.search(r"line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1 if place else -1]
         named = re.match(r"\s*(\w+)\s*[=:]", line)
-        raise OperatorError(
-            f'{path}: {f"{named[1]}: " if named else ""}{error}. Write each line as key = "value".'
-        ) from None
-    for key in values:
+        advice = (
+            "The line has a curly quote or a no-break space. Type it again."
+            if re.search("[“”‘’\u00a0]", line)
+            else 'Write each line as key = "value".'
+        )
+        key = f"{named[1]}: " if named else ""
+        raise OperatorError(f"{path}: {key}{error}. {advice}") from None
+    for key, value in values.items():
+        if isinstance(value, dict):
+            raise OperatorError(f"{path}: there are no sections. Take out [{key}].")
         if key not in KEYS:
             raise OperatorError(f"{path}: there is no key {key!r}.{did_you_mean(key, KEYS)}")
     return values
@@ -203,7 +227,7 @@ def _complete(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     values = dict(values)
     for key, value in values.items():
         if key.endswith(("_dir", "_file")) and isinstance(value, str) and value:
-            values[key] = folder / Path(value).expanduser()
+            values[key] = folder / os.path.expanduser(value)  # noqa: PTH111 (Path's can raise)
     for key in SECRETS:
         if path := values.pop(f"{key}_file", None):
             if values.get(key):
