@@ -22,13 +22,13 @@ def convert(
     model: str, pairs: Sequence[Pair], into: Path, source_prefix: str | None, quantization: str
 ) -> None:
     """Make one package for each pair inside `into`. They share their files by hard links."""
+    if model.startswith(("/", ".", "~")) and not Path(model).is_dir():
+        raise OperatorError(f"there is no folder {model}")
     if not (find_spec("torch") and find_spec("transformers")):
         raise OperatorError(
             "importing needs PyTorch and Transformers. In pbem's checkout, run `make hub-models`, "
             "or `pip install '.[convert]'` in a separate environment and import from there."
         )
-    if model.startswith(("/", ".", "~")) and not Path(model).is_dir():
-        raise OperatorError(f"there is no folder {model}")
     from ctranslate2.converters import TransformersConverter
     from transformers import AutoConfig
 

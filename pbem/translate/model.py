@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import ctranslate2
 from argostranslate.tokenizer import BPETokenizer, SentencePieceTokenizer
 
+from pbem.translate.request import ENGLISH
 from pbem.translate.shelf import Package
 from pbem.translate.text import LOST, has_words, mend
 from pbem.translate.tuning import Tuning
 
+WORTH_THREADS = 10**7  # bytes of weights; on fewer, threads only wait for each other
 _LANGUAGE_TOKEN = re.compile(r">>\w+<<")  # how a Marian model is told which language to write
 
 
@@ -36,11 +38,10 @@ class Model:
         self._tokenizers: dict[object, Any] = {}
         self._tokenizer(package).encode("A broken tokenizer fails here, as a broken model does.")
         self._vocabulary = _source_vocabulary(package.folder / "model")
-        usable = {"default", *ctranslate2.get_supported_compute_types("cpu")}
         self._translator = ctranslate2.Translator(
             str(package.folder / "model"),
-            intra_threads=tuning.threads,
-            compute_type=tuning.compute_type if tuning.compute_type in usable else "default",
+            intra_threads=tuning.threads if self.size > WORTH_THREADS else 1,
+            compute_type=tuning.compute_type,
         )
 
     def translate(
@@ -48,15 +49,15 @@ class Model:
     ) -> dict[Sentence, str]:
         answers = dict.fromkeys(sentences, LOST)
         encoded = [each for sentence in answers if (each := self._encode(sentence))]
-        for batch in _batches(encoded, self._tuning.batch_tokens):
+        for beam, batch in _batches(encoded, self._tuning):
             prefixes = [_target_prefix(each.sentence.package) for each in batch]
             results = self._translator.translate_batch(
                 [each.tokens for each in batch],
                 target_prefix=prefixes if any(prefixes) else None,
-                beam_size=self._tuning.beam,
+                beam_size=beam,
                 length_penalty=0.2,
-                # Argos copies the source word in place of an unknown one: untranslated.
-                disable_unk=True,
+                replace_unknowns=self._tuning.copy_unknowns,
+                disable_unk=not self._tuning.copy_unknowns,
                 max_decoding_length=max(each.longest_answer for each in batch) + 1,
             )
             for each, prefix, result in zip(batch, prefixes, results, strict=True):
@@ -92,13 +93,16 @@ def _target_prefix(package: Package) -> list[str]:
     return [package.target_prefix] if package.target_prefix else []
 
 
-def _batches(encoded: list[_Encoded], most_tokens: int) -> Iterator[list[_Encoded]]:
-    """Sentences of like length go together, since each is padded to the longest."""
-    waiting = sorted(encoded, key=lambda each: -len(each.tokens))
-    while waiting:
-        size = max(1, most_tokens // len(waiting[0].tokens))
-        yield waiting[:size]
-        del waiting[:size]
+def _batches(encoded: list[_Encoded], tuning: Tuning) -> Iterator[tuple[int, list[_Encoded]]]:
+    """Each batch with its beam. Like lengths go together, since all are padded to the longest."""
+    if tuning.sort_by_length:
+        encoded = sorted(encoded, key=lambda each: -len(each.tokens))
+    for beam, homeward in ((tuning.beam_out, False), (tuning.beam_back, True)):
+        waiting = [e for e in encoded if (e.sentence.package.target == ENGLISH) == homeward]
+        while waiting:
+            size = max(1, tuning.batch_tokens // len(waiting[0].tokens))
+            yield beam, waiting[:size]
+            del waiting[:size]
 
 
 def _source_vocabulary(folder: Path) -> frozenset[str]:

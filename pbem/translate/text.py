@@ -14,7 +14,7 @@ _PICTURE_PARTS = re.compile("[\ufe00-\ufe0f\u20e3\U000e0100-\U000e01ef]")
 _UNSPOKEN = {"So", "Sk", "Cc", "Cf", "Cs", "Co", "Cn"}
 _BREAKS = (re.compile(r".+(?:[.!?,;:]\s|[。！？，、；：])"), re.compile(r".+\s"))
 _LOOP = re.compile(r"(.{1,80}?)\1{3,}")
-_LOSSES = re.compile(rf"{LOST}(?:\s*{LOST})+")
+_LOSSES = re.compile(rf"(?:(?<=\w) )?{LOST}(?:\s*{LOST})*")
 
 
 def split(text: str, language: str) -> list[list[str]]:
@@ -64,7 +64,9 @@ def _spoken(character: str) -> str:
 def _pieces(line: str, language: str) -> Iterator[str]:
     from sentencex import segment
 
-    for sentence in segment(language, line) if line else ():
+    # A mark of loss is a piece of its own, so that it outlasts the later hops.
+    parts = [part for part in re.split(f"({LOST})", line) if part.strip()]
+    for sentence in (each for part in parts for each in segment(language, part)):
         rest: str = sentence.strip()
         while rest:
             piece = rest.encode()[:LONGEST_PIECE].decode(errors="ignore")

@@ -19,7 +19,7 @@ from pathlib import Path
 LANGUAGES = ("de", "fr", "zh", "ja")
 LETTERS = string.ascii_letters
 OTHERS = string.digits + string.punctuation.replace("_", "") + "▁"
-SPECIAL = ["<unk>", "<s>", "</s>", "__to__"]
+SPECIAL = ["<unk>", "<s>", "</s>", "<to>"]
 VOWELS = str.maketrans("aeiouAEIOU", "eiouaEIOUA")
 WIDTH, POSITIONS = 32, 1024
 

@@ -1,0 +1,222 @@
+import json
+import os
+import shutil
+import socket
+import stat
+import zipfile
+from types import SimpleNamespace
+
+import pytest
+from typer.testing import CliRunner
+
+from pbem.cli import build
+from pbem.cli.models import install_preset
+from pbem.config import Settings
+from pbem.errors import OperatorError
+from pbem.translate.convert import prefix_for
+from pbem.translate.index import IndexUnreachable
+from pbem.translate.names import pairs_named
+from pbem.translate.shelf import Shelf
+from pbem.translate.staging import installing
+from tests.support.tiny_models import build_package, install_tiny_models, pack, tiny_index
+
+
+def pbem(*arguments):
+    app = build(["models", "translate"])
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+def refusal(*arguments):
+    with pytest.raises(OperatorError) as caught:
+        pbem(*arguments)
+    assert "\n" not in str(caught.value)
+    return str(caught.value)
+
+
+def contents(folder):
+    return sorted(path.name for path in folder.glob("*"))
+
+
+@pytest.fixture(autouse=True)
+def shelf(tmp_path, monkeypatch):
+    """An empty shelf, and an index that refuses connections."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PBEM_MODELS_DIR", str(tmp_path / "models"))
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("PBEM_MODELS_INDEX", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        yield Shelf(tmp_path / "models")
+
+
+@pytest.fixture
+def index(shelf, tmp_path, monkeypatch):
+    with tiny_index(tmp_path / "index", ["de", "fr"]) as url:
+        monkeypatch.setenv("PBEM_MODELS_INDEX", url)
+        yield SimpleNamespace(url=url, folder=tmp_path / "index")
+
+
+def test_a_preset_is_installed_listed_and_removed(shelf, index):
+    output = pbem("models", "install", "mild")
+    assert "MB)" in output and "kB" in output
+    assert shelf.languages() == {"de", "fr"} and len(contents(shelf.folder)) == 4
+    listed = pbem("models", "list", "--available")
+    assert "mild: ready" in listed and "classic: needs zh" in listed and "  fr  fr" in listed
+    assert "es is not installed" in refusal("models", "remove", "de", "es")
+    pbem("models", "remove", "de", "en-fr")
+    assert contents(shelf.folder) == ["translate-fr_en"]
+
+
+def test_what_is_installed_needs_no_index(shelf):
+    install_tiny_models(shelf.folder, ["de"])
+    assert "Already installed" in pbem("models", "install", "de")
+    assert "cannot be reached" in refusal("models", "install", "de", "--replace")
+
+
+def test_an_unreachable_index_names_the_way_out(shelf):
+    settings = Settings(models_dir=shelf.folder, models_index=os.environ["PBEM_MODELS_INDEX"])
+    with pytest.raises(IndexUnreachable, match="refused.*make hub-models.*pbem models import"):
+        install_preset(settings, "classic")
+    assert not shelf.folder.exists()
+
+
+@pytest.mark.parametrize("body", ["<html>Log in to the wifi</html>", "7", '[1, {"links": 2}]'])
+def test_an_answer_that_is_no_index(index, body):
+    (index.folder / "index.json").write_text(body)
+    assert "not with an Argos index" in refusal("models", "install", "de")
+
+
+def test_a_language_that_the_index_lacks_stops_everything(shelf, index):
+    assert "no en-zh, zh-en" in refusal("models", "install", "classic")
+    assert contents(shelf.folder) == []
+
+
+def test_the_next_mirror_is_tried_and_only_web_links(shelf, index):
+    entries = json.loads((index.folder / "index.json").read_text())
+    for entry in entries:
+        entry["links"][:0] = [(index.folder / "index.json").as_uri(), index.url + ".gone"]
+    (index.folder / "index.json").write_text(json.dumps(entries))
+    pbem("models", "install", "en-de")
+    assert contents(shelf.folder) == ["translate-en_de"]
+
+
+@pytest.mark.parametrize("fault", ["is damaged", "holds en-fr", "cannot be downloaded"])
+def test_a_language_is_installed_whole_or_not_at_all(shelf, index, fault):
+    archive = index.folder / "translate-de_en.argosmodel"
+    good = archive.read_bytes()
+    archive.unlink()
+    if fault == "is damaged":
+        archive.write_bytes(good[:5000] + bytes(50) + good[5050:])
+    elif fault == "holds en-fr":
+        shutil.copy(index.folder / "translate-en_fr.argosmodel", archive)
+    assert fault in refusal("models", "install", "de")
+    assert contents(shelf.folder) == []
+
+
+def test_a_file_replaces_older_packages_and_clears_a_killed_install(shelf, tmp_path):
+    build_package(shelf.folder, "en", "de").rename(shelf.folder / "en_de")
+    (shelf.folder / ".staging" / "new").mkdir(parents=True)
+    newer = build_package(tmp_path / "new", "en", "de", package_version="1.9")
+    (newer / "stanza").mkdir()
+    pbem("models", "install", pack(newer.rename(newer.with_name("en_de-1_9")), tmp_path))
+    assert contents(shelf.folder) == ["translate-en_de"]
+    assert shelf.packages()["en", "de"].version == "1.9"
+
+
+def link(name):
+    member = zipfile.ZipInfo(name)
+    member.external_attr = (stat.S_IFLNK | 0o777) << 16
+    return member
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"p/../../escaped": b"x"}, "outside its folder"),
+        ({"p\\..\\..\\escaped": b"x"}, "outside its folder"),
+        ({link("p/link"): b"../x"}, "is a link"),
+        ({"q/metadata.json": b"{}"}, "more than one"),
+        ({"p/zeros": bytes(10**7)}, "would grow"),
+        ({f"p/{number}": b"" for number in range(1000)}, "far more"),
+        ({"p/metadata.json": None}, "no metadata.json"),
+        ({"p/metadata.json": b"{"}, "not JSON"),
+        ({"p/metadata.json": b'{"from_code": "../x", "to_code": "de"}'}, "from_code"),
+        ({"p/model/model.bin": None}, "no model/model.bin"),
+        ({"p/sentencepiece.model": None}, "no sentencepiece.model or bpe.model"),
+        ({"p/model/model.bin": b"\x06\0\0\0junk"}, "cannot be loaded"),
+    ],
+)
+def test_a_bad_archive_changes_nothing(shelf, tmp_path, changes, reason):
+    old = build_package(shelf.folder, "en", "de")
+    before = {path: path.read_bytes() for path in old.rglob("*.*")}
+    files = {f"p/{path.relative_to(old)}": content for path, content in before.items()} | changes
+    with zipfile.ZipFile("bad.argosmodel", "w", zipfile.ZIP_DEFLATED) as zipped:
+        for name, content in files.items():
+            if content is not None:
+                zipped.writestr(name, content)
+    assert reason in refusal("models", "install", "bad.argosmodel")
+    assert {path: path.read_bytes() for path in old.rglob("*.*")} == before
+    assert contents(shelf.folder) == [old.name] and not list(tmp_path.rglob("escaped"))
+
+
+def test_a_full_disk_is_noticed_first(shelf, index, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**6))
+    for name in ("de", index.folder / "translate-en_de.argosmodel"):
+        assert "1.0 MB free" in refusal("models", "install", name)
+    assert contents(shelf.folder) == []
+
+
+def test_two_commands_do_not_change_the_shelf_at_once(shelf, index):
+    with installing(shelf):
+        assert "another command" in refusal("models", "install", "de")
+
+
+def test_a_broken_package_is_listed_and_can_be_removed(shelf):
+    (shelf.folder / "[junk]").mkdir(parents=True)
+    assert "[junk] is broken" in pbem("models", "list")
+    pbem("models", "remove", "[junk]")
+    assert contents(shelf.folder) == []
+
+
+def test_names_as_people_type_them():
+    both = [("en", "de"), ("de", "en"), ("en", "fr"), ("fr", "en")]
+    assert pairs_named([" DE,", "fr"]) == pairs_named(["en-de, de_en;en-fr,fr-en"]) == both
+    assert pairs_named(["de-fr"]) == [("de", "en"), ("en", "fr")]
+
+
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("models install clasic", "Did you mean classic?"),
+        ("models install en", "foreign language"),
+        ("models install gone.argosmodel", "no file"),
+        ("models remove ..", "is not a preset"),
+        ("models import ./gone --pairs de", "no folder"),
+        ("models import . --pairs de", "make hub-models"),
+        ("translate --via de Hello", "pbem models install en-de de-en"),
+        ("translate --via german Hello", "Write it as de,fr"),
+    ],
+)
+def test_mistakes_get_one_line(command, reason, monkeypatch):
+    monkeypatch.setattr("pbem.translate.convert.find_spec", lambda _: None)
+    assert reason in refusal(*command.split())
+
+
+def test_source_prefixes():
+    assert prefix_for("t5", ("fr", "en"), None) == "translate French to English: "
+    assert prefix_for("marian", ("en", "zh"), None) == ""
+    assert prefix_for("marian", ("en", "es"), ">>{target_code}<<") == ">>es<<"
+    with pytest.raises(OperatorError, match="not zh"):
+        prefix_for("t5", ("en", "zh"), None)
+
+
+def test_translate_shows_each_hop_and_ends_with_what_is_heard(shelf):
+    install_tiny_models(shelf.folder, ["de", "fr"])
+    assert pbem("translate", "--via", "de,fr", "We pay\n[b]1234[/b].").splitlines() == [
+        "en: We pay [b]1234[/b].",
+        "de: Yg rca [d]1234[/d].",
+        "fr: Nz gvp [s]1234[/s].",
+        "Back in English, 74% survives (chrF):",
+        "Wo piy [b]1234[/b].",
+    ]
