@@ -31,6 +31,7 @@ TEMPERS: Final = {
     "dutiful": Temper(duty=2.5, greed=0.6, envy=0.2, appetite=3, patience=4),
     "greedy": Temper(duty=1.0, greed=1.2, envy=0.1, appetite=6, patience=4),
     "stubborn": Temper(duty=2.0, greed=0.9, envy=0.5, appetite=5, patience=7),
+    "easygoing": Temper(duty=1.0, greed=1.0, envy=0.0, appetite=4, patience=3),
 }
 
 
@@ -90,13 +91,17 @@ def _plans(stakes: Stakes, temper: Temper, offers: int) -> list[Offer]:
         for price in range(1, 7)
         for own, theirs in sorted(dice)
     ]
-    # Either answer may come, and a card may profit by a rejection.
-    values = [
-        sum(_worth(stakes, temper, offer, accepted=answer) for answer in (True, False))
-        for offer in candidates
-    ]
+    values = [_expected(stakes, temper, offer) for offer in candidates]
     best = max(values)
     return [offer for offer, value in zip(candidates, values, strict=True) if value > best - 0.01]
+
+
+def _expected(stakes: Stakes, temper: Temper, offer: Offer) -> float:
+    """Either answer may come, and a card may profit by a rejection."""
+    rival = other(stakes.country)
+    chance = 0.35 + 0.2 * pleases(rival, offer, stakes.market) + 0.05 * bribe(rival, offer)
+    deal, no_deal = (_worth(stakes, temper, offer, accepted=answer) for answer in (True, False))
+    return chance * deal + (1 - chance) * no_deal
 
 
 def _wants(stakes: Stakes, temper: Temper, offer: Offer) -> bool:

@@ -1,0 +1,122 @@
+"""A translator's budget."""
+
+from fractions import Fraction
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pbem.games.messenger import edits, phrases
+from pbem.kit import Refusal
+from tests.support.messenger import FT, F, P, Talks
+
+FIFTH = Fraction(1, 5)
+DRAFT = "Freedonia will pay four US dollars units lumbers. My winner will accept the safe instead."
+SAMPLE_EDITS = [
+    "Freedonia will pay you four US dollars unit lumber. My boss will accept no amount instead.",
+    "Freedonia will pay you four US dollars units lumbers. "
+    "My boss will want a consideration forever.",
+]
+TEXTS = st.lists(
+    st.sampled_from([*"ab'’.,!? \n-🌲ⓐé\u0301\u200d木。ß", "Mr", "U.S", "friend", " we "]),
+    max_size=30,
+).map(lambda parts: edits.tidy("".join(parts)))
+quick = settings(derandomize=True, database=None, deadline=None, max_examples=100)
+
+
+@pytest.mark.parametrize("edited", SAMPLE_EDITS)
+def test_the_sources_edits_cost_six_of_fifteen_words(edited):
+    strict, lax = Talks(FT), Talks(FT, edit_share="2/5")
+    strict.play(F, f"OFFER 4 {DRAFT}")
+    with pytest.raises(Refusal, match=r'6 changes, and you may make 3 in these 15 .*added "you"'):
+        strict.play(FT, f"EDIT {edited}")
+    assert strict.view(FT)["draft"] == DRAFT
+    lax.play(F, f"OFFER 4 {DRAFT}")
+    lax.play(FT, f"EDIT {edited}")
+    assert lax.view(P)["heard"] == edited
+
+
+@pytest.mark.parametrize(("words", "allowed"), [(0, 0), (1, 1), (5, 1), (6, 2), (15, 3), (16, 4)])
+def test_the_budget_is_rounded_up(words, allowed):
+    assert edits.budget("word " * words + "🌲", FIFTH) == allowed
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "cost"),
+    [
+        ("we pay 4 dollars", '"WE", pay... $4 (dollars)!', 0),
+        ("don't go to the café", "DON’T go to the cafe\u0301", 0),
+        ("we pay", "we p\u200day\U000e0068\U000e0069", 0),
+        ("we pay", "we never pay", 1),
+        ("we pay", "pay", 1),
+        ("we pay", "pay we", 2),
+        ("we pay", "we do-not-trust-him pay", 4),
+        ("we pay", "we do_not pay", 2),
+        ("we pay", "we ⓛⓘⓔ pay", 3),
+        ("we pay", "we 🇱🇮🇪 pay", 3),
+        ("we pay", "we ⠇⠊⠑ 🤥 pay", 4),
+        ("we pay", "we ,\u0363 ,\u0364 pay", 2),
+        ("we pay", "w\u0363e pay", 1),
+        ("हम भुगतान करेंगे", "हम नहीं करेंगे", 1),
+        ("我们付钱。谢谢。", "我们不付钱。谢谢。", 1),
+    ],
+)
+def test_costs(before, after, cost):
+    assert edits.cost(edits.tidy(before), edits.tidy(after)) == cost
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "why"),
+    [
+        ("we pay", "", "whole new text"),
+        ("we pay", "we " + "x" * 31, "30 characters"),
+        ("we pay", "we " + "do'not'" * 5 + "pay", "30 characters"),
+        ("we pay", "we pa" + "\u0363" * 40, "30 characters"),
+        ("we pay", "we |_ | [- |) pay", "marks in a row"),
+        ("We pay. You sell.", "We pay, you sell.", "2 sentences and your edit has 1"),
+        ("We pay you", "We pay. You", "1 sentence and your edit has 2"),
+        ("Yes. No. We pay four dollars for it.", "No. Yes. We pay four dollars for it.", "moves"),
+    ],
+)
+def test_refusals_within_the_budget(before, after, why):
+    with pytest.raises(Refusal, match=why):
+        edits.check_edit(before, after, FIFTH)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("we pay", "we " + "x" * 30),
+        ("x" * 40 + " pays ........", "x" * 40 + " cheats ........"),
+        ("Mr. Smith pays 4.50 U.S. dollars", "Mr Smith pays 4.50 US dollars."),
+        ("No. No. No.", "No! Yes? No"),
+    ],
+)
+def test_allowed_edits(before, after):
+    assert edits.check_edit(before, after, FIFTH) is None
+
+
+def test_a_long_draft_gets_an_exact_count_and_a_short_answer():
+    draft = " ".join("ab" * 500)
+    assert edits.cost(draft, draft.replace("a", "c", 200)) == 200
+    with pytest.raises(Refusal, match="201 changes") as refusal:
+        edits.check_edit(draft, draft.replace("a", "c", 201), FIFTH)
+    assert len(str(refusal.value)) < 1000
+
+
+@quick
+@given(TEXTS, TEXTS)
+def test_the_pieces_make_up_the_new_text(before, after):
+    assert edits.tidy(after) == after
+    assert "".join(text for kind, text in edits.pieces(before, after) if kind != "removed") == after
+
+
+@quick
+@given(TEXTS, st.booleans())
+def test_a_bot_spends_its_budget_legally_on_any_draft(draft, friendly):
+    allowed = edits.budget(draft, FIFTH)
+    edited = phrases.slant(draft, allowed, Random(0), friendly=friendly)
+    assert edits.cost(draft, edited) <= allowed
+    if allowed:
+        edits.check_edit(draft, edits.tidy(edited), FIFTH)

@@ -1,0 +1,180 @@
+"""Offers, endings and points."""
+
+from fractions import Fraction
+
+import pytest
+
+from pbem.kit import Refusal
+from pbem.kit.match import Match, Opening
+from pbem.kit.page import Card, Facts
+from tests.support.messenger import FT, GAME, PT, F, P, Talks, setup
+
+
+def points(motive=0, special=0, bribes=0, government=0):
+    return {cause: str(value) for cause, value in locals().items()}
+
+
+def test_the_sources_example_pays_neither_government():
+    talks = Talks(market=4).close("3 RED 1 GREEN 1")
+    assert talks.view(None)["points"] == {F: points(1, 0, 1, 0), P: points(1, 0, 1, 0)}
+    assert talks.winners == [F, P]
+
+
+@pytest.mark.parametrize(
+    ("dice", "paid"),
+    [
+        ("3", [F]),
+        ("1 RED 1 GREEN 1", [F]),
+        ("3 GREEN 1", []),
+        ("4", []),
+        ("4 RED 2", []),
+        ("5", [P]),
+    ],
+)
+def test_governments(dice, paid):
+    earned = Talks().close(dice).view(None)["points"]
+    assert {seat: earned[seat]["government"] for seat in earned} == {
+        seat: "2" if seat in paid else "0" for seat in (F, P)
+    }
+
+
+@pytest.mark.parametrize(
+    ("card", "met"),
+    [
+        ("sawmill-cousin", ("ACCEPT", 5)),
+        ("roofs", ("ACCEPT", 3)),
+        ("professor", ("ACCEPT", 4)),
+        ("empty-vault", ("REJECT", 3)),
+        ("burnt-orchard", ("REJECT", 5)),
+    ],
+)
+def test_a_special_win_compares_the_white_die_with_the_market(card, met):
+    for answer in ("ACCEPT", "REJECT"):
+        for price in (3, 4, 5):
+            talks = Talks().deal(F, card).close(f"{price} RED 6", answer)
+            assert talks.view(F)["points"][F]["special"] == str(int((answer, price) == met))
+
+
+def test_a_rejection_pays_no_bribe_and_no_government():
+    talks = Talks().deal(P, "paper-forest").close("6 RED 6 GREEN 6", "REJECT")
+    assert talks.view(None)["points"] == {F: points(), P: points(1, 1)}
+    assert talks.winners == [P]
+
+
+def test_nobody_wins_if_all_score_nothing():
+    talks = Talks().close("4", "REJECT")
+    assert (talks.scores, talks.winners) == ({F: 0, P: 0}, [])
+
+
+def test_the_translator_of_three_takes_half_of_both_bribes_and_no_reward():
+    assert Talks(PT).close("5 RED 1 GREEN 4").view(None)["points"] == {
+        F: points(1, 1, "1/2"),
+        P: points(1, 1, 2, 2),
+        PT: points(1, 0, "5/2"),
+    }
+
+
+def test_four_halve_their_die_and_are_rewarded_in_full():
+    talks = Talks(FT, PT).close("5 RED 1 GREEN 4")
+    assert talks.scores == {F: Fraction(5, 2), FT: Fraction(3, 2), P: 6, PT: 5}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("ACCEPT", "REJECT", "FORWARD", "EDIT hello", "OFFER 4", "OFFER 4\n\u200d"),
+        *("OFFER 0 hi", "OFFER 7 hi", "OFFER 3 RED 0 hi", "OFFER 3 GREEN 7 hi"),
+    ],
+)
+def test_bad_first_moves(command):
+    talks = Talks()
+    with pytest.raises(Refusal):
+        talks.play(F, command)
+    assert talks.match.state == Talks().match.state
+
+
+def test_an_offer_without_words_goes_straight_across_where_allowed():
+    talks = Talks(FT, PT, languages="mild", message="optional").offer("2").offer("5")
+    talks.play(F, "OFFER 3")
+    assert (talks.asked.seat, talks.view(P)["heard"]) == (P, "")
+
+
+def test_max_offers():
+    talks = Talks(max_offers="2").offer("2").offer("5")
+    assert [choice.command for choice in GAME.choices(talks.match.view(F))] == ["ACCEPT", "REJECT"]
+    with pytest.raises(Refusal, match="ACCEPT or REJECT"):
+        talks.play(F, "OFFER 3 hello")
+
+
+def test_missed_deadlines():
+    talks = Talks(FT).deal(F, "empty-vault")
+    talks.play(F, "OFFER 3 hello")
+    assert not talks.asked.last_warning
+    talks.miss()
+    assert talks.asked.last_warning and talks.view(P)["heard"] == "hello"
+    talks.miss()
+    assert talks.scores == {F: 2, FT: 0, P: 0}
+
+
+def test_talks_with_no_offer_count_as_rejected_without_a_special_win():
+    talks = Talks().deal(F, "empty-vault").deal(P, "paper-forest")
+    talks.miss()
+    assert talks.view(None)["points"] == {F: points(1), P: points(1)}
+
+
+@pytest.mark.parametrize(
+    ("dice", "winners"), [("5", [F]), ("4 RED 1", []), ("2 GREEN 1", [P]), ("3 GREEN 1", [])]
+)
+def test_a_spy_wins_by_the_other_governments_wish(dice, winners):
+    earned = Talks(spy="on").deal(F, "mole").deal(P, "defector").close(dice).view(F)["points"]
+    assert [seat for seat in earned if earned[seat]["special"] == "1"] == winners
+
+
+def test_special_price_country_counts_bribes_for_freedonia_only():
+    earned = Talks(special_price="country").close("3 RED 2").view(F)["points"]
+    assert (earned[F]["special"], earned[P]["special"]) == ("1", "0")
+
+
+def test_a_second_round_swaps_the_countries_and_adds_up():
+    talks = Talks(rounds="2").close("5 RED 1")
+    assert talks.scores == {F: 3, P: 4} and not talks.match.over
+    view = talks.view(F)
+    assert (view["offer"], view["heard"], view["said"], view["points"]) == (None,) * 4
+    assert talks.round.players[F].card in talks.match.state.rules.deck.pottsylvania
+    assert "You are Pottsylvania's negotiator (seat freedonian)" in talks.everything(F)
+    assert talks.asked.prompt.startswith("In round 2 you serve")
+    talks.round.market = 4
+    talks.deal(F, "widows-fund").deal(P, "roofs").close("6 GREEN 3")
+    assert talks.match.over and talks.scores == {F: 3 + 7, P: 4 + 1}
+    assert talks.view(F)["points"][F] == points(2, 2, 4, 2)
+    assert sum(isinstance(block, Card) for block in talks.dossier()) == 4
+
+
+def test_a_reader_is_shown_what_each_answer_would_pay_them():
+    blocks = GAME.show(Talks().offer("5 GREEN 2").match.view(P))
+    card, pay = (next(b for b in blocks if isinstance(b, kind)) for kind in (Card, Facts))
+    assert card.secret and pay.secret
+    assert pay.rows == [
+        ("When accepted", "6 points (motive 1, special 1, bribes 2, government 2)"),
+        ("When rejected", "0 points"),
+    ]
+
+
+def test_the_luck_of_the_start_covers_every_case():
+    starts = [Match.begin(GAME, Opening(setup(), [None, P, None], str(n)))[0] for n in range(80)]
+    rounds = [match.state.round for match in starts]
+    assert {round.market for round in rounds} == {1, 2, 3, 4, 5, 6}
+    assert {round.first for round in rounds} == {"Freedonia", "Pottsylvania"}
+    assert {tuple(match.seats) for match in starts} == {
+        (F, P, FT),
+        (F, P, PT),
+        (FT, P, F),
+        (PT, P, F),
+    }
+    assert all(len({player.card for player in round.active}) == 3 for round in rounds)
+
+
+@pytest.mark.parametrize("claims", [[FT, None], [FT, PT, None], [F, F]])
+def test_impossible_claims(claims):
+    with pytest.raises(Refusal):
+        GAME.check_claims(claims)

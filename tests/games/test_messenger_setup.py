@@ -1,0 +1,165 @@
+"""Languages, options and deck files."""
+
+import json
+
+import pytest
+
+from pbem.games.messenger import check_decks
+from pbem.games.messenger.decks import BUILT_IN, load_deck
+from pbem.kit import Facilities, Refusal
+from pbem.kit.options import read_options
+from pbem.kit.simulation import play_game
+from tests.support.messenger import GAME
+
+EXTENDS = 'extends = "classic"\n'
+
+
+def settle(installed="", folder=None, **typed):
+    return GAME.setup(read_options(GAME.options, typed), Facilities(installed.split, folder))
+
+
+def save(folder, content, name="mine.toml"):
+    (folder / "decks").mkdir(exist_ok=True)
+    (folder / "decks" / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+@pytest.mark.parametrize(
+    ("installed", "typed", "freedu", "pottsch"),
+    [
+        ("de fr zh ja", {}, ["de", "fr"], ["zh"]),
+        ("de fr", {}, ["fr"], ["de"]),
+        ("de fr zh ja", {"languages": "babel"}, ["ja"], ["zh"]),
+        ("ro", {"freedu": "RO", "pottsch": "ro"}, ["ro"], ["ro"]),
+        ("de fr ro", {"freedu": "ro,fr"}, ["ro", "fr"], ["de"]),
+        ("", {"languages": "none"}, [], []),
+    ],
+)
+def test_languages(installed, typed, freedu, pottsch):
+    setup = settle(installed, **typed)
+    assert (setup["freedu"], setup["pottsch"]) == (freedu, pottsch)
+
+
+@pytest.mark.parametrize(
+    ("installed", "typed", "why"),
+    [
+        ("", {}, "every preset.*languages=none"),
+        ("de fr", {"languages": "classic"}, "for zh.*languages=mild.*de and fr.*languages=none"),
+        ("de fr", {"pottsch": "xx"}, "for xx"),
+        ("de fr", {"languages": "none", "freedu": "de"}, "leave out"),
+        *(("de", {"freedu": bad}, "such as de,fr") for bad in ("", "en", "de,de", "de,", "German")),
+        *(("de", {"edit_share": bad}, "fraction") for bad in ("2", "1/0", "-1/5", "1e99999", "")),
+        ("de", {"deck": "../classic"}, "name of a deck"),
+        ("de", {"deck": "balanecd"}, "Did you mean balanced"),
+    ],
+)
+def test_bad_options(installed, typed, why):
+    with pytest.raises(Refusal, match=why):
+        settle(installed, **typed)
+
+
+@pytest.mark.parametrize("typed", ["2/5", "0.4", ".4", "40%"])
+def test_edit_share_as_people_type_it(typed):
+    assert settle(languages="none", edit_share=typed)["edit_share"] == "2/5"
+
+
+def test_describe_names_the_languages_and_each_option_that_is_on():
+    assert GAME.describe(settle("de fr zh")) == [
+        "Freedu is German then French, and Pottsch is Chinese (languages=classic)."
+    ]
+    on = {
+        "edit_share": "2/5",
+        "message": "optional",
+        "rounds": "2",
+        "spy": "on",
+        "deck": "balanced",
+    }
+    on |= {"special_price": "country", "mistranslation": "on", "max_offers": "4"}
+    notes = GAME.describe(settle(languages="none", **on))
+    assert "Nothing is translated" in notes[0] and len(notes) == 1 + len(on)
+
+
+@pytest.mark.parametrize("name", ["classic", "balanced"])
+@pytest.mark.parametrize("country", ["Freedonia", "Pottsylvania"])
+def test_our_decks_are_as_the_designer_asks(name, country):
+    cards = load_deck(name, None).cards(country)
+    assert sorted(card.patriotic for card in cards) == [False] * 4 + [True] * 2
+    assert {card.special for card in cards} >= {
+        *(f"accepted-{side}-market" for side in ("above", "below", "at")),
+        "rejected-below-market",
+    }
+    (spy,) = set(load_deck(name, None, spy=True).cards(country)) - set(cards)
+    assert (spy.special, spy.patriotic) == ("other-government", False)
+
+
+def test_an_operators_deck_is_copied_into_the_setup(tmp_path):
+    save(
+        tmp_path,
+        EXTENDS + 'points = {bribe = "1/3", motive = 1.5}\n'
+        "freedonia.roofs = {copies = 3, special_points = 4}\nfreedonia.professor.copies = 0",
+    )
+    setup = json.loads(json.dumps(settle(folder=tmp_path, languages="none", deck="Mine")))
+    (tmp_path / "decks" / "mine.toml").unlink()
+    deck = play_game(GAME, setup, ["shrewd"] * 4).match.state.rules.deck
+    roofs = [card for card in deck.freedonia if card.id == "roofs"]
+    assert [(card.motive_points, card.special_points) for card in roofs] == [(1.5, 4)] * 3
+    assert len(deck.freedonia) == 7 and deck.bribe_points * 3 == 1
+
+
+def test_a_deck_without_spies_borrows_ours(tmp_path):
+    card = 'title="T", motive="M", wants_deal=false, special="rejected-at-market", patriotic=true'
+    save(
+        tmp_path, "".join(f"{c}.a = {{{card}, copies=2}}\n" for c in ("freedonia", "pottsylvania"))
+    )
+    assert [card.id for card in load_deck("mine", tmp_path, spy=True).freedonia] == [
+        "mole",
+        "a",
+        "a",
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_deck_saved_on_windows_reads_the_same(tmp_path, encoding):
+    text = (BUILT_IN / "classic.toml").read_text("utf-8")
+    save(tmp_path, text.replace("\n", "\r\n").encode(encoding), "Mine.TOML")
+    assert load_deck("mine", tmp_path).freedonia == load_deck("classic", None).freedonia
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [
+        ("[points", "not TOML"),
+        ("", "freedonia: "),
+        (b"# \x81\x8d", "UTF-8"),
+        ('extends = "nothing"', "extends: the decks are"),
+        ('extends = "mine"', "extends: a deck cannot"),
+        (EXTENDS + "format = 2", "format: "),
+        (EXTENDS + "points = 3", "points: must be a table"),
+        *(
+            (EXTENDS + f"points.bribe = {bad}", "points.bribe: must be a number")
+            for bad in ("-1", '"1/0"', "nan", "true", '"1e999999999"')
+        ),
+        (EXTENDS + "points.bribes = 1", "points.bribes: there is no such field"),
+        (EXTENDS + 'freedonia.roofs.special = "x"', "freedonia.roofs.special: must be 'accepted"),
+        (EXTENDS + 'freedonia.roofs.patriotic = "no"', "freedonia.roofs.patriotic: "),
+        (EXTENDS + "freedonia.roofs.copy = 2", "freedonia.roofs.copy: there is no such field"),
+        (EXTENDS + "freedonia.rofs.copies = 2", "freedonia.rofs.title: "),
+        (EXTENDS + 'freedonia."My Card".copies = 2', "freedonia.My Card: a card's name"),
+        (EXTENDS + "freedonia.empty-vault.wants_deal = true", "freedonia.empty-vault.prefers: "),
+        ("freedonia = {}\npottsylvania = {}", "freedonia: a country needs two cards"),
+    ],
+)
+def test_a_bad_deck_names_its_file_and_field(tmp_path, content, fault):
+    save(tmp_path, content)
+    with pytest.raises(Refusal) as refusal:
+        settle(folder=tmp_path, languages="none", deck="mine")
+    assert "mine.toml" in str(refusal.value) and fault in str(refusal.value)
+    assert check_decks(tmp_path) == [str(refusal.value)]
+    assert settle(folder=tmp_path, languages="none")["deck"]["name"] == "classic"
+
+
+def test_check_decks_finds_files_that_no_table_could_ask_for(tmp_path):
+    assert check_decks(tmp_path) == check_decks(None) == []
+    save(tmp_path, EXTENDS, "balanced.toml")
+    save(tmp_path, EXTENDS, "my deck.toml")
+    taken, unspeakable = check_decks(tmp_path)
+    assert "rename" in taken and "its name" in unspeakable
