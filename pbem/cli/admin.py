@@ -1,0 +1,30 @@
+"""`pbem admin`."""
+
+from typing import Annotated
+
+import typer
+
+from pbem.cli.options import ConfigFile
+from pbem.config import load_settings
+from pbem.daemon.opening import open_referee
+from pbem.errors import OperatorError
+from pbem.kit import Refusal
+from pbem.referee.commands.catalogue import SPECS
+
+_FORMS = "\n\n".join(
+    f"{spec.pattern.removeprefix('ADMIN ')}{f' <{spec.text}>' if spec.text else ''}: {spec.summary}"
+    for spec in SPECS
+    if spec.topic == "admin"
+)
+
+
+def admin(
+    words: Annotated[list[str], typer.Argument(metavar="COMMAND", help=_FORMS)],
+    config: ConfigFile = None,
+) -> None:
+    """Carry out a moderator's command, such as: pbem admin show amber-fox."""
+    typed = " ".join(words[1:] if words[0].upper() == "ADMIN" else words)
+    try:
+        typer.echo(open_referee(load_settings(config)).administer(f"ADMIN {typed}"), nl=False)
+    except Refusal as refusal:
+        raise OperatorError(str(refusal)) from None

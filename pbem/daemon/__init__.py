@@ -1,0 +1,1 @@
+"""The running server: the threads that join mail, the referee and translation."""

@@ -1,0 +1,167 @@
+"""Reading a whole mail: its commands, where their text ends, and what is only prose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from pbem.kit.command import Move
+from pbem.kit.errors import Refusal
+from pbem.kit.grammar import Grammar
+from pbem.kit.near_miss import NearMiss, garbled_option, near_miss
+from pbem.kit.words import Word, split, visible
+
+MOST_COMMANDS = 20
+MOST_LINES = 500
+LONGEST_TEXT = 2000
+_ENDS_TEXT = (["end"], ["endpress"], ["end", "press"])
+_ENDS_MAIL = (["signoff"], ["sign", "off"])
+_WRAP_WIDTHS = range(60, 81)
+_SENTENCE_ENDS = tuple('.!?…)"”')
+_HOW_TO_SAY_IT = (
+    "If it is part of your message, join it to the line before. If it is a command, write it in "
+    "capitals."
+)
+
+
+@dataclass
+class Script:
+    moves: list[Move] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    doubts: list[NearMiss] = field(default_factory=list)
+    """Ignored lines that were something like a command."""
+
+
+def read_script(
+    passages: Sequence[str], grammar: Grammar, elsewhere: Grammar | None = None
+) -> Script:
+    """Raises `Refusal` for a line in doubt. `elsewhere` has commands that do not apply here."""
+    passages_lines = [visible(passage).split("\n") for passage in passages]
+    if sum(bool(line.strip()) for lines in passages_lines for line in lines) > MOST_LINES:
+        raise Refusal(f"A mail may have at most {MOST_LINES} lines of its own.")
+    reader = _Reader(grammar, elsewhere)
+    for lines in passages_lines:
+        if not reader.read([line.strip() for line in lines]):
+            break
+    return reader.script
+
+
+class _Reader:
+    def __init__(self, grammar: Grammar, elsewhere: Grammar | None) -> None:
+        self.grammar = grammar
+        self.elsewhere = elsewhere
+        self.script = Script()
+        self.speaking: Move | None = None
+        """The command whose text is being gathered."""
+        self.text = ""
+        self.previous = ""
+        """The line before, if it was prose or text and so may have been wrapped."""
+
+    def read(self, lines: list[str]) -> bool:
+        """Read one passage. False if the sender signed off in it."""
+        self.previous = ""
+        lines.reverse()
+        while lines:
+            line = lines.pop()
+            words = split(line, 3)
+            plain = [word.plain for word in words]
+            try:
+                if plain in _ENDS_TEXT or plain in _ENDS_MAIL:
+                    self._doubt_if_wrapped(words[0], takes_text=False)
+                    self._end_text()
+                    if plain in _ENDS_MAIL:
+                        return False
+                elif words and (move := self._command(line, words[0], lines)):
+                    self._begin(move)
+                else:
+                    self._prose(line, words)
+            except Refusal as refusal:
+                refusal.line = refusal.line or line
+                raise
+        self._end_text()
+        return True
+
+    def _command(self, line: str, verb: Word, later: list[str]) -> Move | None:
+        move = self.grammar.read(line, short_forms=not self.speaking)
+        if move is None:
+            return None
+        filled = [part.slot for part in move.command.parts if part.slot and part.name in move.args]
+        if self.speaking and not verb.typed.isupper():
+            if any(slot.loose for slot in filled):
+                return None  # "Watch out!"
+            if move.command.text and not filled and self.speaking.typed[:3].isupper():
+                raise Refusal(f"Is this a new {move.name}? {_HOW_TO_SAY_IT}")
+        self._doubt_if_wrapped(verb, takes_text=bool(move.command.text))
+        continues = next(
+            (part.slot.continues for part in move.command.parts[-1:] if part.slot), None
+        )
+        if continues and later and continues(later[-1]):
+            while later and continues(later[-1]):
+                line += " " + later.pop()
+            return self.grammar.read(line)
+        return move
+
+    def _doubt_if_wrapped(self, verb: Word, *, takes_text: bool) -> None:
+        """A mail program may have broken a long sentence just before a word that is a command."""
+        if len(self.previous) + 1 + len(verb.typed) < _WRAP_WIDTHS.start or verb.typed.isupper():
+            return
+        mid_sentence = verb.typed.islower() and not self.previous.endswith(_SENTENCE_ENDS)
+        if mid_sentence or (takes_text and len(self.previous) < _WRAP_WIDTHS.stop):
+            raise Refusal(
+                "This could be a command, or the end of the long line before it. If it is a "
+                "command, write it in capitals. If not, reword it."
+            )
+
+    def _begin(self, move: Move) -> None:
+        self._end_text()
+        if len(self.script.moves) == MOST_COMMANDS:
+            raise Refusal(f"A mail may have at most {MOST_COMMANDS} commands.")
+        if move.command.text:
+            self.speaking, self.text, self.previous = move, move.text, move.typed
+        else:
+            self.script.moves.append(move)
+
+    def _prose(self, line: str, words: list[Word]) -> None:
+        quoted = line.startswith(("|", ">"))
+        if words and not quoted:
+            self._ask_if_near(line, words[0])
+        if self.speaking and not quoted:
+            first = line.split(" ", 1)[0]
+            wrapped = _WRAP_WIDTHS.start <= len(self.previous) + 1 + len(first) and (
+                len(self.previous) < _WRAP_WIDTHS.stop and bool(line)
+            )
+            self.text += (" " if wrapped else "\n") + line
+        elif line:
+            self._end_text()
+            self.script.ignored.append(line)
+        self.previous = line
+
+    def _ask_if_near(self, line: str, verb: Word) -> None:
+        foreign = self.elsewhere and verb.plain not in self.grammar.verbs and verb.typed.isupper()
+        if self.elsewhere and foreign and (move := self.elsewhere.read(line, short_forms=False)):
+            raise Refusal(f"There is no {move.name} in this game.")
+        miss = near_miss(line, self.grammar, in_text=bool(self.speaking))
+        if miss and miss.sure:
+            aside = " If it is part of your message, join it to the line before."
+            raise Refusal(f"I cannot read that. {miss.advice}{aside if self.speaking else ''}")
+        if miss and not self.speaking:
+            self.script.doubts.append(miss)
+
+    def _end_text(self) -> None:
+        move, self.speaking, self.previous = self.speaking, None, ""
+        if move is None:
+            return
+        move = replace(move, text=self.text.strip())
+        if len(move.text) > LONGEST_TEXT:
+            raise Refusal(
+                f"A message may have at most {LONGEST_TEXT} characters, and this one has "
+                f"{len(move.text)}.",
+                move.typed,
+            )
+        if move.text == f"<{move.command.text}>":
+            raise Refusal(f"Put your own words in place of {move.text}.", move.typed)
+        if keyword := garbled_option(move):
+            raise Refusal(
+                f"Did you mean to add {keyword}? Write it with a digit, on the first line, as in "
+                f"{move.command.form}. If not, begin your message with other words.",
+                move.typed,
+            )
+        self.script.moves.append(move)

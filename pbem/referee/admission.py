@@ -1,0 +1,143 @@
+"""Why a mail is not heard: a list of small rules, of which the first that applies decides.
+
+Each gives the words for `ADMIN TRACE`, or None to let the mail on. Mail that is not heard gets no
+answer.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sqlmodel import col, select
+
+from pbem.mail.message import Incoming, Proof
+from pbem.referee import departures, limits
+from pbem.referee.commands.catalogue import Trust
+from pbem.referee.durations import DAY
+from pbem.referee.tokens import TOKEN, tokens_in, tokens_of
+from pbem.referee.work import Work
+from pbem.store.models import Person, Ticket
+from pbem.store.tallies import tally
+
+_SEEN_FOR = 30 * DAY
+
+
+@dataclass
+class Caller:
+    """A mail, and what is known of who sent it."""
+
+    mail: Incoming
+    proof: Proof
+    ticket: Ticket | None
+    owner: Person | None
+    """Whom the ticket was issued to."""
+    known: Person | None
+    """Whose the `From` address is."""
+
+    @property
+    def holds_ticket(self) -> bool:
+        owner = self.owner
+        return bool(owner and self.mail.sender in (owner.address, *owner.aliases))
+
+    @property
+    def person(self) -> Person | None:
+        return self.owner if self.holds_ticket else self.known
+
+    @property
+    def trust(self) -> Trust:
+        if self.proof.verdict == "proved" and (not self.holds_ticket or self.owner is self.known):
+            return Trust.SURE
+        return Trust.TOKEN if self.holds_ticket else Trust.NONE
+
+
+def identify(work: Work, mail: Incoming, proof: Proof) -> Caller:
+    ticket, owner = _first_ticket(work, tokens_of(mail))
+    known = owner if owner and owner.address == mail.sender else None
+    if mail.sender and not known:
+        known = work.find_person(mail.sender)
+    return Caller(mail, proof, ticket, owner, known)
+
+
+def _first_ticket(work: Work, tokens: list[str]) -> tuple[Ticket, Person] | tuple[None, None]:
+    if not tokens:
+        return None, None
+    rows = work.session.exec(
+        select(Ticket, Person).join(Person).where(col(Ticket.token).in_(tokens))
+    )
+    return min(rows, key=lambda row: tokens.index(row[0].token), default=(None, None))
+
+
+def _bounce(work: Work, caller: Caller) -> str | None:
+    mail = caller.mail
+    if mail.kind != "bounce":
+        return None
+    # Only its recipient and the mail system have seen a token, so it shows the bounce is real.
+    _, owner = _first_ticket(work, tokens_in(*mail.returned, *mail.recipients))
+    if owner and owner.address in mail.failed:
+        departures.suspend(work, owner)
+        return "a bounce of our mail: the address is suspended"
+    return "a bounce, not acted on"
+
+
+def _unsubscribe_button(work: Work, caller: Caller) -> str | None:
+    """Some mail programs mark what their Unsubscribe button sends as automatic."""
+    pressed = TOKEN.sub("", caller.mail.subject).strip(" []").lower() == "unsubscribe"
+    if caller.mail.kind == "auto-reply" and pressed and caller.holds_ticket and caller.owner:
+        departures.unsubscribe(work, caller.owner)
+        return "unsubscribed"
+    return None
+
+
+def _automatic(work: Work, caller: Caller) -> str | None:
+    return f"ignored as automatic ({caller.mail.kind})" if caller.mail.kind != "human" else None
+
+
+def _nobody_to_answer(work: Work, caller: Caller) -> str | None:
+    sender = caller.mail.sender
+    return "ignored: no usable sender" if not sender or work.site.is_own(sender) else None
+
+
+def _forged(work: Work, caller: Caller) -> str | None:
+    forged = caller.proof.verdict == "forged" and not caller.holds_ticket
+    return "ignored: the receiving server found it forged" if forged else None
+
+
+def _banned(work: Work, caller: Caller) -> str | None:
+    banned = any(person and person.banned for person in (caller.known, caller.person))
+    return "ignored: banned" if banned else None
+
+
+def _doubled(work: Work, caller: Caller) -> str | None:
+    seen = tally(work.session, f"mail {caller.mail.fingerprint}", work.now, _SEEN_FOR)
+    return "ignored: a second copy of an earlier mail" if seen > 1 else None
+
+
+def _replayed(work: Work, caller: Caller) -> None:
+    signature = caller.proof.signature
+    if signature and tally(work.session, f"signature {signature}", work.now, _SEEN_FOR) > 1:
+        caller.proof = Proof()
+
+
+def _too_many(work: Work, caller: Caller) -> str | None:
+    if caller.trust == Trust.NONE:
+        allowed = limits.within(work, limits.UNPROVED, caller.mail.sender)
+        allowed = allowed and limits.within(work, limits.ALL_UNPROVED, None)
+    else:
+        allowed = limits.within(work, limits.MAILS, caller.mail.sender)
+    return None if allowed else "ignored: over a rate limit"
+
+
+RULES: tuple[Callable[[Work, Caller], str | None], ...] = (
+    _bounce,
+    _unsubscribe_button,
+    _automatic,
+    _nobody_to_answer,
+    _forged,
+    _banned,
+    _doubled,
+    _replayed,
+    _too_many,
+)
+
+
+def objection(work: Work, caller: Caller) -> str | None:
+    return next((reason for rule in RULES if (reason := rule(work, caller))), None)

@@ -1,0 +1,45 @@
+"""Reply tokens: unguessable, and unharmed by a change of letter case."""
+
+import base64
+import hashlib
+import re
+import secrets
+from collections.abc import Iterator
+
+from pbem.mail.message import Incoming
+
+LENGTH = 24
+_LANE = 4
+"""A token begins with its table's lane, so that mail can be queued without a look-up."""
+TOKEN = re.compile(rf"(?<![a-z0-9])[a-z2-7]{{{LENGTH}}}(?![a-z0-9])", re.IGNORECASE)
+_MOST_TRIED = 10
+
+
+def new_token(lane_of: str) -> str:
+    lane = _letters(hashlib.sha256(lane_of.encode()).digest())[:_LANE]
+    return lane + _letters(secrets.token_bytes(15))[: LENGTH - _LANE]
+
+
+def lane(token: str) -> str:
+    return token[:_LANE].lower()
+
+
+def tokens_in(*places: str) -> list[str]:
+    found = (token.lower() for place in places for token in TOKEN.findall(place))
+    return list(dict.fromkeys(found))[:_MOST_TRIED]
+
+
+def tokens_of(mail: Incoming) -> list[str]:
+    """The tokens that a mail may carry, the most telling first."""
+    return tokens_in(*mail.recipients, mail.subject, *mail.references)
+
+
+def hidden_tokens(text: str) -> Iterator[str]:
+    """Whatever in a text could be a token, even inside a link or broken over lines."""
+    for run in re.findall(rf"[a-z2-7]{{{LENGTH},}}", re.sub(r"=?\s+", "", text.lower())):
+        for start in range(len(run) - LENGTH + 1):
+            yield run[start : start + LENGTH]
+
+
+def _letters(data: bytes) -> str:
+    return base64.b32encode(data).decode().lower()

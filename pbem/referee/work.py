@@ -1,0 +1,83 @@
+"""One transaction's worth of refereeing: the tables it touches and the letters it owes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from sqlmodel import Session, col, select
+
+from pbem.kit import Refusal
+from pbem.referee.letter import Letter
+from pbem.referee.room import Room
+from pbem.referee.site import Site
+from pbem.store.database import upsert
+from pbem.store.models import LIVE, Member, Person, Role, Table
+
+
+class Work:
+    def __init__(self, session: Session, site: Site) -> None:
+        self.session = session
+        self.site = site
+        self.now = site.clock()
+        self.rooms: dict[int, Room] = {}
+        self.letters: dict[int, Letter] = {}
+        """By person, for one incoming mail causes at most one mail to each."""
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Whole or not at all: if it raises, nothing was changed and nobody is owed a letter."""
+        try:
+            with self.session.begin_nested():
+                yield
+        except Refusal:
+            self.session.expire_all()
+            self.rooms.clear()
+            self.letters.clear()
+            raise
+
+    def room(self, table_id: int) -> Room:
+        if table_id not in self.rooms:
+            table = self.session.get_one(
+                Table, table_id, with_for_update=True, populate_existing=True
+            )
+            game = self.site.games[table.game].at_version(table.rules_version)
+            self.rooms[table_id] = Room(self.session, table, game, self.now)
+        return self.rooms[table_id]
+
+    def table_id(self, name: str) -> int | None:
+        return self.session.exec(select(Table.id).where(Table.name == name)).first()
+
+    def room_named(self, name: str) -> Room:
+        table_id = self.table_id(name)
+        if table_id is None:
+            raise Refusal(
+                f"There is no table called {name}. A table's name, such as amber-fox, is in the "
+                "subject of its mail. LIST shows the open tables, and GAMES shows yours."
+            )
+        return self.room(table_id)
+
+    def find_person(self, address: str) -> Person | None:
+        return self.session.exec(select(Person).where(Person.address == address)).first()
+
+    def person(self, address: str) -> Person:
+        if found := self.find_person(address):
+            return found
+        row = Person(address=address, created=self.now).model_dump(exclude={"id"})
+        self.session.exec(upsert(self.session, Person).values(row).on_conflict_do_nothing())
+        return self.session.exec(select(Person).where(Person.address == address)).one()
+
+    def live_tables(self, person: Person) -> Sequence[Table]:
+        """Where they play, watch or are invited."""
+        return self.session.exec(
+            select(Table)
+            .join(Member)
+            .where(Member.person_id == person.id, Member.role != Role.GONE)
+            .where(col(Table.status).in_(LIVE))
+            .order_by(col(Table.id))
+        ).all()
+
+    def places(self, person: Person) -> list[tuple[Room, Member]]:
+        rooms = [self.room(table.id) for table in self.live_tables(person)]
+        return [(room, member) for room in rooms if (member := room.member_for(person.id))]
+
+    def letter(self, person: Person) -> Letter:
+        return self.letters.setdefault(person.id, Letter(person))

@@ -1,0 +1,13 @@
+"""Alembic's entry. `pbem.store.schema` hands it the connection."""
+
+from alembic import context
+
+from pbem.store.models import Mark
+
+context.configure(
+    connection=context.config.attributes["connection"],
+    target_metadata=Mark.metadata,
+    render_as_batch=True,
+)
+with context.begin_transaction():
+    context.run_migrations()

@@ -1,0 +1,49 @@
+"""Bringing a database up to this release's schema."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from sqlalchemy import Connection, inspect, text
+
+from pbem.errors import OperatorError
+from pbem.store.database import Database
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+_MIGRATION_LOCK = 0x7062656D
+
+
+def revisions() -> list[str]:
+    """Migrations are named `r0001_what.py`, so the usual start needs no Alembic in memory."""
+    return sorted(path.name[1:5] for path in (MIGRATIONS / "versions").glob("r[0-9]*.py"))
+
+
+def revision_of(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.execute(text("SELECT version_num FROM alembic_version")).scalar()
+
+
+def migrate(database: Database, back_up: Callable[[str], None] = lambda revision: None) -> None:
+    """Create or upgrade the schema. `back_up` is called first if there is anything to lose."""
+    with database.reading() as session:
+        current = revision_of(session.connection())
+    if current == revisions()[-1]:
+        return
+    if current is not None:
+        if current not in revisions():
+            raise OperatorError(
+                f"The database is from a newer release of pbem (schema {current}; this one knows "
+                f"up to {revisions()[-1]}). Upgrade pbem, or restore an older backup."
+            )
+        back_up(current)
+
+    from alembic import command
+    from alembic.config import Config
+
+    with database.transaction() as session:
+        connection = session.connection()
+        if not database.is_sqlite:
+            connection.execute(text("SELECT pg_advisory_xact_lock(:id)"), {"id": _MIGRATION_LOCK})
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        command.upgrade(config, "head")

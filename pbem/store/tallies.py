@@ -1,0 +1,37 @@
+"""Counts that lapse."""
+
+import hashlib
+
+from sqlalchemy import text
+from sqlmodel import Session
+
+_COUNT = text(
+    """
+    INSERT INTO tallies (key, count, expires) VALUES (:key, :amount, :expires)
+    ON CONFLICT (key) DO UPDATE SET
+        count = CASE WHEN tallies.expires <= :now THEN 0 ELSE tallies.count END + :amount,
+        expires = CASE WHEN tallies.expires <= :now OR :sliding THEN :expires
+                  ELSE tallies.expires END
+    RETURNING count
+    """
+)
+_CLEAR = text("DELETE FROM tallies WHERE key = :key")
+
+
+def tally(
+    session: Session, key: str, now: float, period: float, amount: int = 1, *, sliding: bool = False
+) -> int:
+    """Add to a count and give the total. It lapses a period after its first addition, or with
+    `sliding` after its last."""
+    values = {"key": _disguised(key), "amount": amount, "now": now, "expires": now + period}
+    total: int = session.connection().execute(_COUNT, values | {"sliding": sliding}).scalar_one()
+    return total
+
+
+def clear_tally(session: Session, key: str) -> None:
+    session.connection().execute(_CLEAR, {"key": _disguised(key)})
+
+
+def _disguised(key: str) -> str:
+    # Keys hold addresses, which must not outlive FORGET ME.
+    return hashlib.sha256(key.encode()).hexdigest()[:32]

@@ -1,0 +1,92 @@
+"""A site without its threads: the real reader, referee and database, under a clock that we move."""
+
+from collections import defaultdict
+from datetime import UTC, datetime
+
+from pbem.daemon.health import Health
+from pbem.daemon.intake import Intake
+from pbem.kit import Facilities
+from pbem.kit.registry import installed_games
+from pbem.mail.message import Delivery
+from pbem.mail.proof import Prover
+from pbem.referee.referee import Referee
+from pbem.referee.site import Site
+from pbem.store import queues
+from pbem.store.database import Database
+from pbem.store.schema import migrate
+from tests.support.players import SERVER, Mail, Player, seat_party
+
+MONDAY = datetime(2027, 1, 4, 9, tzinfo=UTC).timestamp()
+RECEIVER = "mx.games.test"
+SIGNED = {"Authentication-Results": f"{RECEIVER}; dmarc=pass header.from=players.test"}
+
+
+def garble(text, path):
+    """Stands in for the models: each hop shifts the letters by one."""
+    shift = str.maketrans("abcdefghijklmnopqrstuvwxyz", "bcdefghijklmnopqrstuvwxyza")
+    return [text := text.translate(shift) for _ in path[1:]]
+
+
+class Office:
+    def __init__(self, url, languages=("de", "fr", "zh", "ja"), dns=None, **site):
+        self.now = MONDAY
+        self.translating = True
+        self.database = Database(url)
+        migrate(self.database)
+        usual = {"games": installed_games(), "moderators": ("mod@players.test",)}
+        usual |= {"rate_limits": False, "facilities": Facilities(lambda: languages)}
+        self.site = Site(SERVER, clock=lambda: self.now, **usual | site)
+        self.referee = Referee(self.database, self.site)
+        self.intake = Intake(self.referee, Prover(SERVER, RECEIVER, dns), Health())
+        self.mailboxes = defaultdict(list)
+
+    def player(self, name):
+        return Player(self, name)
+
+    def party(self, game="plots", count=2, options="", **names):
+        return seat_party(self, game, count, options, **names)
+
+    def admin(self, command):
+        return self.player("Mod").command(f"ADMIN {command}")
+
+    def mailbox(self, address):
+        return self.mailboxes[address]
+
+    @property
+    def sent(self):
+        return sum(map(len, self.mailboxes.values()))
+
+    def wait(self, condition):
+        return condition()
+
+    def deliver(self, raw, envelope_from=None):
+        self.now += 0.001
+        self.intake.accept(Delivery(raw, len(raw), envelope_from))
+        self.run()
+
+    def advance(self, seconds):
+        self.now += seconds
+        while self.referee.sweep(self.now):
+            pass
+        self.run()
+
+    def run(self):
+        self.intake.step()
+        while self._send() or self._translate():
+            pass
+
+    def _translate(self):
+        with self.database.reading() as session:
+            jobs = queues.due_translations(session, self.now, 10) if self.translating else []
+        for job in jobs:
+            self.referee.translated(job.id, job.table_id, garble(job.text, job.path))
+        return jobs
+
+    def _send(self):
+        with self.database.transaction() as session:
+            items = queues.sendable(session, self.now, 100)
+            for item in items:
+                self.mailboxes[item.recipient].append(Mail(item.raw))
+            if items:
+                queues.finish_sending(session, items, self.now, "accepted by the relay")
+        return items
