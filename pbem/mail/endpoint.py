@@ -28,12 +28,14 @@ class Endpoint:
     def parse(cls, url: str, *schemes: str) -> "Endpoint":
         """Raises `ValueError` with words that do not repeat the URL, which may hold a password."""
         try:
-            parts = urlsplit(url)
+            parts = urlsplit(url.strip())
             port = parts.port
         except ValueError:
             raise ValueError("has a host or port that cannot be read") from None
         if parts.scheme not in schemes or not parts.hostname:
             raise ValueError("must begin with " + " or ".join(f"{s}://host" for s in schemes))
+        if not re.fullmatch(r"[\w.:%-]+", parts.hostname):
+            raise ValueError("has a host or port that cannot be read")
         if parts.query or parts.fragment:
             raise ValueError("has a ? or a #. Write them as %3F and %23")
         return cls(

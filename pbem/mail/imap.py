@@ -12,7 +12,7 @@ from imapclient.exceptions import IMAPClientAbortError
 
 from pbem.errors import OperatorError
 from pbem.mail.endpoint import Account, LoginRefusedError, describe
-from pbem.mail.imap_folder import Folder, wait_to_read
+from pbem.mail.imap_folder import Folder, Listed, WithheldError, wait_to_read
 from pbem.mail.imap_place import MARKS, Place
 from pbem.mail.message import Delivery
 
@@ -20,6 +20,7 @@ __all__ = ["InboxWatcher", "Place"]
 
 IDLE_SECONDS = 4  # short, because news can slip by as IDLE begins and a dead line is silent
 QUIET_SECONDS = 60  # without IDLE, if nobody calls `poll`
+PATIENCE_SECONDS = 900  # with one mail that the server will not send, while others wait
 SHORTEST_CYCLE = 0.05
 RETRY_SECONDS = (0.25, 1, 2, 4, 8, 15, 30)
 REFUSED_PASSWORD_SECONDS = (300, 900, 1800)
@@ -51,6 +52,7 @@ class InboxWatcher:
         self._delete = delete
         self._folder: Folder | None = None
         self._failures = self._refusals = 0
+        self._withheld_since: float | None = None
         self._calling_back = threading.Lock()
         self._ringer: socket.socket | None = None
 
@@ -121,13 +123,25 @@ class InboxWatcher:
     def _drain(self, folder: Folder, place: Place) -> Place:
         while uids := folder.uids_after(place.last_uid):
             for mail in folder.listing(uids):
-                if place.wants(mail) and (delivery := folder.fetch(mail)):
+                if place.wants(mail) and (delivery := self._fetch(folder, mail, uids[-1])):
                     place = self._move(delivery, place.after(mail))
                     if self._delete:
                         folder.delete(mail.uid)
             if place.last_uid < uids[-1]:
                 place = self._move(None, replace(place, last_uid=uids[-1]))
         return place
+
+    def _fetch(self, folder: Folder, mail: Listed, last_uid: int) -> Delivery | None:
+        try:
+            delivery = folder.fetch(mail)
+        except WithheldError as error:
+            self._withheld_since = since = self._withheld_since or time.monotonic()
+            if mail.uid == last_uid or time.monotonic() < since + PATIENCE_SECONDS:
+                raise
+            log.warning("%s. It is left in the inbox, unread.", self._account.explain(error))
+            delivery = None
+        self._withheld_since = None
+        return delivery
 
     def _move(self, delivery: Delivery | None, place: Place) -> Place:
         with self._calling_back:

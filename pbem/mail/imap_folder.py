@@ -16,17 +16,21 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
 from pbem.errors import OperatorError
 from pbem.mail.endpoint import Account, LoginRefusedError
-from pbem.mail.limits import MAX_MAIL_BYTES
+from pbem.mail.limits import MAX_HEADER_BYTES, MAX_MAIL_BYTES
 from pbem.mail.message import Delivery
 
 CONNECT_SECONDS = 20
 TIMEOUT_SECONDS = 60
 BATCH = 200
-HEAD_BYTES = 256 * 1024
+WINDOW = 50_000  # a search's answer is one line, and imaplib takes a million bytes
 _NAMING_HEADERS = "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID DATE FROM SUBJECT)]"
 
 # imapclient logs the whole conversation.
 logging.getLogger("imapclient").setLevel(logging.CRITICAL + 1)
+
+
+class WithheldError(OperatorError):
+    """The server lists a mail, and refuses to send it."""
 
 
 @dataclass(frozen=True)
@@ -109,18 +113,23 @@ class Folder:
             ) from None
         self.uidvalidity = int(status[b"UIDVALIDITY"])
         self.uidnext: int | None = status.get(b"UIDNEXT")
+        self._total = int(status.get(b"EXISTS", 0))
         self.can_idle = bool(self._client.has_capability("IDLE"))
 
     def uids_after(self, uid: int) -> list[int]:
+        """The next ones, if there are any. In a huge folder, not all of them."""
         self._client.noop()  # a search sees only the mail that the server has announced
         self._imaplib.untagged_responses.clear()  # imaplib would keep them for ever
+        while self._total > WINDOW and uid + WINDOW < (self.uidnext or 0):
+            if found := self._client.search(["UID", f"{uid + 1}:{uid + WINDOW}"]):
+                return sorted(found)
+            uid += WINDOW
         # "n:*" matches the last mail even when its UID is below n.
         found = self._client.search(["UID", f"{uid + 1}:*"])
         return sorted(each for each in found if each > uid)
 
     def newest_uids(self, count: int) -> list[int]:
-        """Without listing them all, which in a used inbox overflows imaplib's longest line."""
-        total = int(self._imaplib.untagged_responses["EXISTS"][-1])
+        total = self._total
         return sorted(self._client.search([f"{max(total - count + 1, 1)}:*"])) if total else []
 
     def listing(self, uids: Sequence[int]) -> Iterator[Listed]:
@@ -137,8 +146,15 @@ class Folder:
     def fetch(self, mail: Listed) -> Delivery | None:
         """None if it has been removed meanwhile."""
         whole = mail.size <= MAX_MAIL_BYTES
-        part = "BODY.PEEK[]" if whole else f"BODY.PEEK[HEADER]<0.{HEAD_BYTES}>"
-        raw = _body(self._client.fetch([mail.uid], [part]).get(mail.uid, {}))
+        part = "BODY.PEEK[]" if whole else f"BODY.PEEK[HEADER]<0.{MAX_HEADER_BYTES}>"
+        try:
+            raw = _body(self._client.fetch([mail.uid], [part]).get(mail.uid, {}))
+        except IMAPClientAbortError:
+            raise
+        except IMAPClientError as error:
+            raise WithheldError(
+                f"it will not give up the mail with UID {mail.uid}: {error}"
+            ) from None
         if raw is None:
             return None
         return Delivery(raw, len(raw) if whole else mail.size, arrived=mail.arrived)

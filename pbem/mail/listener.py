@@ -16,11 +16,10 @@ from aiosmtpd.smtp import SMTP, Envelope, Session, syntax
 
 from pbem.errors import OperatorError
 from pbem.mail.endpoint import Endpoint, describe
-from pbem.mail.limits import MAX_MAIL_BYTES
+from pbem.mail.limits import MAX_HEADER_BYTES, MAX_MAIL_BYTES
 from pbem.mail.message import Delivery
 
 CEILING_BYTES = 8 * MAX_MAIL_BYTES  # past this, the sender's own server writes the refusal
-HEAD_BYTES = 256 * 1024  # what is searched for the headers of a mail that is too large
 IN_MEMORY_BYTES = 512 * 1024  # a larger mail waits in a temporary file
 MAX_RECIPIENTS = 100  # the least that RFC 5321 allows
 MAX_CONNECTIONS = 200
@@ -129,7 +128,7 @@ class _Desk:
 
     def store(self, envelope: Envelope, spool: IO[bytes], size: int) -> None:
         spool.seek(0)
-        raw = spool.read() if size <= MAX_MAIL_BYTES else _headers(spool.read(HEAD_BYTES))
+        raw = spool.read() if size <= MAX_MAIL_BYTES else _headers(spool.read(MAX_HEADER_BYTES))
         sender = "" if envelope.mail_from == "<>" else envelope.mail_from or ""
         sender = sender.encode(errors="replace").decode()
         self.accept(Delivery(raw, size, sender, tuple(envelope.rcpt_tos)))

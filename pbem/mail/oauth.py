@@ -1,6 +1,6 @@
 """OAuth2 for IMAP and SMTP: the sign-in, and access tokens that refresh themselves.
 
-oauthlib speaks the protocol and urllib carries it. Both are imported only when a site uses them.
+oauthlib speaks the protocol. It is imported only when a site uses it.
 """
 
 import fcntl
@@ -9,7 +9,7 @@ import os
 import secrets
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,21 @@ TIMEOUT_SECONDS = 20
 EARLY_SECONDS = 120  # a token this close to its end is not used
 RENEW_SECONDS = 300  # the least time between refreshes that refusals cause
 FORMAT = 1
+
+_FIELDS = {"access_token": str, "refresh_token": str, "obtained": float, "refresh_at": float}
+_HEADERS = {"Accept": "application/json", "Content-Type": "application/x-www-form-urlencoded"}
+_CHECK_CLIENT = "Check oauth_client_id and oauth_client_secret, then run pbem login."
+_ADVICE = {
+    "invalid_grant": "Run pbem login again.",
+    "invalid_scope": "Check oauth_scope, then run pbem login.",
+    "invalid_client": _CHECK_CLIENT,
+    "invalid_request": _CHECK_CLIENT,
+    "unauthorized_client": _CHECK_CLIENT,
+}
+
+
+class GrantRefusedError(OperatorError):
+    """Asking again with the same grant will not help."""
 
 
 @dataclass(frozen=True)
@@ -48,49 +63,41 @@ class Client:
         return WebApplicationClient(self.id)
 
     def request_token(self, form: str) -> dict[str, Any]:
-        from http.client import HTTPException
-        from urllib.error import HTTPError, URLError
-        from urllib.request import Request, urlopen
-
         from oauthlib.oauth2 import OAuth2Error
 
-        request = Request(self.token_url, form.encode(), {"Accept": "application/json"})
-        context = verifying_context(self.ca_file)
+        status, body = self._post(form)
         try:
-            try:
-                response = urlopen(request, timeout=TIMEOUT_SECONDS, context=context)
-            except HTTPError as refusal:
-                response = refusal
-            with response:
-                body = response.read(1 << 20).decode(errors="replace")
-        except (OSError, HTTPException) as error:
-            reason = describe(error.reason if isinstance(error, URLError) else error)
-            raise OperatorError(f"oauth_token_url cannot be reached: {reason}") from None
-        try:
-            if response.status < 500:
-                return dict(self.protocol().parse_request_body_response(body))
+            token = dict(self.protocol().parse_request_body_response(body))
         except OAuth2Error as error:
-            if error.error in _ADVICE:
+            if status < 500 and error.error in _ADVICE:
                 raise GrantRefusedError(
                     f"the provider refused the sign-in ({error.error}). {_ADVICE[error.error]}"
                 ) from None
-        except (ValueError, TypeError):
-            pass
-        raise OperatorError(f"oauth_token_url gave no token (HTTP {response.status})")
+            token = {}
+        except (ValueError, TypeError, AttributeError):
+            token = {}
+        if status != 200 or not token.get("access_token"):
+            raise OperatorError(f"oauth_token_url gave no token (HTTP {status})")
+        return token
 
+    def _post(self, form: str) -> tuple[int, str]:
+        """Straight to the provider: no redirect is followed with a secret in hand."""
+        from http.client import HTTPConnection, HTTPException, HTTPSConnection
 
-_CHECK_CLIENT = "Check oauth_client_id and oauth_client_secret, then run pbem login."
-_ADVICE = {
-    "invalid_grant": "Run pbem login again.",
-    "invalid_scope": "Check oauth_scope, then run pbem login.",
-    "invalid_client": _CHECK_CLIENT,
-    "invalid_request": _CHECK_CLIENT,
-    "unauthorized_client": _CHECK_CLIENT,
-}
-
-
-class GrantRefusedError(OperatorError):
-    """Asking again with the same grant will not help."""
+        url = urlsplit(self.token_url)
+        try:
+            connection = (
+                HTTPSConnection(url.netloc, context=verifying_context(self.ca_file))
+                if url.scheme == "https"
+                else HTTPConnection(url.netloc)
+            )
+            connection.timeout = TIMEOUT_SECONDS
+            with closing(connection):
+                connection.request("POST", f"{url.path}?{url.query}".rstrip("?"), form, _HEADERS)
+                response = connection.getresponse()
+                return response.status, response.read(1 << 20).decode(errors="replace")
+        except (OSError, HTTPException, UnicodeError) as error:
+            raise OperatorError(f"oauth_token_url cannot be reached: {describe(error)}") from None
 
 
 class Tokens:
@@ -183,30 +190,28 @@ class Tokens:
             raise OperatorError(f"{self.file} cannot be used: {error.strerror}") from None
 
 
-_FIELDS = {"access_token": str, "refresh_token": str, "obtained": float, "refresh_at": float}
-
-
 class SignIn:
     """The authorisation code flow with PKCE. The browser may be on any machine."""
 
     def __init__(self, tokens: Tokens, address: str) -> None:
-        from oauthlib.oauth2.rfc6749.parameters import prepare_grant_uri
+        from oauthlib.common import add_params_to_uri
 
         self._tokens = tokens
         self._state = secrets.token_urlsafe(16)
         self._verifier = secrets.token_urlsafe(48)
         client = tokens.client
-        self.url: str = prepare_grant_uri(
-            client.authorize_url,
-            client.id,
-            "code",
-            redirect_uri=REDIRECT,
-            scope=client.scope,
-            state=self._state,
-            code_challenge=client.protocol().create_code_challenge(self._verifier, "S256"),
-            code_challenge_method="S256",
-            login_hint=address,
-        )
+        asked = {
+            "response_type": "code",
+            "client_id": client.id,
+            "redirect_uri": REDIRECT,
+            "scope": client.scope,
+            "state": self._state,
+            "code_challenge": client.protocol().create_code_challenge(self._verifier, "S256"),
+            "code_challenge_method": "S256",
+            "login_hint": address,
+        }
+        given = [(key, value) for key, value in asked.items() if value]
+        self.url: str = add_params_to_uri(client.authorize_url, given)
 
     def finish(self, pasted: str) -> None:
         """Takes the address at which the browser ended up."""

@@ -3,6 +3,7 @@
 import re
 import smtplib
 import socket
+import time
 from base64 import b64encode
 from contextlib import suppress
 
@@ -12,6 +13,7 @@ from pbem.mail.writer import ascii_address
 
 TIMEOUT_SECONDS = 60
 CONNECT_SECONDS = 20
+STALE_SECONDS = 120  # a firewall may forget an idle connection, and then we would wait in vain
 
 _STATUS = re.compile(r"\b[45]\.(\d{1,3}\.\d{1,3})\b")
 _NO_MAILBOX_STATUSES = {"1.1", "1.2", "1.3", "1.6", "1.10", "2.1"}
@@ -62,9 +64,13 @@ class Relay:
         self._account = account
         self._hostname = hostname
         self._smtp: smtplib.SMTP | None = None
+        self._last_used = time.monotonic()
 
     def send(self, sender: str, recipient: str, raw: bytes) -> None:
         """`raw` has CRLF line ends."""
+        if time.monotonic() - self._last_used > STALE_SECONDS:
+            self.close()
+        self._last_used = time.monotonic()
         kept_open = self._smtp is not None
         try:
             smtp = self._begin(sender, recipient)
@@ -90,8 +96,7 @@ class Relay:
         if self._smtp:
             with suppress(OSError):
                 self._smtp.putcmd("QUIT")
-            self._smtp.close()
-            self._smtp = None
+        self._drop()
 
     def _begin(self, sender: str, recipient: str) -> smtplib.SMTP:
         """Give the envelope, and return the connection once it waits for the mail itself."""

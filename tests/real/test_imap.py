@@ -184,6 +184,7 @@ def test_it_reconnects_after_a_restart_and_does_not_spin(dovecot, user):
 
 def test_a_new_uidvalidity_loses_nothing_and_leaves_old_mail(dovecot, user, monkeypatch):
     monkeypatch.setattr(imap, "MARKS", 1)
+    monkeypatch.setattr(imap_folder, "WINDOW", 2)
     append(dovecot, user, letter("ancient"), days_ago=3)
     dovecot.deliver(user, letter("just-before"))
     with Watching(account(dovecot, user)) as inbox:

@@ -1,6 +1,7 @@
 """Self-signed certificates for servers on loopback."""
 
 import ipaddress
+import secrets
 import ssl
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -26,7 +27,7 @@ class Certificate:
 def make_certificate(folder, name=None):
     """For 127.0.0.1, or else only for the host `name`."""
     key = ec.generate_private_key(ec.SECP256R1())
-    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "pbem test")])
+    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, secrets.token_hex(8))])
     host = x509.DNSName(name) if name else x509.IPAddress(ipaddress.ip_address("127.0.0.1"))
     day = timedelta(days=1)
     certificate = (

@@ -1,0 +1,39 @@
+"""`pbem login`: the OAuth2 sign-in."""
+
+import sys
+from contextlib import suppress
+
+import typer
+
+from pbem.cli.options import ConfigFile
+from pbem.config import load_settings
+from pbem.daemon.accounts import oauth_tokens
+from pbem.errors import OperatorError
+from pbem.mail.oauth import REDIRECT, SignIn
+
+
+def login(config: ConfigFile = None) -> None:
+    """Sign in to the mail provider with OAuth2. It works over SSH."""
+    settings = load_settings(config)
+    tokens = oauth_tokens(settings)
+    settings.require("oauth_authorize_url")
+    user = (settings.imap_url and settings.imap_url.user) or settings.address
+    sign_in = SignIn(tokens, user)
+    typer.echo(
+        f"Open this in a browser on any machine, and sign in as {user or 'the server'}:\n\n"
+        f"{sign_in.url}\n\n"
+        f"The browser ends at {REDIRECT}, which will not load. Copy that page's whole address."
+    )
+    with suppress(ImportError):
+        import readline  # noqa: F401  (without it, some terminals cut a long line short)
+    while True:
+        try:
+            sign_in.finish(input("Paste it here: "))
+            break
+        except EOFError:
+            raise OperatorError("Nothing was pasted, so nobody is signed in.") from None
+        except OperatorError as error:
+            if not sys.stdin.isatty():
+                raise
+            typer.echo(error)
+    typer.echo(f"Signed in. The tokens are in {tokens.file}, where a running server finds them.")

@@ -1,0 +1,164 @@
+"""What `pbem init` writes: a short configuration, with its secrets in files beside it."""
+
+import json
+import tomllib
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from urllib.parse import quote
+
+from pbem.config import Settings, check_settings
+from pbem.errors import OperatorError
+from pbem.mail.endpoint import Endpoint
+from pbem.mail.signing import Signer, generate_key
+from pbem.private_files import write_private
+from pbem.resources import DATA
+
+Values = dict[str, str | int | bool]
+
+TXT_PIECE = 255  # the longest string in a DNS record
+
+# The file's paragraphs, in order. One with none of its keys set is left out.
+_PARAGRAPHS = {
+    "Players write to this address.": ["address"],
+    "Who may send ADMIN commands, separated by commas.": ["moderators"],
+    "Games and queues are kept here. Paths are relative to this file.": ["data_dir"],
+    "The inbox to watch. Mail that is there at the first start is left alone.": [
+        "imap_url",
+        "imap_password_file",
+    ],
+    "Where your mail server hands mail over.": ["listen"],
+    "Replies come back to the plain address, for a mailbox without name+token@.": [
+        "plus_addressing"
+    ],
+    "Whose Authentication-Results header to believe about a sender.": ["trusted_receiver"],
+    "The relay for outgoing mail.": ["smtp_url", "smtp_password_file"],
+    "Mail beyond these waits its turn. Match them to your plan; 0 is no limit.": [
+        "send_per_minute",
+        "send_per_day",
+    ],
+    "Outgoing mail is signed with this key.": ["dkim_key_file"],
+    "A further certificate authority to trust.": ["tls_ca_file"],
+    "Sign in once with: pbem login": [
+        "oauth_client_id",
+        "oauth_client_secret_file",
+        "oauth_authorize_url",
+        "oauth_token_url",
+        "oauth_scope",
+    ],
+}
+_HEADING = """\
+# Settings for pbem. docs/configuration.md lists them all, and `pbem doctor` checks them.
+# PBEM_<KEY> in the environment wins over this file.
+"""
+
+
+@dataclass(frozen=True)
+class Provider:
+    title: str
+    settings: Values
+    password: str | None = None
+    oauth: Values = field(default_factory=dict)
+    own_domain: bool = False
+
+
+def providers() -> dict[str, Provider]:
+    found = tomllib.loads((DATA / "providers.toml").read_text(encoding="utf-8"))
+    return {name: Provider(**entry) for name, entry in found.items()}
+
+
+def server_url(key: str, typed: str, user: str | None) -> str:
+    """A whole `imap_url` or `smtp_url` from a URL, a host, or a host and port."""
+    protocol = key.removesuffix("_url")
+    typed = typed.strip()
+    schemes = (protocol, f"{protocol}s")
+    try:
+        endpoint = Endpoint.parse(typed if "://" in typed else f"{protocol}://{typed}", *schemes)
+    except ValueError as error:
+        raise OperatorError(f"{key} {error}") from None
+    if endpoint.password:
+        raise OperatorError(f"{key} must not hold the password. Give it with --password-file.")
+    if "://" not in typed:
+        if f":{endpoint.port}" not in typed:
+            endpoint = replace(endpoint, port=993 if protocol == "imap" else 587)
+        if endpoint.port in (465, 993):
+            endpoint = replace(endpoint, scheme=f"{protocol}s")
+    user = endpoint.user or user
+    login = f"://{quote(user, safe='')}@" if user else "://"
+    folder = f"/{quote(endpoint.path or 'INBOX')}" if protocol == "imap" else ""
+    return str(endpoint).replace("://", login) + folder
+
+
+@dataclass
+class Site:
+    """A configuration that has yet to be written."""
+
+    file: Path
+    values: Values
+    secrets: dict[Path, str] = field(default_factory=dict)
+
+    def add_secret(self, suffix: str, secret: str, *keys: str) -> None:
+        path = self.file.with_suffix(suffix)
+        self.secrets[path] = secret.removesuffix("\n") + "\n"
+        self.values |= {f"{key}_file": path.name for key in keys}
+
+    def add_dkim_key(self) -> Path:
+        """A key that is there already is kept, since DNS may publish it."""
+        path = self.file.with_suffix(".dkim-key")
+        if not path.exists():
+            self.secrets[path] = generate_key()
+        self.values["dkim_key_file"] = path.name
+        return path
+
+    def check(self) -> Settings:
+        return check_settings({k: v for k, v in self.values.items() if not k.endswith("_file")})
+
+    def write(self, overwrite: bool) -> list[Path]:
+        """The configuration goes last, so that it never names a file that is missing."""
+        self.check()
+        if self.file in self.secrets:
+            raise OperatorError(f"--config must end in .toml, not {self.file.suffix}")
+        files = self.secrets | {self.file: self._text()}
+        for path in files:
+            refuse_to_overwrite(path, overwrite)
+        try:
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+            for path, text in files.items():
+                write_private(path, text)
+            self.file.chmod(0o644)
+        except OSError as error:
+            raise OperatorError(f"cannot write to {self.file.parent}: {error.strerror}") from None
+        return list(files)
+
+    def _text(self) -> str:
+        paragraphs = [_HEADING]
+        for comment, keys in _PARAGRAPHS.items():
+            # A JSON string, number or boolean is also one in TOML.
+            lines = [
+                f"{key} = {json.dumps(self.values[key], ensure_ascii=False)}\n"
+                for key in keys
+                if key in self.values
+            ]
+            if lines:
+                paragraphs.append("".join([f"# {comment}\n", *lines]))
+        return "\n".join(paragraphs)
+
+
+def refuse_to_overwrite(path: Path, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
+        raise OperatorError(f"{path} is already there. Edit it, or give --force to replace it.")
+
+
+def dns_records(signer: Signer, mail_host: str | None) -> list[str]:
+    """As lines of a zone file. With no `mail_host`, MX and SPF are the provider's business."""
+    value = signer.record_value
+    pieces = (value[start : start + TXT_PIECE] for start in range(0, len(value), TXT_PIECE))
+    records = [
+        f"{signer.record_name}. IN TXT " + " ".join(f'"{piece}"' for piece in pieces),
+        f'_dmarc.{signer.domain}. IN TXT "v=DMARC1; p=quarantine"',
+    ]
+    if mail_host:
+        records[:0] = [
+            f"{signer.domain}. IN MX 10 {mail_host}.",
+            f'{signer.domain}. IN TXT "v=spf1 mx ~all"',
+        ]
+    return records
