@@ -38,6 +38,7 @@ def by_talon(raw):
 
     body, is_html = best_part(raw)
     if is_html:
+        quotations.register_xpath_extensions()
         return as_text(quotations.extract_from_html(body))
     return quotations.extract_from_plain(body)
 

@@ -47,6 +47,10 @@ def _load(file: str) -> Delivery:
     # Editors put a byte-order mark before what they save.
     if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
         raw = raw.decode("utf-16", "replace").encode()
+    if b"\n" not in raw:
+        raw = raw.replace(b"\r", b"\n")
+    if not raw.strip():
+        raise OSError(0, "it is empty")
     return Delivery(raw.removeprefix(b"\xef\xbb\xbf").lstrip(), len(raw))
 
 

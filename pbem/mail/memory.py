@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, islice
 
+from pbem.mail.reading import shapes
+
 _SECRET_RUN = 6
 _SHORTEST_SECRET = 4
 # In letters: of the start of one of our lines, and of our words from anywhere.
@@ -40,6 +42,12 @@ def _words(text: str) -> list[str]:
 def _without_links(text: str) -> str:
     """Turning HTML into text writes each link's target after its label."""
     return _LINK.sub(lambda link: "\n" * link[0].count("\n"), text)
+
+
+def _is_bare_attribution(line: str) -> bool:
+    """Such as "PBEM wrote:", which shows what it is only by the quote below it."""
+    typed = shapes.SPEECH.match(line) or shapes.PRONOUN.search(line)
+    return line.endswith(":") and bool(shapes.WROTE.search(line)) and not typed
 
 
 def repeats(text: str, secrets: Iterable[str]) -> bool:
@@ -153,6 +161,10 @@ class _Passage:
         if not quoted:
             return quoted
         first, last = min(quoted), max(quoted)
+        above = [index for index in self._worded if index < first]
+        if len(above) > 1 and _is_bare_attribution(self._lines[above[-1]]):
+            first = above[-1]
+            quoted.add(first)
         for run in runs:
             # Several buttons in a row can end a quote. One command there was typed.
             if run.lines[0] > last and len(run.lines) > 1 and all(map(self._is_offered, run.lines)):

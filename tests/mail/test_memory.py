@@ -47,6 +47,10 @@ def test_a_quote_that_begins_in_the_typed_line():
     assert typed_in("TELL red hello " + " ".join(TEXT.split())) == ["TELL red hello"]
 
 
+def test_an_attribution_goes_with_its_quote():
+    assert typed_in(f"TELL red hello\n\nPBEM wrote:\n\n{TEXT}") == ["TELL red hello"]
+
+
 def test_a_message_typed_inside_a_quote_stays():
     typed = "TELL blue no thanks"
     assert typed_in(TEXT.replace("The table\n", f"{typed}\nThe table\n")) == [typed]

@@ -28,6 +28,13 @@ ATTRIBUTIONS = [
     "PBEM <games@example.org> writes:",
     "---- On Fri, 25 Dec 2026 09:41:07 +0000 PBEM <games@example.org> wrote ---",
     "----- Le 25 Déc 26, à 9:41, PBEM games@example.org a écrit :",
+    "On Fri, Dec 25, 2026 at 9:41 AM PBEM <games@example.org> wrote",
+    "On Fri, Dec 25, 2026 at 9:41 AM\nPBEM via\nthe club <games@example.org>\nwrote:",
+    "On Fri, 25 Dec\n2026, 09:41 PBEM,\n<games@example.org>\nwrote:",
+    "On 25 Dec 2026 09:41, games@example.org wrote: Your secret",
+    "Op vr 25 dec. 2026 om 09:41 schreef PBEM <\ngames@example.org>",
+    ">>> PBEM <games@example.org> 12/25/2026 9:41 AM >>>",
+    BLOCK.replace("\n", " "),
     "-------- Original Message --------",
     "Begin forwarded message:\n\n" + BLOCK,
     BLOCK,
@@ -54,6 +61,7 @@ TYPED = [
     "TELL red hello\nThis message is confidential, so do not show it to blue.",
     "TELL red you did what?\n>:(",
     "SAY look\nOn Monday at 10:30 blue wrote:\ntrust me",
+    "TELL red hi\nI am bob@example.com, and here is the plan for 2027:\nwe dissent",
     "AWAY UNTIL 2027-01-04",
     "away until 2027-01-04",
     "NEW plots WITH Bob <bob@example.com>",
@@ -109,6 +117,10 @@ def test_what_was_typed_is_read_wherever_it_stands(typed):
 )
 def test_footers_are_not_part_of_a_message(footer):
     assert passages(f"TELL red hello\n\n{footer}\n\n> quoted") == ["TELL red hello"]
+
+
+def test_a_command_typed_against_the_phone_footer_is_read():
+    assert passages("PASSSent from my iPhone\n\n> quoted") == ["PASS"]
 
 
 def test_a_command_below_the_phone_footer_is_read():

@@ -1,6 +1,7 @@
 """Finding the lines that introduce another mail: attributions, titled rules and header blocks."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from pbem.mail.reading import shapes
 
@@ -32,16 +33,30 @@ class Openers:
         before_quote = following is not None and (
             self._quoted[following] or self._lines[following].startswith("|")
         )
-        if not shapes.ENDS_IN_COLON.search(line):
-            if shapes.TIMESTAMP_FIRST.match(line) and not line.endswith("<"):
-                return end
-            if not shapes.BRACKETED_ADDRESS.search(line) or not shapes.DATE.search(line):
-                return None
-            closed = line.endswith((">", "]", ")")) or shapes.WROTE.search(line[-12:])
-            return end if before_quote and closed and not shapes.COMMAND.match(line) else None
+        if shapes.TIMESTAMP_FIRST.match(line) and not line.endswith("<"):
+            return end
+        has_colon = shapes.ENDS_IN_COLON.search(line)
+        if not has_colon and not self._may_end_without_colon(end):
+            return None
         start = self._wrapped_from(end, floor)
         text = " ".join(self._lines[start : end + 1])
+        if not has_colon:
+            dated = shapes.DATE.search(text) if before_quote else _is_timestamped(text)
+            if not dated or shapes.COMMAND.match(text):
+                return None
         return start if _is_attribution(text, before_quote=before_quote) else None
+
+    def _may_end_without_colon(self, index: int) -> bool:
+        line = self._lines[index]
+        if "@" not in line or not (
+            line.endswith((">", "]", ")")) or shapes.WROTE.search(line[-12:])
+        ):
+            return False
+        # If a colon follows soon, the attribution has only wrapped.
+        below = takewhile(bool, self._lines[index + 1 : index + 3])
+        return self._quoted[index + 1 : index + 2] == [True] or not any(
+            text.endswith(":") for text in below
+        )
 
     def _wrapped_from(self, end: int, floor: int) -> int:
         """Take in the lines above for as long as they supply what an attribution still lacks."""
@@ -102,7 +117,9 @@ class Openers:
                 labels.add(field[1])
                 end = index + 1
         if len(labels) < 2:
-            return None
+            line = self._lines[start][: shapes.LONGEST_LINE]
+            run_together = shapes.HEADER_LABEL.fullmatch(first[1]) and line.count(": ") > 2
+            return end if run_together and _is_timestamped(line) else None
         text = " ".join(line[: shapes.LONGEST_LINE] for line in self._lines[start:end])
         known = sum(bool(shapes.HEADER_LABEL.fullmatch(label)) for label in labels)
         dated = bool(shapes.DATE.search(text))
@@ -152,7 +169,7 @@ def _is_whole(text: str) -> bool:
 
 def _is_weekday_and_day(above: str, below: str) -> bool:
     """As in "On Friday, December 25," above "2026 at 10:00"."""
-    return bool(shapes.DATE.match(below)) and above.rstrip(",")[-1:].isdigit() and "," in above
+    return bool(shapes.DATE.fullmatch(below[:5].rstrip(", "))) and "," in above[:15]
 
 
 def _is_attribution(text: str, *, before_quote: bool) -> bool:
@@ -166,6 +183,6 @@ def _is_attribution(text: str, *, before_quote: bool) -> bool:
         names_writer = wrote and len(text.split()) <= 8 and not shapes.PRONOUN.search(text)
         return addressed or (dated and timed) or (wrote and (dated or timed)) or names_writer
     # With no marked quote below, all the rest is at stake.
-    return wrote + addressed + dated + (dated and timed and (wrote or addressed)) >= 2 and (
-        addressed or timed or not shapes.PRONOUN.search(text)
-    )
+    if addressed:
+        return wrote or (dated and (timed or bool(shapes.BRACKETED_ADDRESS.search(text))))
+    return wrote and dated and (timed or not shapes.PRONOUN.search(text))

@@ -14,7 +14,9 @@ def _any_of(words: str) -> str:
     return "(?:" + "|".join(words.split()).replace("~", " ") + ")"
 
 
-QUOTE_MARK = re.compile(r"\s*+(?:[>＞](?![:;]-?[()]|_<)|[A-Z][A-Za-z]{0,15}>(?: |$))")
+QUOTE_MARK = re.compile(
+    r"\s*+(?:[>＞](?![:;]-?[()]|_<|>> .{9,200} >>>$)|[A-Z][A-Za-z]{0,15}>(?: |$))"
+)
 SIGNATURE_MARK = re.compile(r"\s*(?:--|—|__)\s*")
 RULE = re.compile(r"[-_=*~+#—–─━ᐧ ]{3,}|ᐧ")
 TITLED_RULE = re.compile(r"[* ]*+[-_=—–‐]{2,}+ ?+(\w.{1,200}?) ?[-_=—–‐]{2,}+[* ]*+")
@@ -66,7 +68,7 @@ SPEECH = re.compile(
 )
 """Commands that take text, which may look like anything."""
 COMMAND = re.compile(
-    r"[-*•\s]*+(?:[A-Z]{3,}+(?: |$)(?!<)|(?i:new|invite|uninvite|away|set|join|deal|check)\b)"
+    r"[-*•\s]*+(?:(?!PBEM)[A-Z]{3,}+(?: |$)(?!<)|(?i:new|invite|uninvite|away|set|join|deal|check)\b)"
 )
 """Commands whose dates and addresses are no sign of a mail program."""
 
@@ -74,7 +76,10 @@ COMMAND = re.compile(
 GLUED_RULE = re.compile(r"(?<!-)-{5,20} ?\w[^-\n]{3,40}-{5,20}(?=\w{1,20} ?:)")
 GLUED_ATTRIBUTION = re.compile(
     r"(?:On|Am|Le|El|Il|Op|Em|Den|På|Dne) (?:[^\W\d]{2,12}\.?,? ){0,3}\d[^<>\n]{3,40}?\d[:.]\d\d"
-    r"[^<>\n]{1,90}<[^\s<>@]{1,90}@[^\s<>]{3,90}>[^:<>\n]{0,30}:"
+    r"[^<>@\n]{1,90}(?:<[^\s<>@]{1,90}@[^\s<>]{3,90}>[^:<>\n]{0,30}|@[\w.-]{3,90} wrote):"
+)
+GLUED_FOOTER = re.compile(
+    r"Sent from my (?:iPhone|iPad|Galaxy|Samsung [\w .]{1,30})$", re.MULTILINE
 )
 
 _DEVICE = re.compile(

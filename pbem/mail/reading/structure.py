@@ -49,16 +49,23 @@ def read_structure(text: str) -> Body:
 
 
 def _part_glued(text: str) -> str:
-    """Give a line of its own to an opener that shares one with other text."""
-    for clue, glued in (("-----", shapes.GLUED_RULE), ("@", shapes.GLUED_ATTRIBUTION)):
+    """Give a line of its own to an opener or footer that shares one with other text."""
+    for clue, glued in (
+        ("-----", shapes.GLUED_RULE),
+        ("@", shapes.GLUED_ATTRIBUTION),
+        ("Sent from my", shapes.GLUED_FOOTER),
+    ):
         if (position := text.find(clue)) < 0:
             continue
         # Only the first can matter: after it comes the quote.
         for match in glued.finditer(text, max(position - 300, 0), position + 5_000):
             before, after = text[: match.start()], text[match.end() :]
             head, tail = before.rpartition("\n")[2], after.partition("\n")[0]
-            if not shapes.QUOTE_MARK.match(head) and (head + tail).strip(" -*"):
-                return f"{before}\n{match[0]}\n{after}"
+            is_said = (
+                glued is shapes.GLUED_FOOTER and head[-1:] == " " and shapes.SPEECH.match(head)
+            )
+            if not is_said and not shapes.QUOTE_MARK.match(head) and (head + tail).strip(" -*"):
+                text = f"{before}\n{match[0]}\n{after}"
             break
     return text
 
