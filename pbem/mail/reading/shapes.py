@@ -68,7 +68,8 @@ SPEECH = re.compile(
 )
 """Commands that take text, which may look like anything."""
 COMMAND = re.compile(
-    r"[-*•\s]*+(?:(?!PBEM)[A-Z]{3,}+(?: |$)(?!<)|(?i:new|invite|uninvite|away|set|join|deal|check)\b)"
+    r"[-*•\s]*+(?:(?!PBEM)[A-Z]{3,}+(?: |$)(?!<)"
+    r"|(?i:new|invite|uninvite|away|set|join|deal|check)\b)"
 )
 """Commands whose dates and addresses are no sign of a mail program."""
 
