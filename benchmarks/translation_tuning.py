@@ -29,8 +29,8 @@ USUAL = {
     "beam 1": replace(OURS, beam_out=1),
 }
 MORE = {
-    "beam 2, 1 back": replace(OURS, beam_out=2),
-    "beam 2, 2 back": replace(OURS, beam_out=2, beam_back=2),
+    "beam 4, 1 back": replace(OURS, beam_out=4),
+    "beam 2, 2 back": replace(OURS, beam_back=2),
     "beam 4, 4 back": replace(OURS, beam_out=4, beam_back=4),
     "256 tokens": replace(OURS, batch_tokens=256),
     "256, unsorted": replace(OURS, batch_tokens=256, sort_by_length=False),

@@ -55,7 +55,7 @@ class Model:
                 [each.tokens for each in batch],
                 target_prefix=prefixes if any(prefixes) else None,
                 beam_size=beam,
-                length_penalty=0.2,
+                length_penalty=self._tuning.length_penalty,
                 replace_unknowns=self._tuning.copy_unknowns,
                 disable_unk=not self._tuning.copy_unknowns,
                 max_decoding_length=max(each.longest_answer for each in batch) + 1,

@@ -4,21 +4,25 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from pbem.translate.request import ENGLISH
+
 LOST = "…"
 LONGEST_PIECE = 300  # UTF-8 bytes, which measure content more evenly across scripts than letters
 LONGEST_TEXT = 4000  # characters; without it a rambling model could double a text at every hop
 
-_PLAIN = str.maketrans("‘’“”„\t", '\'\'""" ')
+_PLAIN_QUOTES = str.maketrans("‘’“”„", "''" + '"' * 3)
 _PICTURE_PARTS = re.compile("[\ufe00-\ufe0f\u20e3\U000e0100-\U000e01ef]")
 # Emoji and their skin tones, then control, format, surrogate, private and unassigned characters.
 _UNSPOKEN = {"So", "Sk", "Cc", "Cf", "Cs", "Co", "Cn"}
 _BREAKS = (re.compile(r".+(?:[.!?,;:]\s|[。！？，、；：])"), re.compile(r".+\s"))
-_LOOP = re.compile(r"(.{1,80}?)\1{3,}")
+_LOOPS = (re.compile(r"(?<!\S)(\S.{0,80}? )\1{3,}"), re.compile(r"(.{1,80}?)\1{3,}"))
 _LOSSES = re.compile(rf"(?:(?<=\w) )?{LOST}(?:\s*{LOST})*")
 
 
 def split(text: str, language: str) -> list[list[str]]:
     """For each line, its sentences, in pieces that a model can take. A blank line has none."""
+    if language == ENGLISH:
+        text = text.translate(_PLAIN_QUOTES)  # phones curl them, and not every model knows those
     return [
         (list(_pieces(_speakable(line), language)) or [LOST]) if line.strip() else []
         for line in _shorten(text).splitlines()
@@ -32,7 +36,9 @@ def join(lines: Iterable[Iterable[str]]) -> str:
 
 def mend(sentence: str, finished: bool) -> str:
     """What a model said, with loops cut short and a mark where it did not finish."""
-    sentence = _LOOP.sub(_cut_loop, _speakable(sentence) + " ").strip()
+    sentence = _speakable(sentence)
+    for loop in _LOOPS:  # of whole words first, so that none is cut in two
+        sentence = loop.sub(_cut_loop, sentence + " ").strip()
     if not has_words(sentence):
         return LOST
     return sentence if finished else sentence + LOST
@@ -50,7 +56,7 @@ def _cut_loop(loop: re.Match[str]) -> str:
 
 
 def _speakable(line: str) -> str:
-    line = _PICTURE_PARTS.sub("", unicodedata.normalize("NFC", line.translate(_PLAIN)))
+    line = _PICTURE_PARTS.sub("", unicodedata.normalize("NFC", line))
     return " ".join("".join(map(_spoken, line)).split())
 
 

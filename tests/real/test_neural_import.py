@@ -23,8 +23,8 @@ for side, texts in (("source", [k[7:] for k in lessons]), ("target", list(lesson
     with open(folder / f"{side}.spm", "wb") as file:
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=iter(texts), model_writer=file, model_type="char", minloglevel=2)
-    encoded = sentencepiece.SentencePieceProcessor(str(folder / f"{side}.spm")).encode(texts, str)
-    pieces |= dict.fromkeys(sum(encoded, []))
+    encode = sentencepiece.SentencePieceProcessor(str(folder / f"{side}.spm")).encode
+    pieces |= dict.fromkeys(sum(encode(texts, out_type=str), []))
 vocabulary = {piece: number for number, piece in enumerate([*pieces, "<pad>"])}
 (folder / "vocab.json").write_text(json.dumps(vocabulary))
 files = (str(folder / name) for name in ("source.spm", "target.spm", "vocab.json"))

@@ -76,7 +76,7 @@ def test_what_is_installed_needs_no_index(shelf):
 
 def test_an_unreachable_index_names_the_way_out(shelf):
     settings = Settings(models_dir=shelf.folder, models_index=os.environ["PBEM_MODELS_INDEX"])
-    with pytest.raises(IndexUnreachable, match="refused.*make hub-models.*pbem models import"):
+    with pytest.raises(IndexUnreachable, match=r"refused.*make hub-models.*pbem models import"):
         install_preset(settings, "classic")
     assert not shelf.folder.exists()
 
