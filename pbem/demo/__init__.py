@@ -1,0 +1,1 @@
+"""The real daemon inside a small mail system of its own, all on loopback."""
