@@ -18,14 +18,14 @@ from pbem.translate.engine import Engine
 from pbem.translate.names import chain_named
 from pbem.translate.request import ENGLISH, Request, TranslationError
 from pbem.translate.shelf import Shelf
-from pbem.translate.tuning import Tuning
+from pbem.translate.tuning import CORES, Tuning
 from tests.support.neural import neural_models
 
 TOGETHER, LONE = OFFERS[:16], OFFERS[16:20]
 OURS = Tuning()
 USUAL = {
     "ours": OURS,
-    "one thread": replace(OURS, threads=1),
+    "every core": replace(OURS, threads=CORES),
     "beam 1": replace(OURS, beam_out=1),
 }
 MORE = {

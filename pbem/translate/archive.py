@@ -38,6 +38,8 @@ def unpack(archive: Path, into: Path, label: str, expected: Pair | None = None) 
                     shutil.copyfileobj(packed, unpacked)
     except BrokenPackage as problem:
         raise OperatorError(f"{label} was not installed: {problem}.") from None
+    except PermissionError as error:
+        raise OperatorError(f"{label} cannot be read: {error.strerror}") from None
     except _DAMAGE:
         raise OperatorError(
             f"{label} was not installed: it is damaged, or not an .argosmodel."

@@ -1,12 +1,12 @@
 """Takes many requests along their paths together, keeping models loaded within a budget."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from pbem.translate import text
 from pbem.translate.model import Model, Sentence
-from pbem.translate.request import Pair, Request, Result, TranslationError, legs, route
+from pbem.translate.request import ENGLISH, Pair, Request, Result, TranslationError, legs, route
 from pbem.translate.shelf import Package, Shelf
 from pbem.translate.tuning import Tuning
 
@@ -65,11 +65,21 @@ class Engine:
             journeys = [journey for journey in journeys if journey.ahead]
 
     def _advance(self, journeys: list[_Journey], model: Model) -> None:
-        messages = [_sentences(each.texts[-1], each.ahead.pop(0)) for each in journeys]
+        for journey, said in zip(journeys, self._say(journeys, model), strict=True):
+            # Some models hand a short message back in English. Ask again, without its words.
+            insist = journey.ahead[0].source == ENGLISH and not self._tuning.allow_copies
+            if insist and (echoed := text.echoed_words(journey.texts[-1], said)):
+                [said] = self._say([journey], model, forbidden=echoed)
+            journey.texts.append(said)
+            del journey.ahead[0]
+
+    def _say(
+        self, journeys: list[_Journey], model: Model, forbidden: Collection[str] = ()
+    ) -> list[str]:
+        messages = [_sentences(each.texts[-1], each.ahead[0]) for each in journeys]
         sentences = (sentence for lines in messages for line in lines for sentence in line)
-        answers = model.translate(sentences, self._on_progress)
-        for journey, lines in zip(journeys, messages, strict=True):
-            journey.texts.append(text.join([answers[each] for each in line] for line in lines))
+        answers = model.translate(sentences, self._on_progress, forbidden)
+        return [text.join([answers[each] for each in line] for line in lines) for lines in messages]
 
     def _load(self, package: Package) -> Model:
         """A model larger than the whole budget still runs, alone."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +14,6 @@ from pbem.translate.shelf import Package
 from pbem.translate.text import LOST, has_words, mend
 from pbem.translate.tuning import Tuning
 
-WORTH_THREADS = 10**7  # bytes of weights; on fewer, threads only wait for each other
 _LANGUAGE_TOKEN = re.compile(r">>\w+<<")  # how a Marian model is told which language to write
 
 
@@ -37,27 +36,32 @@ class Model:
         self._tuning = tuning
         self._tokenizers: dict[object, Any] = {}
         self._tokenizer(package).encode("A broken tokenizer fails here, as a broken model does.")
-        self._vocabulary = _source_vocabulary(package.folder / "model")
+        self._reads, self._writes = _vocabularies(package.folder / "model")
         self._translator = ctranslate2.Translator(
             str(package.folder / "model"),
-            intra_threads=tuning.threads if self.size > WORTH_THREADS else 1,
+            intra_threads=tuning.threads,
             compute_type=tuning.compute_type,
         )
 
     def translate(
-        self, sentences: Iterable[Sentence], on_progress: Callable[[], None]
+        self,
+        sentences: Iterable[Sentence],
+        on_progress: Callable[[], None],
+        forbidden: Collection[str] = (),
     ) -> dict[Sentence, str]:
         answers = dict.fromkeys(sentences, LOST)
         encoded = [each for sentence in answers if (each := self._encode(sentence))]
         for beam, batch in _batches(encoded, self._tuning):
             prefixes = [_target_prefix(each.sentence.package) for each in batch]
+            spellings = map(self._tokenizer(batch[0].sentence.package).encode, forbidden)
             results = self._translator.translate_batch(
                 [each.tokens for each in batch],
                 target_prefix=prefixes if any(prefixes) else None,
                 beam_size=beam,
                 length_penalty=self._tuning.length_penalty,
-                replace_unknowns=self._tuning.copy_unknowns,
-                disable_unk=not self._tuning.copy_unknowns,
+                replace_unknowns=self._tuning.allow_copies,
+                disable_unk=not self._tuning.allow_copies,
+                suppress_sequences=[each for each in spellings if self._writes.issuperset(each)],
                 max_decoding_length=max(each.longest_answer for each in batch) + 1,
             )
             for each, prefix, result in zip(batch, prefixes, results, strict=True):
@@ -70,7 +74,7 @@ class Model:
     def _encode(self, sentence: Sentence) -> _Encoded | None:
         """None if the model knows no letter or digit of it, and could only make something up."""
         encode = self._tokenizer(sentence.package).encode
-        known = [token for token in encode(sentence.text) if token in self._vocabulary]
+        known = [token for token in encode(sentence.text) if token in self._reads]
         if not has_words("".join(known)):
             return None
         prefix = sentence.package.source_prefix.strip()
@@ -105,11 +109,16 @@ def _batches(encoded: list[_Encoded], tuning: Tuning) -> Iterator[tuple[int, lis
             del waiting[:size]
 
 
-def _source_vocabulary(folder: Path) -> frozenset[str]:
-    """CTranslate2 has saved it under four names over the years."""
-    for name in ("shared_vocabulary", "source_vocabulary"):
-        if (file := folder / f"{name}.json").exists():
-            return frozenset(json.loads(file.read_bytes()))
-        if (file := folder / f"{name}.txt").exists():
-            return frozenset(re.split(r"\r?\n", file.read_bytes().decode(errors="replace")))
-    raise FileNotFoundError("the model has no vocabulary")
+def _vocabularies(folder: Path) -> tuple[frozenset[str], frozenset[str]]:
+    """The tokens that the model can read, and those that it can write."""
+    if shared := _vocabulary(folder, "shared"):
+        return shared, shared
+    return _vocabulary(folder, "source"), _vocabulary(folder, "target")
+
+
+def _vocabulary(folder: Path, side: str) -> frozenset[str]:
+    if (file := folder / f"{side}_vocabulary.json").exists():
+        return frozenset(json.loads(file.read_bytes()))
+    if (file := file.with_suffix(".txt")).exists():  # as early packages have it
+        return frozenset(re.split(r"\r?\n", file.read_bytes().decode(errors="replace")))
+    return frozenset()

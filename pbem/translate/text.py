@@ -10,12 +10,13 @@ LOST = "…"
 LONGEST_PIECE = 300  # UTF-8 bytes, which measure content more evenly across scripts than letters
 LONGEST_TEXT = 4000  # characters; without it a rambling model could double a text at every hop
 
-_PLAIN_QUOTES = str.maketrans("‘’“”„", "''" + '"' * 3)
+_PLAIN_QUOTES = str.maketrans("‘’´`“”„", "'" * 4 + '"' * 3)
 _PICTURE_PARTS = re.compile("[\ufe00-\ufe0f\u20e3\U000e0100-\U000e01ef]")
 # Emoji and their skin tones, then control, format, surrogate, private and unassigned characters.
 _UNSPOKEN = {"So", "Sk", "Cc", "Cf", "Cs", "Co", "Cn"}
 _BREAKS = (re.compile(r".+(?:[.!?,;:]\s|[。！？，、；：])"), re.compile(r".+\s"))
 _LOOPS = (re.compile(r"(?<!\S)(\S.{0,80}? )\1{3,}"), re.compile(r"(.{1,80}?)\1{3,}"))
+_WORD = re.compile(r"\b[^\W\d_]{2,}\b")
 _LOSSES = re.compile(rf"(?:(?<=\w) )?{LOST}(?:\s*{LOST})*")
 
 
@@ -42,6 +43,14 @@ def mend(sentence: str, finished: bool) -> str:
     if not has_words(sentence):
         return LOST
     return sentence if finished else sentence + LOST
+
+
+def echoed_words(original: str, translation: str) -> set[str]:
+    """Each spelling of its words, if a text of two or more came through with all of them intact."""
+    words, again = (_WORD.findall(each.lower()) for each in (original, translation))
+    if len(words) < 2 or words != again:
+        return set()
+    return {*words, *map(str.capitalize, words), *_WORD.findall(translation)}
 
 
 def has_words(text: str) -> bool:

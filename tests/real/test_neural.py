@@ -42,6 +42,12 @@ def test_offers_come_back_garbled_but_recognisable(desk):
     assert survival(french, offers) < 40 < survival(heard, offers) < 95
 
 
+def test_short_messages_do_not_cross_in_english(desk):
+    texts = ["Take it or leave it.", "Four dollars is fair.", "Trust me.", "Too expensive!"]
+    results = desk.translate([Request(text, ("en", "de")) for text in texts])
+    assert all(survival(german, [text]) < 60 for german, text in zip(results, texts, strict=True))
+
+
 def test_odd_text_has_a_defined_result(desk):
     texts = [
         "👍",

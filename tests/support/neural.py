@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[2]
 CONVERTER = ROOT / ".venv-convert" / "bin" / "python"
 
 
-def neural_models():
+def neural_models() -> Path:
     """The folder. A missing model fails the test: a skip would let CI pass without it."""
     folder = Path(os.environ.get("PBEM_TEST_MODELS") or ROOT / ".cache" / "neural-models").resolve()
     if not {"de", "fr"} <= Shelf(folder).languages():

@@ -49,13 +49,13 @@ def install_tiny_models(folder, languages=LANGUAGES):
 
 
 def build_package(folder, source, target, *, flaw=None, bpe=False, old=False, **metadata):
-    """`flaw` is "mute" or "endless". `old` keeps the vocabularies as text, as early packages do."""
+    """`flaw` is "mute", "echo" or "endless". `old` keeps the vocabularies as text files."""
     package = Path(folder) / f"translate-{source}_{target}"
     (package / "model").mkdir(parents=True, exist_ok=True)
     skip = 1 if "target_prefix" in metadata else 0
     for name, content in _weights(flaw == "endless", skip, bpe).items():
         (package / "model" / name).write_bytes(content)
-    written = heard(LETTERS) if target == "en" else alphabet(target)
+    written = heard(LETTERS) if target == "en" else alphabet("en" if flaw == "echo" else target)
     vocabularies = {"source": _tokens(alphabet(source), bpe), "target": _tokens(written, bpe)}
     if flaw == "mute":
         vocabularies["target"][len(SPECIAL) :] = ["▁"] * (len(_tokens(written, bpe)) - len(SPECIAL))

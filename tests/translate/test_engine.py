@@ -76,6 +76,7 @@ def test_a_source_prefix_goes_before_each_sentence(tmp_path):
         ("Привет, мир!", "…"),
         ("Pay Привет now", "Pey nuw"),
         ("Fine.\n🙂\n🙂\nBye.", "Foni.\n…\nByi."),
+        ("Don´t", "Dun't"),
         ("Das ist gut.", "Des ost gat."),
         ("It’s “fi\u00adne”\u00a0\x00\x1b\ud800\tnow", 'Ot\'s "foni" nuw'),
         ("One.\r\n\r\nTwo.\u2028Three.", "Uni.\n\nTwu.\nThrii."),
@@ -99,6 +100,15 @@ def test_a_model_that_says_nothing_is_heard_as_a_loss(tmp_path):
     install_tiny_models(tmp_path, ["de"])
     build_package(tmp_path, "en", "de", flaw="mute")
     assert once(tmp_path, "Hello there. Pay up.") == ["…", "…"]
+
+
+def test_a_message_that_comes_back_word_for_word_is_translated_again(tmp_path):
+    build_package(tmp_path, "en", "de", flaw="echo")
+    path = ("en", "de")
+    assert once(tmp_path, "Trust me, 4.", path, STOCK) == ["Trust me, 4."]
+    [again] = once(tmp_path, "Trust me, 4.", path)
+    assert not {"Trust", "me,"} & set(again.split()) and again.endswith("4.")
+    assert once(tmp_path, "OK 4711", path) == ["OK 4711"]
 
 
 def test_a_model_that_never_stops_is_cut_short(tmp_path):
