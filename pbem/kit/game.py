@@ -128,6 +128,8 @@ class Game(ABC, Generic[State, View]):
     competitive: ClassVar[bool] = True
     """Standings are by skill rating if true, else by mean score."""
     tempers: ClassVar[Sequence[str]] = ("random",)
+    additions: ClassVar[Sequence[str]] = ()
+    """The folders that it reads within `Facilities.folder`. They go into backups."""
     state_type: type[State]
 
     @cached_property
@@ -153,6 +155,10 @@ class Game(ABC, Generic[State, View]):
     def setup(self, options: Mapping[str, Any], facilities: Facilities) -> Setup:
         """Settle the options once, at `NEW`. Raises `Refusal` if the site cannot host them."""
         return dict(options)
+
+    def check_additions(self, facilities: Facilities) -> Sequence[str]:
+        """For `pbem doctor`: a sentence for each of the operator's files that cannot be used."""
+        return ()
 
     def describe(self, setup: Setup) -> Sequence[str]:
         """Sentences about this table's options, which every mail of the table repeats."""
