@@ -39,6 +39,7 @@ class Room:
             .join(Person, isouter=True)
             .where(Member.table_id == table.id)
             .order_by(col(Member.id))
+            .execution_options(populate_existing=True)  # any read before the lock may be stale
         ).all()
         self.members = [member for member, _ in rows]
         self.people = {member.id: person for member, person in rows if person}
@@ -103,7 +104,8 @@ class Room:
 
     def confide(self, member: Member | None, text: str) -> None:
         if member:
-            self.record(Event([private(member)], text, key=True))
+            self.record(Event([private(member)], text))
+            self.woken.add(member.id)
 
     def record(self, event: Event, speaker_id: int | None = None) -> None:
         stored = StoredEvent(

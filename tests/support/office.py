@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import UTC, datetime
+from email.utils import formatdate
 
 from pbem.daemon.health import Health
 from pbem.daemon.intake import Intake
@@ -18,7 +19,10 @@ from tests.support.players import SERVER, Mail, Player, seat_party
 
 MONDAY = datetime(2027, 1, 4, 9, tzinfo=UTC).timestamp()
 RECEIVER = "mx.games.test"
-SIGNED = {"Authentication-Results": f"{RECEIVER}; dmarc=pass header.from=players.test"}
+SIGNED = {
+    "Authentication-Results": f"{RECEIVER}; dmarc=pass header.from=players.test",
+    "Date": formatdate(MONDAY),
+}
 
 
 def garble(text, path):

@@ -68,6 +68,16 @@ def compose(sender, text, to=None, subject="", headers=None):
     return f"{head}\n{text}\n".replace("\r\n", "\n").replace("\n", "\r\n").encode()
 
 
+def bounce(message_id, address):
+    head = "From: MAILER-DAEMON@players.test\nTo: games@games.test\nSubject: Undelivered\n"
+    return (
+        f'{head}Content-Type: multipart/report; report-type=delivery-status; boundary="b"\n\n'
+        "--b\nContent-Type: message/delivery-status\n\nReporting-MTA: dns; players.test\n\n"
+        f"Final-Recipient: rfc822; {address}\nAction: failed\nStatus: 5.1.1\n\n"
+        f"--b\nContent-Type: text/rfc822-headers\n\nMessage-ID: {message_id}\n\n--b--\n"
+    ).encode()
+
+
 class Player:
     def __init__(self, site, name):
         self.site = site

@@ -1,0 +1,136 @@
+"""Our own mail, sent back in the style of every mail program, does nothing."""
+
+import pytest
+from sqlmodel import func, select
+
+from pbem.kit import Refusal
+from pbem.referee.commands.catalogue import catalogue
+from pbem.referee.durations import DAY
+from pbem.store.database import Database
+from pbem.store.models import LogEntry, StoredEvent
+from pbem.store.schema import migrate
+from tests.support.office import Office
+from tests.support.replies import STYLES
+
+
+def gather(office):
+    """One mail of each kind, by name, with its reader. Every decision in them is still open."""
+    mails = {}
+    ann, bo = office.player("Ann"), office.player("Bo")
+    mails["confirm"] = ann, ann.write("NEW plots\nSET JSON on")
+    mails["help"] = ann, ann.write("HELP")
+    mails["help for moderators"] = ann, ann.write("HELP admin")
+    mails["rules of plots"] = ann, ann.write("RULES plots")
+    mails["rules of messenger"] = ann, ann.write("RULES messenger")
+    mails["lobby"] = ann, ann.command(f"NEW messenger WITH {bo.address} players=3")
+    mails["invitation"] = bo, bo.last
+    mails["list"] = bo, bo.write("LIST")
+
+    party = office.party("plots", 3, "deadline=1d", names=("Cy", "Di", "Ed"))
+    first, second, third = (party.at(seat) for seat in party[0].state["view"]["order"])
+    first.reply(f"DEAL {second.seat} DISSENT")
+    second.reply("ACCEPT DISSENT")
+    mails["update"] = first, first.reply("SAY ok\nAnd so I say: PASS or RIDE 1 red\nNEXT PASS")
+    mails["turn"] = second, second.last
+    mails["error"] = second, second.reply("Pas")
+    office.advance(0.8 * DAY)
+    mails["reminder"] = second, second.last
+
+    party = office.party("plots", 2, names=("Flo", "Gus"))
+    party.mover.reply(f"DEAL {party.others(party.mover)[0].seat} COOPERATE")
+    mails["proposal"] = party.mover, party.mover.last
+
+    party = office.party("plots", 2, names=("Hal", "Ida"))
+    party.play_out(lambda state: "PASS")
+    mails["result"] = party[0], party[0].last
+
+    party = office.party("messenger", 2, "languages=none", names=("Jo", "Kit"))
+    party.mover.reply("OFFER 3 Accept\nEND")
+    mails["offer"] = party.mover, party.mover.last
+
+    party = office.party("messenger", 4, "languages=none", names=("Lu", "Max", "Ned", "Oz"))
+    party.mover.reply("OFFER 3 We will pay three dollars for each load of your fine wood. Agreed?")
+    mails["draft"] = party.mover, party.mover.last
+    return mails
+
+
+@pytest.fixture(scope="module")
+def scene(tmp_path_factory):
+    url = f"sqlite:///{tmp_path_factory.mktemp('quoting') / 'site.sqlite3'}"
+    migrate(Database(url))
+    office = Office(url)
+    return office, gather(office)
+
+
+def happenings(office):
+    with office.database.reading() as session:
+        return [
+            session.exec(select(func.count()).select_from(t)).one() for t in (LogEntry, StoredEvent)
+        ]
+
+
+def test_no_line_that_we_print_is_a_command(scene):
+    office, mails = scene
+    games = [None, *office.site.games.values()]
+    grammars = [catalogue(office.site, game, started=bool(game)).grammar for game in games]
+    for line in {line for _, mail in mails.values() for line in mail.text.splitlines()}:
+        for grammar in grammars:
+            try:
+                assert grammar.read(line) is None, line
+            except Refusal:
+                continue
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_a_quote_plays_nothing(scene, style):
+    office, mails = scene
+    before = happenings(office)
+    for name, (reader, mail) in mails.items():
+        answer = reader.send(STYLES[style](mail.message, "Hmm", reader.address))
+        assert answer.kind == "error" and "I found no command in" in answer, (name, answer)
+    assert happenings(office) == before
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_talk_above_a_quote_relays_only_itself(scene, style):
+    office, mails = scene
+    for name in ("turn", "proposal", "draft"):
+        reader, mail = mails[name]
+        typed = "ASIDE" if name == "draft" else "SAY"
+        moves, events = happenings(office)
+        answer = reader.send(
+            STYLES[style](mail.message, f"{typed} good day to you", reader.address)
+        )
+        assert answer.kind == "turn", answer
+        with office.database.reading() as session:
+            newest = select(StoredEvent).where(StoredEvent.speaker_id.is_not(None))
+            said = {text for event in session.exec(newest) for _, text in event.quotes}
+        assert happenings(office)[0] == moves and happenings(office)[1] > events
+        assert {text for text in said if "good day" in text} == {"good day to you"}
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_a_copied_command_or_draft_is_meant(office, style):
+    party = office.party("messenger", 3, "languages=none")
+    words = "We will pay three dollars for each load of your fine wood. That is our last word."
+    edited = words.replace("three", "six")
+    for typed in (f"OFFER 3 {words}", f"EDIT {edited}", "ACCEPT"):
+        mover = party.mover
+        answer = mover.send(STYLES[style](mover.last.message, typed, mover.address))
+        assert "You played" in answer, answer
+    assert " ".join(mover.state["view"]["heard"].split()) == edited
+
+
+def test_the_last_guard_withholds_tokens_and_secrets(office):
+    party = office.party("messenger", 2, "languages=none")
+    mover = party.mover
+    turn = mover.last
+    card = turn.text.partition("Your secret card")[2].splitlines()[1].strip()
+    token = turn.reply_to.partition("+")[2].partition("@")[0]
+    for leak in (
+        f"See {card}",
+        f"Write to {turn.reply_to.upper()}",
+        f"x%2B{token[:9]}\n{token[9:]}",
+    ):
+        error = mover.reply(f"OFFER 3 {leak}", turn)
+        assert error.kind == "error" and "It was not sent" in error, error
