@@ -8,6 +8,31 @@ from pbem.store.schema import migrate
 from tests.support.office import Office
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--postgres",
+        action="store_true",
+        help="give the tests databases in a throw-away PostgreSQL, and not SQLite files",
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sqlite: about SQLite itself, so left out by --postgres")
+
+
+def pytest_runtest_setup(item):
+    if item.config.getoption("postgres") and item.get_closest_marker("sqlite"):
+        pytest.skip("about SQLite")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.support.postgres import Postgres
+
+    with Postgres() as server:
+        yield server
+
+
 @pytest.fixture(scope="session")
 def empty_database(tmp_path_factory):
     path = tmp_path_factory.mktemp("schema") / "empty.sqlite3"
@@ -18,9 +43,15 @@ def empty_database(tmp_path_factory):
 
 
 @pytest.fixture
-def new_database_url(empty_database, tmp_path):
-    numbers = itertools.count()
-    return lambda: f"sqlite:///{shutil.copy(empty_database, tmp_path / f'{next(numbers)}.sqlite3')}"
+def new_database_url(request, empty_database, tmp_path):
+    if not request.config.getoption("postgres"):
+        files = (tmp_path / f"{number}.sqlite3" for number in itertools.count())
+        yield lambda: f"sqlite:///{shutil.copy(empty_database, next(files))}"
+        return
+    server, urls = request.getfixturevalue("postgres"), []
+    yield lambda: urls.append(server.new_database()) or urls[-1]
+    for url in urls:
+        server.drop(url)
 
 
 @pytest.fixture

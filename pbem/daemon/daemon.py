@@ -1,34 +1,32 @@
 """Starting and stopping the parts of the server, in the right order."""
 
-import fcntl
-import logging
 import threading
-from collections.abc import Callable
-from contextlib import ExitStack
-from datetime import UTC
-from pathlib import Path
-
-from apscheduler.schedulers.background import BackgroundScheduler
+from contextlib import ExitStack, closing
 
 from pbem.config import Settings
+from pbem.daemon.folder_lock import lock_folder
 from pbem.daemon.health import Health
-from pbem.daemon.inbox import Inbox
 from pbem.daemon.intake import Intake
-from pbem.daemon.opening import make_data_dir, open_referee
+from pbem.daemon.leader import Leader
+from pbem.daemon.opening import database_url, make_data_dir, open_referee
+from pbem.daemon.schedule import Schedule
 from pbem.daemon.sender import Sender
-from pbem.daemon.timekeeper import TICK, Timekeeper
+from pbem.daemon.timekeeper import TICK
 from pbem.daemon.translator import Translator
-from pbem.daemon.worker import Worker, explain
-from pbem.errors import OperatorError
+from pbem.daemon.trial import Trials
+from pbem.daemon.worker import Worker
 from pbem.mail.listener import Listener
 from pbem.mail.proof import Prover
 from pbem.referee.durations import HOUR, MINUTE, tell_duration
+from pbem.referee.prune import prune_in_batches
 from pbem.store import queues
-
-log = logging.getLogger(__name__)
+from pbem.store.database import sqlite_file
 
 STUCK_AFTER = 15 * MINUTE
 _STOP_PATIENCE = 5.0
+_FIRST_PRUNING = 5.0
+_REST_BETWEEN_PRUNINGS = 0.02
+_USE_POSTGRES = "Stop it first, or use PostgreSQL (database_url) to run several."
 
 
 class Daemon:
@@ -44,46 +42,49 @@ class Daemon:
         self.stopping = threading.Event()
         """Set it to cut a slow start short."""
         self.workers: list[Worker] = []
-        self._scheduler = BackgroundScheduler(timezone=UTC)
+        self._schedule = Schedule(self.health)
         self._running = ExitStack()
 
     def __enter__(self) -> "Daemon":
         with ExitStack() as stack:
             make_data_dir(self.settings.data_dir)
-            if not _uses_postgres(self.settings):
-                _lock_folder(self.settings.data_dir, stack)
+            if (file := sqlite_file(database_url(self.settings))) and file.parent.is_dir():
+                stack.enter_context(lock_folder(file.parent, _USE_POSTGRES))
             self.referee = open_referee(self.settings)
-            stack.callback(self.referee.database.close)
+            presence = stack.enter_context(closing(self.referee.database)).presence
+            presence.renew()
             if "translation" in self.settings.duties:
                 self._hire(Translator(self.settings, self.referee, self.health), stack)
             if "mail" in self.settings.duties:
                 self._start_mail(stack)
+            else:
+                self._schedule.every(TICK, "database", presence.renew)
+                stack.enter_context(self._schedule)
             self._running = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.stopping.set()
         self._running.close()
 
     def _start_mail(self, stack: ExitStack) -> None:
-        settings, referee = self.settings, self.referee
-        intake = Intake(referee, Prover(settings.address, settings.trusted_receiver), self.health)
-        inbox = Inbox(settings, intake, self.health) if settings.imap_url else None
-        timekeeper = Timekeeper(referee, self.health, inbox)
-        timekeeper.start()
-        self._hire(Sender(settings, referee, self.health), stack)
-        self._hire(intake, stack)
-        if inbox:
-            inbox.start()
-            stack.callback(inbox.join, _STOP_PATIENCE)
-            stack.callback(inbox.stop)
-            self._every(settings.imap_poll, "poll", inbox.watcher.poll)
-            while not (inbox.watcher.first_attempt.wait(0.1) or self.stopping.is_set()):
-                pass
-        self._every(TICK, "clock", lambda: self._ring() if timekeeper.tick() else None)
-        self._every(MINUTE, "queues", self._alert_if_stuck)
-        self._every(HOUR, "pruning", referee.prune)
-        self._scheduler.start()
-        stack.callback(self._scheduler.shutdown)
+        settings = self.settings
+        prover = Prover(settings.address, settings.trusted_receiver)
+        intake = Intake(self.referee, prover, self.health, Trials(settings))
+        sender = Sender(settings, self.referee, self.health)
+        self._leader = leader = Leader(settings, intake, self.health)
+        with ExitStack() as leading:
+            leading.callback(leader.step_down)
+            leader.review()  # the clocks are put right before any mail is handled
+            self._hire(sender, stack)
+            self._hire(intake, stack)
+            stack.enter_context(leading.pop_all())
+        self._schedule.every(TICK, "clock", lambda: self._ring() if leader.tick() else None)
+        self._schedule.every(settings.imap_poll, "poll", leader.poll)
+        self._schedule.every(MINUTE, "queues", self.alert_if_stuck)
+        self._schedule.every(HOUR, "pruning", self._prune, first=_FIRST_PRUNING)
+        leader.await_first_look(self.stopping)  # what waits in the inbox came first
+        stack.enter_context(self._schedule)
         if settings.listen:
             listener = Listener(settings.listen, settings.address, intake.accept)
             listener.start()
@@ -101,20 +102,13 @@ class Daemon:
             if worker is not but:
                 worker.ring()
 
-    def _every(self, seconds: float, name: str, job: Callable[[], object]) -> None:
-        def run() -> None:
-            try:
-                job()
-            except Exception as error:
-                self.health.report(name, explain(error))
-            else:
-                self.health.report(name, None)
+    def _prune(self) -> None:
+        if self._leader.leading:
+            for _ in prune_in_batches(self.referee.database, self.referee.site):
+                if self.stopping.wait(_REST_BETWEEN_PRUNINGS):
+                    return
 
-        self._scheduler.add_job(
-            run, "interval", seconds=seconds, coalesce=True, misfire_grace_time=None
-        )
-
-    def _alert_if_stuck(self) -> None:
+    def alert_if_stuck(self) -> None:
         now = self.referee.site.clock()
         with self.referee.database.reading() as session:
             depths = queues.depths(session)
@@ -122,19 +116,5 @@ class Daemon:
             if depth.oldest and now - depth.oldest > STUCK_AFTER:
                 waited = tell_duration(now - depth.oldest)
                 self.referee.alert(name, f"Something has waited in the {name} for {waited}.")
-
-
-def _uses_postgres(settings: Settings) -> bool:
-    url = settings.database_url
-    return bool(url and url.get_secret_value().startswith("postgres"))
-
-
-def _lock_folder(folder: Path, stack: ExitStack) -> None:
-    lock = stack.enter_context((folder / "daemon.lock").open("w"))
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise OperatorError(
-            f"another pbem serve is already running on data_dir {folder}. Stop it first, or use "
-            "PostgreSQL (database_url) to run several."
-        ) from None
+        for part, why in self.health.lasting(STUCK_AFTER).items():
+            self.referee.alert(f"{part} trouble", f"The {part} is out of order: {why}")

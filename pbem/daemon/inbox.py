@@ -3,10 +3,9 @@
 import threading
 from dataclasses import asdict
 
-from pbem.config import Settings
-from pbem.daemon.accounts import imap_account
 from pbem.daemon.health import INBOX, Health
 from pbem.daemon.intake import Intake, store_delivery
+from pbem.mail.endpoint import Account
 from pbem.mail.imap import InboxWatcher, Place
 from pbem.mail.message import Delivery
 from pbem.store.marks import read_mark, write_mark
@@ -15,7 +14,7 @@ _PLACE = "inbox place"
 
 
 class Inbox:
-    def __init__(self, settings: Settings, intake: Intake, health: Health) -> None:
+    def __init__(self, account: Account, intake: Intake, health: Health, *, delete: bool) -> None:
         self.intake = intake
         self.health = health
         self.clock = intake.referee.site.clock
@@ -24,11 +23,11 @@ class Inbox:
         with intake.database.reading() as session:
             stored = read_mark(session, _PLACE)
         self.watcher = InboxWatcher(
-            imap_account(settings),
+            account,
             Place(**stored) if stored else None,
             self._keep,
             on_health=self._on_health,
-            delete=settings.imap_delete,
+            delete=delete,
         )
         self._stopping = threading.Event()
         self._thread = threading.Thread(

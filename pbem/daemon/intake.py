@@ -2,40 +2,47 @@
 
 import logging
 import re
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from sqlmodel import Session
 
 from pbem.daemon.health import Health
-from pbem.daemon.worker import Worker
+from pbem.daemon.trial import Reached, Trials
+from pbem.daemon.worker import Worker, despite_clashes
 from pbem.mail.message import Delivery, Incoming, Proof
 from pbem.mail.proof import Prover
 from pbem.mail.reader import read_mail
 from pbem.referee import tokens
 from pbem.referee.referee import Referee, describe, is_passing
 from pbem.store import queues
-from pbem.store.models import InboxItem
 
 log = logging.getLogger(__name__)
 
 _BATCH = 200
 _HEAD = 16_384
-_MOST_CRASHES = 4
 _FROM = re.compile(r"^from:.*?([^\s<>]{1,64}@[^\s<>]+)", re.IGNORECASE | re.MULTILINE)
 _THREAD = re.compile(r"^(?:to|subject|in-reply-to|references):.*(?:\n[ \t].*)*", re.I | re.M)
 
 
 def store_delivery(session: Session, delivery: Delivery, now: float) -> None:
+    sender = delivery.envelope_from
     queues.add_mail(
         session,
         lane=_lane(delivery),
         raw=delivery.raw,
         size=delivery.size,
-        envelope_from=delivery.envelope_from,
+        envelope_from=sender and sender.replace("\0", ""),  # PostgreSQL's text has no NUL
         envelope_to=list(delivery.envelope_to),
         arrived=min(delivery.arrived or now, now),
     )
+
+
+def read_headers(delivery: Delivery) -> Incoming:
+    head = _head(delivery.raw).encode() + b"\r\n\r\n"
+    return read_mail(Delivery(head, len(head), delivery.envelope_from, delivery.envelope_to))
 
 
 def _head(raw: bytes) -> str:
@@ -44,31 +51,32 @@ def _head(raw: bytes) -> str:
 
 def _lane(delivery: Delivery) -> str:
     """Its table's lane, else its sender's. Found without parsing, which may be what fails."""
+    if found := tokens.tokens_in(*delivery.envelope_to):
+        return tokens.lane(found[0])
     head = _head(delivery.raw)
-    if found := tokens.tokens_in(*delivery.envelope_to, *_THREAD.findall(head)):
+    if found := tokens.tokens_in(*_THREAD.findall(head)):
         return tokens.lane(found[0])
     sender = _FROM.search(head[:4096])
     return tokens.lane(tokens.new_token(sender[1].lower() if sender else ""))
 
 
-@dataclass(frozen=True)
-class _Asking:
-    """A mail that waits for DNS to say whether its signature holds."""
-
-    mail: Incoming
-    proof: Future[Proof]
-
-
 class Intake(Worker):
+    """Without `trials`, a mail that a dead process had in hand is handled like any other."""
+
     name = "intake"
 
-    def __init__(self, referee: Referee, prover: Prover, health: Health) -> None:
+    def __init__(
+        self, referee: Referee, prover: Prover, health: Health, trials: Trials | None = None
+    ) -> None:
         super().__init__(health)
         self.referee = referee
         self.prover = prover
+        self.trials = trials
         self.database = referee.database
-        self._dns = ThreadPoolExecutor(8, "dns")
-        self._asking: dict[int, _Asking] = {}
+        self._errands = ThreadPoolExecutor(8, "errand")
+        self._awaited: dict[int, tuple[Future[Any], Callable[[Any], bool]]] = {}
+        """For each mail that waits for DNS or a trial: that, and what to do with its result."""
+        self._stumbled_at: str | None = None
         with self.database.reading() as session:
             self._inherited = {item_id for item_id, _ in queues.waiting_mail(session, _BATCH)}
 
@@ -78,66 +86,109 @@ class Intake(Worker):
         self.ring()
 
     def step(self) -> bool:
-        with self.database.reading() as session:
-            waiting = queues.waiting_mail(session, _BATCH + len(self._asking))
         held_up: set[str] = set()
         progress = False
-        for item_id, lane in waiting:
-            if self.stopping.is_set():
-                break
-            if lane not in held_up and self._handle(item_id):
-                progress = True
-                self.on_progress()
-            else:
-                held_up.add(lane)
+        while not progress and (waiting := self._waiting(held_up)):
+            for item_id, lane in waiting:
+                if self.stopping.is_set():
+                    return False
+                if lane in held_up:
+                    continue
+                try:
+                    handled = self._handle(item_id)
+                except Exception:
+                    self._stumbled_at = lane
+                    raise
+                if handled:
+                    progress = True
+                    self.on_progress()
+                else:
+                    held_up.add(lane)
         return progress
+
+    def finish(self) -> None:
+        self._errands.shutdown(wait=False, cancel_futures=True)
+
+    def stop(self) -> None:
+        super().stop()
+        if self.trials:
+            self.trials.close()
+
+    def load(self, item_id: int) -> Delivery | None:
+        with self.database.reading() as session:
+            row = queues.load_mail(session, item_id)
+        return Delivery(*row) if row else None
+
+    def see_through(self, item_id: int, delivery: Delivery) -> None:
+        """Handle one mail to the end, on this thread."""
+        self._read(item_id, delivery)
+        if item_id in self._awaited:
+            self._resume(item_id)
+
+    def _waiting(self, held_up: set[str]) -> list[tuple[int, str]]:
+        """A lane on which the database last failed goes last, in case it is to blame."""
+        with self.database.reading() as session:
+            waiting = queues.waiting_mail(session, _BATCH, held_up)
+        last, self._stumbled_at = self._stumbled_at, None
+        return sorted(waiting, key=lambda row: row[1] == last)
 
     def _handle(self, item_id: int) -> bool:
         """False if it has to wait."""
-        mail = Incoming()
+        if item_id in self._awaited:
+            return self._awaited[item_id][0].done() and self._resume(item_id)
+        takers = self._take(item_id)
+        if takers and takers > 1 and self.trials:
+            return self._await(item_id, partial(self.trials.run, item_id), self._judge)
+        delivery = self.load(item_id) if takers else None
+        return delivery is not None and self._read(item_id, delivery)
+
+    def _take(self, item_id: int) -> int | None:
+        # A claim costs a write. Alone on SQLite, only mail that a crash may have left needs one.
+        if self.database.is_sqlite and item_id not in self._inherited:
+            return 1
+        with self.database.transaction() as session:
+            return queues.take_mail(session, self.database.presence, item_id)
+
+    def _read(self, item_id: int, delivery: Delivery) -> bool:
+        mail = None
         try:
-            if asking := self._asking.get(item_id):
-                if not asking.proof.done():
-                    return False
-                mail, proof = asking.mail, self._asking.pop(item_id).proof.result()
-            else:
-                delivery, crashes = self._load(item_id)
-                if crashes >= _MOST_CRASHES:
-                    return self._set_aside(item_id, delivery, crashes)
-                mail = read_mail(delivery)
-                proof = self.prover.by_receiver(delivery.raw, mail)
-                if self._worth_asking(delivery, mail, proof):
-                    self._ask(item_id, delivery, mail)
-                    return False
-            outcome = self.referee.hear(item_id, mail, proof)
+            mail = read_mail(delivery)
+            proof = self.prover.by_receiver(delivery.raw, mail, self.referee.site.clock())
+            ask_dns = self._worth_asking(delivery, mail, proof)
         except Exception as error:
+            return self._set_aside(item_id, describe(error), lambda: mail or read_headers(delivery))
+        if not ask_dns:
+            return self._hear(mail, item_id, proof)
+        verify = partial(self.prover.by_signature, delivery.raw, mail, self.referee.site.clock())
+        return self._await(item_id, verify, partial(self._hear, mail))
+
+    def _hear(self, mail: Incoming, item_id: int, proof: Proof) -> bool:
+        try:
+            outcome = despite_clashes(lambda: self.referee.hear(item_id, mail, proof))
+        except (Exception, SystemExit) as error:
             if is_passing(error):
                 raise
-            log.error("mail %d is set aside: %s", item_id, describe(error))
-            self.referee.set_aside(item_id, mail, describe(error))
-            return True
+            return self._set_aside(item_id, describe(error), lambda: mail)
         if outcome:
             log.info("mail %d: %s", item_id, outcome)
         return outcome is not None
 
-    def _load(self, item_id: int) -> tuple[Delivery, int]:
-        with self.database.reading() as session:
-            item = session.get(InboxItem, item_id) or InboxItem(lane="", size=0)
-        # Counting costs a write, so it is done only for mail that a crash may have left.
-        if item_id in self._inherited:
-            self._inherited.remove(item_id)
-            with self.database.transaction() as session:
-                queues.count_attempt(session, item_id)
-        delivery = Delivery(item.raw or b"", item.size, item.envelope_from, item.envelope_to)
-        return delivery, item.attempts
+    def _judge(self, item_id: int, reached: Reached) -> bool:
+        if reached not in (Reached.START, Reached.HEADERS):
+            return reached == Reached.END
+        delivery = self.load(item_id) if reached == Reached.HEADERS else None
+        why = "the server stopped each time it was read"
+        return self._set_aside(item_id, why, partial(read_headers, delivery or Delivery(b"", 0)))
 
-    def _set_aside(self, item_id: int, delivery: Delivery, crashes: int) -> bool:
-        """Its headers say whom to tell, unless reading even those has killed the process."""
-        head = _head(delivery.raw).encode() + b"\r\n\r\n"
-        safe = crashes == _MOST_CRASHES
-        mail = read_mail(Delivery(head, len(head), delivery.envelope_from)) if safe else Incoming()
-        log.error("mail %d is set aside: the server stopped each time it was read", item_id)
-        self.referee.set_aside(item_id, mail, "the server stopped each time it was read")
+    def _set_aside(self, item_id: int, why: str, read: Callable[[], Incoming]) -> bool:
+        """Its sender is told, unless that fails too."""
+        try:
+            despite_clashes(lambda: self.referee.set_aside(item_id, read(), why))
+        except Exception as error:
+            if is_passing(error):
+                raise
+            self.referee.set_aside(item_id, Incoming(), why)
+        log.error("mail %d is set aside: %s", item_id, why)
         return True
 
     def _worth_asking(self, delivery: Delivery, mail: Incoming, proof: Proof) -> bool:
@@ -148,8 +199,16 @@ class Intake(Worker):
             and self.prover.is_signed(delivery.raw, mail)
         )
 
-    def _ask(self, item_id: int, delivery: Delivery, mail: Incoming) -> None:
-        now = self.referee.site.clock()
-        proof = self._dns.submit(self.prover.by_signature, delivery.raw, mail, now)
-        self._asking[item_id] = _Asking(mail, proof)
-        proof.add_done_callback(lambda _: self.ring())
+    def _await(
+        self, item_id: int, errand: Callable[[], Any], then: Callable[[int, Any], bool]
+    ) -> bool:
+        future = self._errands.submit(errand)
+        self._awaited[item_id] = (future, partial(then, item_id))
+        future.add_done_callback(lambda _: self.ring())
+        return False
+
+    def _resume(self, item_id: int) -> bool:
+        future, then = self._awaited.pop(item_id)
+        if error := future.exception():
+            return self._set_aside(item_id, describe(error), Incoming)
+        return then(future.result())

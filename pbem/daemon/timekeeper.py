@@ -3,8 +3,9 @@
 import logging
 import time
 
-from pbem.daemon.health import BUDGET, INBOX, RELAY, Health
+from pbem.daemon.health import BUDGET, INBOX, Health
 from pbem.daemon.inbox import Inbox
+from pbem.daemon.sender import relay_is_down
 from pbem.referee import clock, sweep
 from pbem.referee.durations import tell_duration
 from pbem.referee.referee import Referee
@@ -37,7 +38,7 @@ class Timekeeper:
     def tick(self) -> bool:
         """True if anything fell due."""
         now, began = self.clock(), time.monotonic()
-        if self.health.troubles.keys() & {INBOX, RELAY, BUDGET}:
+        if self._out_of_order():
             return False
         interrupted = abs(now - self._counted_to) > _OUTAGE
         if interrupted or now - self._noted >= _NOTE_EVERY:
@@ -45,6 +46,10 @@ class Timekeeper:
         swept = self.referee.sweep(self._heard_up_to(now))
         self._counted_to = now + time.monotonic() - began
         return bool(swept)
+
+    def _out_of_order(self) -> bool:
+        with self.referee.database.reading() as session:
+            return bool(self.health.troubles.keys() & {INBOX, BUDGET}) or relay_is_down(session)
 
     def _note(self, now: float, *, give_back: bool) -> None:
         gap = now - self._counted_to

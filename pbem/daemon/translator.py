@@ -1,10 +1,12 @@
 """Messages on their way through the translation desk."""
 
 import logging
+import time
+from functools import partial
 
 from pbem.config import Settings
 from pbem.daemon.health import Health
-from pbem.daemon.worker import Worker, backoff
+from pbem.daemon.worker import Worker, backoff, despite_clashes
 from pbem.referee.durations import MINUTE
 from pbem.referee.referee import Referee, describe, is_passing
 from pbem.store import queues
@@ -14,6 +16,8 @@ from pbem.translate.desk import Desk, Request, TranslationError
 log = logging.getLogger(__name__)
 
 _BATCH = 32
+_LULL = 0.05
+_LONGEST_GATHERING = 1.0
 
 
 class Translator(Worker):
@@ -22,6 +26,8 @@ class Translator(Worker):
     def __init__(self, settings: Settings, referee: Referee, health: Health) -> None:
         super().__init__(health)
         self.referee = referee
+        self.database = referee.database
+        self.clock = referee.site.clock
         self.desk = Desk(
             settings.models_dir, settings.translation_memory_mb, settings.translation_idle
         )
@@ -31,22 +37,37 @@ class Translator(Worker):
         self.desk.close()
 
     def step(self) -> bool:
-        with self.referee.database.reading() as session:
-            jobs = queues.due_translations(session, self.referee.site.clock(), _BATCH)
-        if not jobs:
+        if not self._gather():
             self.desk.tidy()
+            self.stopping.wait(_LULL)  # every move rings, and few bring a text
             return False
+        with self.database.transaction() as session:
+            jobs = queues.take_translations(session, self.database.presence, self.clock(), _BATCH)
         results = self.desk.translate([Request(job.text, tuple(job.path)) for job in jobs])
         for job, result in zip(jobs, results, strict=True):
             if not isinstance(result, TranslationError):
                 self._deliver(job, result)
             elif not self.stopping.is_set():
                 self._put_off(job, str(result))
-        return True
+        return bool(jobs)
+
+    def _gather(self) -> bool:
+        """Whether there is work. Waits while more is coming, as a batch costs little more than
+        one text, and whatever misses it waits for the whole of it."""
+        until = time.monotonic() + _LONGEST_GATHERING
+        seen = 0
+        while True:
+            with self.database.reading() as session:
+                due = queues.due_translations(session, self.clock(), _BATCH, self.database.presence)
+                coming = len(due) > seen or (due and queues.waiting_mail(session, 1))
+            seen = len(due)
+            if not coming or seen == _BATCH or time.monotonic() > until:
+                return seen > 0
+            self.stopping.wait(_LULL)
 
     def _deliver(self, job: TranslationJob, texts: list[str]) -> None:
         try:
-            self.referee.translated(job.id, job.table_id, texts)
+            despite_clashes(partial(self.referee.translated, job.id, job.table_id, texts))
         except Exception as error:
             if is_passing(error):
                 raise
@@ -55,6 +76,6 @@ class Translator(Worker):
 
     def _put_off(self, job: TranslationJob, why: str) -> None:
         log.warning("translation %d failed, and will be tried again: %s", job.id, why)
-        until = self.referee.site.clock() + backoff(job.attempts, 2, 5 * MINUTE)
-        with self.referee.database.transaction() as session:
-            queues.put_off(session, job, until, why)
+        until = self.clock() + backoff(job.attempts, 2, 5 * MINUTE)
+        with self.database.transaction() as session:
+            queues.put_off_translation(session, job, until, why)

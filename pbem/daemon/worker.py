@@ -3,15 +3,21 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import TypeVar
 
 from sqlalchemy.exc import DBAPIError
 
 from pbem.daemon.health import Health
+from pbem.errors import OperatorError
 from pbem.referee.referee import describe
+from pbem.store.database import is_clash
 
 _LOOK_AGAIN = 0.5
 """Other processes add work too, and cannot ring."""
-_AFTER_TROUBLE = 2.0
+_AFTER_TROUBLE = 1.0
+_MOST_TRIES = 5
+
+Outcome = TypeVar("Outcome")
 
 
 class Worker(ABC):
@@ -28,6 +34,9 @@ class Worker(ABC):
     @abstractmethod
     def step(self) -> bool:
         """Do some of the work. True if there may be more at once."""
+
+    def finish(self) -> None:  # noqa: B027 (most have nothing to finish)
+        """Called on the worker's thread after its last step."""
 
     def start(self) -> None:
         self._thread.start()
@@ -47,20 +56,35 @@ class Worker(ABC):
         while not self.stopping.is_set():
             self._bell.clear()
             try:
-                busy = self.step()
+                busy = despite_clashes(self.step)
             except Exception as error:
                 self.health.report(self.name, explain(error))
                 self.stopping.wait(_AFTER_TROUBLE)
                 continue
             self.health.report(self.name, None)
-            if not busy:
+            if not busy and not self.stopping.is_set():
                 self._bell.wait(_LOOK_AGAIN)
+        try:
+            self.finish()
+        except Exception as error:
+            self.health.report(self.name, explain(error))
+
+
+def despite_clashes(transaction: Callable[[], Outcome]) -> Outcome:
+    """Run it again if it deadlocks with another process, or loses a race for a name."""
+    for _ in range(_MOST_TRIES - 1):
+        try:
+            return transaction()
+        except DBAPIError as error:
+            if not is_clash(error):
+                raise
+    return transaction()
 
 
 def explain(error: Exception) -> str:
     if isinstance(error, DBAPIError):
         return f"the database says: {str(error.orig).strip().partition(chr(10))[0]}"
-    return describe(error)
+    return str(error) if isinstance(error, OperatorError) else describe(error)
 
 
 def backoff(attempts: int, first: float, longest: float) -> float:

@@ -23,7 +23,7 @@ from pbem.referee.conversation import answer_to, carry_out, hear
 from pbem.referee.durations import HOUR
 from pbem.referee.letter import Letter
 from pbem.referee.post import post_letters
-from pbem.referee.prune import prunings
+from pbem.referee.prune import prune_in_batches
 from pbem.referee.render import as_text
 from pbem.referee.site import Site
 from pbem.referee.work import Work
@@ -139,9 +139,8 @@ class Referee:
             alert(work, topic, text)
 
     def prune(self) -> None:
-        with self.work() as work:
-            for statement in prunings(work):
-                work.session.exec(statement)
+        for _ in prune_in_batches(self.database, self.site):
+            pass
 
     def administer(self, typed: str) -> str:
         """Carry out an ADMIN command for the operator's shell, and give the answer as text."""

@@ -6,41 +6,57 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, event, make_url
+from sqlalchemy import URL, Engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlmodel import Session, SQLModel, create_engine
 
 from pbem.errors import OperatorError
+from pbem.store.presence import Presence
 
 SQLITE_FILE = "pbem.sqlite3"
-_LOCK_PATIENCE_MS = 5000
+LOCK_PATIENCE_MS = 5000
+_MOST_WAL_BYTES = 16_000_000
+_CLASHES = ("40P01", "40001", "23505")  # deadlock, serialization failure, unique violation
+# Both ends notice within half a minute that the other machine has vanished.
+_CLIENT_PATIENCE = {
+    "connect_timeout": "10",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "25000",
+}
+_SERVER_PATIENCE = (
+    "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; "
+    "SET tcp_keepalives_count = 3; SET tcp_user_timeout = 25000"
+)
 
 
 def default_url(data_dir: Path) -> str:
     return f"sqlite:///{data_dir.resolve() / SQLITE_FILE}"
 
 
+def sqlite_file(url: str) -> Path | None:
+    """None for PostgreSQL."""
+    parsed = _parse(url)
+    return Path(parsed.database or "") if parsed.get_backend_name() == "sqlite" else None
+
+
 class Database:
     def __init__(self, url: str) -> None:
-        self.url = make_url(url)
+        self.url = _parse(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        # SQLite makes a second writer poll. Our own threads queue on a lock instead.
-        self._writer: AbstractContextManager[object] = (
-            threading.RLock() if self.is_sqlite else nullcontext()
-        )
-        if not self.is_sqlite:
-            self.url = self.url.set(drivername="postgresql+psycopg")
-        try:
-            # Parameters hold players' words and tokens, and errors end up in logs.
-            self.engine = create_engine(self.url, hide_parameters=True, max_overflow=20)
-        except ModuleNotFoundError:
-            raise OperatorError(
-                "database_url names PostgreSQL, which needs pbem's extra 'postgres' installed."
-            ) from None
+        self._writer: AbstractContextManager[object]
         if self.is_sqlite:
-            event.listen(self.engine, "connect", _prepare_sqlite)
-            event.listen(self.engine, "begin", _begin_sqlite)
-        self._reader = self.engine.execution_options(reading=True)
+            # SQLite makes a second writer poll. Our own threads queue on a lock instead.
+            self._writer = threading.RLock()
+            self.engine = _sqlite_engine(self.url, "BEGIN IMMEDIATE")
+            self._reader = _sqlite_engine(self.url, "BEGIN")
+        else:
+            self._writer = nullcontext()
+            self.url = self.url.set(drivername="postgresql+psycopg")
+            self.engine = self._reader = _postgres_engine(self.url)
+        self.presence = Presence(None if self.is_sqlite else self.engine)
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:
@@ -54,7 +70,14 @@ class Database:
         return Session(self._reader, expire_on_commit=False, autoflush=False)
 
     def close(self) -> None:
+        self.presence.leave()
+        self._reader.dispose()
         self.engine.dispose()
+
+
+def is_clash(error: BaseException) -> bool:
+    """Whether PostgreSQL undid a transaction for meeting another, so that a second try may do."""
+    return isinstance(error, DBAPIError) and getattr(error.orig, "sqlstate", None) in _CLASHES
 
 
 def upsert(session: Session, model: type[SQLModel]) -> postgresql.Insert | sqlite.Insert:
@@ -64,11 +87,35 @@ def upsert(session: Session, model: type[SQLModel]) -> postgresql.Insert | sqlit
     return insert
 
 
+def _parse(url: str) -> URL:
+    try:
+        return make_url(url)
+    except (ArgumentError, ValueError):
+        raise OperatorError(
+            "database_url is not a URL such as postgresql://user:password@host/name."
+        ) from None
+
+
+def _engine(url: URL) -> Engine:
+    # Parameters hold players' words and tokens, and errors end up in logs.
+    # The connection used last has the warmest cache.
+    return create_engine(url, hide_parameters=True, max_overflow=20, pool_use_lifo=True)
+
+
+def _sqlite_engine(url: URL, begin: str) -> Engine:
+    engine = _engine(url)
+    event.listen(engine, "connect", _prepare_sqlite)
+    # A listener for "begin" would do, but then every statement pays for looking up listeners.
+    engine.dialect.do_begin = lambda dbapi_connection: dbapi_connection.execute(begin)  # type: ignore[method-assign]
+    return engine
+
+
 def _prepare_sqlite(connection: Any, _: object) -> None:
     connection.isolation_level = None  # the driver would begin late, and lose updates
     for pragma in (
-        f"busy_timeout = {_LOCK_PATIENCE_MS}",
+        f"busy_timeout = {LOCK_PATIENCE_MS}",
         "journal_mode = WAL",
+        f"journal_size_limit = {_MOST_WAL_BYTES}",
         "synchronous = FULL",
         "foreign_keys = ON",
         "secure_delete = FAST",
@@ -76,6 +123,17 @@ def _prepare_sqlite(connection: Any, _: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
-def _begin_sqlite(connection: Connection) -> None:
-    reading = connection.get_execution_options().get("reading")
-    connection.exec_driver_sql("BEGIN" if reading else "BEGIN IMMEDIATE")
+def _postgres_engine(url: URL) -> Engine:
+    try:
+        engine = _engine(url.set(query=_CLIENT_PATIENCE | dict(url.query)))
+    except ImportError:
+        raise OperatorError(
+            "database_url names PostgreSQL, which needs pbem's extra 'postgres' installed."
+        ) from None
+    event.listen(engine, "connect", _prepare_postgres)
+    return engine
+
+
+def _prepare_postgres(connection: Any, _: object) -> None:
+    connection.execute(_SERVER_PATIENCE)
+    connection.commit()

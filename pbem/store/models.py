@@ -86,7 +86,7 @@ class Person(SQLModel, table=True):
     wants_json: bool = False
     timezone: str = "UTC"
     away_until: float | None = _time()
-    created: float = _time()
+    created: float = _time(index=True)
     proved: bool = False
     unsubscribed: bool = False
     banned: bool = False
@@ -105,7 +105,7 @@ class Table(SQLModel, table=True):
     game: str
     rules_version: int
     status: Status = Field(default=Status.FORMING, sa_type=String, index=True)
-    host_id: int = _link("people.id")
+    host_id: int = _link("people.id", index=True)
     options: dict[str, str] = _json(dict)
     """As typed at NEW, for a rematch."""
     setup: dict[str, Any] = _json(dict)
@@ -122,7 +122,7 @@ class Table(SQLModel, table=True):
     paused_by_host: bool = False
     host_delay: float = Field(default=0, sa_type=Double)
     """How much time the host's pauses and extensions have taken."""
-    ended: float | None = _time()
+    ended: float | None = _time(index=True)
     rematch: str | None = None
     rated: bool = True
 
@@ -217,7 +217,7 @@ class Ticket(SQLModel, table=True):
     """What the mail said, compressed, so that quotes of it can be recognised."""
     held: dict[str, Any] | None = Field(default=None, sa_type=JSON(none_as_null=True))
     """What a reply of CONFIRM carries out."""
-    created: float = _time()
+    created: float = _time(index=True)
 
 
 class InboxItem(SQLModel, table=True):
@@ -233,6 +233,9 @@ class InboxItem(SQLModel, table=True):
     arrived: float = _time(index=True)
     stage: Stage = Field(default=Stage.WAITING, sa_type=String)
     attempts: int = 0
+    """How many processes have claimed it. More than one means that one of them died."""
+    holder: int | None = None
+    """The process that has claimed it. See `Presence`."""
     sender: str | None = Field(default=None, index=True)
     outcome: str = ""
 
@@ -258,6 +261,7 @@ class OutboxItem(SQLModel, table=True):
     not_before: float = _time()
     stage: Stage = Field(default=Stage.WAITING, sa_type=String)
     attempts: int = 0
+    holder: int | None = None
     sent: float | None = _time(index=True)
     outcome: str = ""
 
@@ -275,6 +279,7 @@ class TranslationJob(SQLModel, table=True):
     created: float = _time()
     not_before: float = _time()
     attempts: int = 0
+    holder: int | None = None
     outcome: str = ""
 
 
@@ -290,7 +295,7 @@ class Tally(SQLModel, table=True):
 class Standing(SQLModel, table=True):
     __tablename__ = "standings"
     game: str = Field(primary_key=True)
-    person_id: int = _link("people.id", primary_key=True)
+    person_id: int = _link("people.id", index=True, primary_key=True)
     games: int = 0
     wins: int = 0
     missed: int = 0

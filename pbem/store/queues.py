@@ -1,17 +1,25 @@
-"""The three queues: mail that has come, mail that is to go, and texts to translate."""
+"""The three queues: mail that has come, mail that is to go, and texts to translate.
 
-from collections.abc import Sequence
+The statements that run for every mail are built once, as building one costs more than running it.
+"""
+
+import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from sqlalchemy import exists, func, literal_column
-from sqlalchemy.orm import aliased
+from sqlalchemy import Executable, bindparam, case, exists, func, literal_column, true
 from sqlmodel import Session, col, delete, insert, select, update
 
 from pbem.store.models import InboxItem, OutboxItem, Stage, TranslationJob
+from pbem.store.presence import Presence
 
 # Written out, so that the partial indexes are seen to apply.
 _WAITING: Any = literal_column(f"'{Stage.WAITING}'")
+_inbox = InboxItem.metadata.tables["inbox"]
+_outbox = OutboxItem.metadata.tables["outbox"]
+_ONE = bindparam("one", type_=_inbox.c.id.type)
 
 
 @dataclass(frozen=True)
@@ -21,35 +29,73 @@ class Depth:
     trouble: str = ""
 
 
+def _run(session: Session, statement: Executable, **values: object) -> Any:
+    return session.connection().execute(statement, values)
+
+
 # The inbox
+
+_THE_MAIL = (_inbox.c.id == _ONE, _inbox.c.stage == _WAITING)
+_ADD_MAIL = insert(_inbox)
+_WAITING_MAIL = (
+    select(_inbox.c.id, _inbox.c.lane)
+    .where(_inbox.c.stage == _WAITING)
+    .order_by(_inbox.c.id)
+    .limit(bindparam("most"))
+)
+_OLDEST_ARRIVAL = select(func.min(_inbox.c.arrived + 0)).where(_inbox.c.stage == _WAITING)
+_LOAD_MAIL = select(_inbox.c.raw, _inbox.c.size, _inbox.c.envelope_from, _inbox.c.envelope_to)
+_LOAD_MAIL = _LOAD_MAIL.where(*_THE_MAIL)
+_LOCK_MAIL = select(_inbox.c.id).where(*_THE_MAIL).with_for_update(skip_locked=True)
+_CLOSE_MAIL = update(_inbox).where(_inbox.c.id == _ONE)
 
 
 def add_mail(session: Session, **values: object) -> None:
-    fresh = {"stage": Stage.WAITING, "attempts": 0, "outcome": ""}
-    session.connection().execute(insert(InboxItem), fresh | values)
+    _run(session, _ADD_MAIL, stage=Stage.WAITING, attempts=0, outcome="", **values)
 
 
-def waiting_mail(session: Session, most: int) -> Sequence[tuple[int, str]]:
+def waiting_mail(
+    session: Session, most: int, but_lanes: Collection[str] = ()
+) -> Sequence[tuple[int, str]]:
     """The id and lane of each, oldest first."""
-    waiting = select(InboxItem.id, InboxItem.lane).where(InboxItem.stage == _WAITING)
-    return session.exec(waiting.order_by(col(InboxItem.id)).limit(most)).all()
+    waiting = _WAITING_MAIL.where(_inbox.c.lane.not_in(but_lanes)) if but_lanes else _WAITING_MAIL
+    rows: Sequence[tuple[int, str]] = _run(session, waiting, most=most).all()
+    return rows
 
 
 def oldest_arrival(session: Session) -> float | None:
-    return session.exec(
-        select(func.min(InboxItem.arrived + 0)).where(InboxItem.stage == _WAITING)
-    ).one()
+    oldest: float | None = _run(session, _OLDEST_ARRIVAL).scalar()
+    return oldest
+
+
+def load_mail(session: Session, item_id: int) -> tuple[bytes, int, str | None, list[str]] | None:
+    """The bytes, size and envelope of a mail that still waits."""
+    row = _run(session, _LOAD_MAIL, one=item_id).first()
+    return tuple(row) if row else None
+
+
+def take_mail(session: Session, presence: Presence, item_id: int) -> int | None:
+    """Claim a mail before it is read. Gives how many processes have claimed it, this one included,
+    or None if it is not to be had."""
+    takers: int | None = _run(session, _taking(presence), one=item_id).scalar()
+    return takers
+
+
+@lru_cache(1)
+def _taking(presence: Presence) -> Executable:
+    free = _LOCK_MAIL.where(presence.may_claim(_inbox.c.holder)).scalar_subquery()
+    newcomer = case((_inbox.c.holder == presence.number, 0), else_=1)
+    return (
+        update(_inbox)
+        .where(_inbox.c.id == free.correlate(None))
+        .values(holder=presence.number, attempts=_inbox.c.attempts + newcomer)
+        .returning(_inbox.c.attempts)
+    )
 
 
 def claim_mail(session: Session, item_id: int) -> bool:
-    """Lock a waiting mail for this transaction."""
-    waiting = select(InboxItem.id).where(InboxItem.id == item_id, InboxItem.stage == _WAITING)
-    return session.exec(waiting.with_for_update(skip_locked=True)).first() is not None
-
-
-def count_attempt(session: Session, item_id: int) -> None:
-    mail = update(InboxItem).where(col(InboxItem.id) == item_id)
-    session.exec(mail.values(attempts=InboxItem.attempts + 1))
+    """Lock a waiting mail for this transaction, which is what makes it act only once."""
+    return _run(session, _LOCK_MAIL, one=item_id).first() is not None
 
 
 def close_mail(
@@ -63,34 +109,90 @@ def close_mail(
 ) -> None:
     if erase:
         session.exec(delete(InboxItem).where(col(InboxItem.id) == item_id))
-        return
-    mail = update(InboxItem).where(col(InboxItem.id) == item_id)
-    session.connection().execute(mail.values(stage=stage, sender=sender, outcome=outcome))
+    else:
+        _run(session, _CLOSE_MAIL, one=item_id, stage=stage, sender=sender, outcome=outcome)
 
 
 # The outbox
+
+
+class Parcel(NamedTuple):
+    """What it takes to send a mail of the outbox."""
+
+    id: int
+    recipient: str
+    person_id: int | None
+    raw: bytes
+    created: float
+    attempts: int
+
+
+_earlier = _outbox.alias("earlier")
+_BEHIND = exists().where(
+    _earlier.c.stage == _WAITING, _earlier.c.lane == _outbox.c.lane, _earlier.c.id < _outbox.c.id
+)
+_CHANGE_PARCEL = update(_outbox).where(_outbox.c.id == _ONE)
+_SENT_BETWEEN = select(func.count()).where(
+    _outbox.c.sent > bindparam("since"), _outbox.c.sent <= bindparam("until")
+)
+_ANY_UNSENT = select(_outbox.c.id).where(_outbox.c.stage == _WAITING).limit(1)
 
 
 def sendable(
     session: Session,
     now: float,
     most: int,
-) -> list[OutboxItem]:
-    """The first mail of each lane that is due, the urgent ones first."""
-    earlier = aliased(OutboxItem)
-    behind = exists().where(
-        col(earlier.stage) == _WAITING,
-        col(earlier.lane) == OutboxItem.lane,
-        col(earlier.id) < OutboxItem.id,
+    presence: Presence | None = None,
+    but_to: Collection[str] = (),
+) -> list[Parcel]:
+    """The first mail of each lane that is due, the urgent ones first.
+
+    With `presence`, those that other processes have claimed are left out, and the rest are locked.
+    """
+    rows = _run(session, _sendable(presence), now=now, most=most, but_to=list(but_to))
+    return [Parcel(*row) for row in rows]
+
+
+@lru_cache(2)
+def _sendable(presence: Presence | None) -> Executable:
+    due = (
+        _outbox.select()
+        .with_only_columns(*(_outbox.c[name] for name in Parcel._fields))
+        .where(_outbox.c.stage == _WAITING, _outbox.c.not_before <= bindparam("now"), ~_BEHIND)
+        .where(_outbox.c.recipient.not_in(bindparam("but_to", expanding=True)))
+        .order_by(_outbox.c.priority, _outbox.c.id)
+        .limit(bindparam("most"))
     )
-    due = select(OutboxItem).where(
-        OutboxItem.stage == _WAITING,
-        OutboxItem.not_before <= now,
-        ~behind,
-    )
-    return list(
-        session.exec(due.order_by(col(OutboxItem.priority), col(OutboxItem.id)).limit(most))
-    )
+    if presence is None:
+        return due
+    return due.where(presence.may_claim(_outbox.c.holder)).with_for_update(skip_locked=True)
+
+
+def take_parcels(
+    session: Session, presence: Presence, parcels: Sequence[Parcel], now: float
+) -> None:
+    """They count as sent from now on, so that no budget is spent twice."""
+    _change(session, parcels, holder=presence.number, sent=now)
+
+
+def return_parcels(session: Session, parcels: Sequence[Parcel], **changes: object) -> None:
+    """Give back mail that was not sent."""
+    _change(session, parcels, holder=None, sent=None, **changes)
+
+
+def finish_sending(
+    session: Session, parcels: Sequence[Parcel], now: float | None, outcome: str
+) -> None:
+    """Take mail out of the queue, sent at `now` or else given up. Its text is not kept."""
+    _change(session, parcels, stage=Stage.DONE, raw=None, sent=now, outcome=outcome)
+    if forgotten := [parcel.id for parcel in parcels if parcel.person_id is None]:
+        _run(session, delete(_outbox).where(_outbox.c.id.in_(forgotten)))
+
+
+def _change(session: Session, parcels: Sequence[Parcel], **values: object) -> None:
+    if parcels:
+        rows = [{"one": parcel.id, **values} for parcel in parcels]
+        session.connection().execute(_CHANGE_PARCEL, rows)
 
 
 def hurry_lanes(session: Session) -> None:
@@ -104,39 +206,52 @@ def hurry_lanes(session: Session) -> None:
     )
 
 
-def finish_sending(
-    session: Session, items: Sequence[OutboxItem], now: float | None, outcome: str
-) -> None:
-    """Take mail out of the queue, sent at `now` or else given up. Its text is not kept."""
-    these = col(OutboxItem.id).in_([item.id for item in items])
-    done = update(OutboxItem).where(these)
-    session.connection().execute(done.values(stage=Stage.DONE, raw=None, sent=now, outcome=outcome))
-    if any(item.person_id is None for item in items):
-        session.exec(delete(OutboxItem).where(these, col(OutboxItem.person_id).is_(None)))
+def sent_since(session: Session, since: float, until: float = math.inf) -> int:
+    """Counted in an index, so it reads no more entries than the budget that it is held against."""
+    count: int = _run(session, _SENT_BETWEEN, since=since, until=until).scalar()
+    return count
 
 
-def sent_since(session: Session, moment: float) -> int:
-    return session.exec(select(func.count()).where(col(OutboxItem.sent) > moment)).one()
+def any_unsent(session: Session) -> bool:
+    return _run(session, _ANY_UNSENT).first() is not None
 
 
 # Translations
 
 
-def due_translations(session: Session, now: float, most: int) -> Sequence[TranslationJob]:
-    due = select(TranslationJob).where(TranslationJob.not_before <= now)
-    return session.exec(due.order_by(col(TranslationJob.id)).limit(most)).all()
+def due_translations(
+    session: Session, now: float, most: int, presence: Presence | None = None
+) -> Sequence[TranslationJob]:
+    """With `presence`, those that other processes have claimed are left out."""
+    return session.exec(_due_translations(presence), params={"now": now, "most": most}).all()  # type: ignore[no-any-return]
+
+
+@lru_cache(2)
+def _due_translations(presence: Presence | None) -> Any:
+    free = presence.may_claim(col(TranslationJob.holder)) if presence else true()
+    due = select(TranslationJob).where(col(TranslationJob.not_before) <= bindparam("now"), free)
+    return due.order_by(col(TranslationJob.id)).limit(bindparam("most"))
+
+
+def take_translations(
+    session: Session, presence: Presence, now: float, most: int
+) -> Sequence[TranslationJob]:
+    locking = _due_translations(presence).with_for_update(skip_locked=True)
+    jobs: Sequence[TranslationJob] = session.exec(locking, params={"now": now, "most": most}).all()
+    for job in jobs:
+        job.holder = presence.number
+    return jobs
+
+
+def put_off_translation(session: Session, job: TranslationJob, until: float, why: str) -> None:
+    session.exec(
+        update(TranslationJob)
+        .where(col(TranslationJob.id) == job.id)
+        .values(not_before=until, attempts=job.attempts + 1, outcome=why, holder=None)
+    )
 
 
 # All of them
-
-
-def put_off(session: Session, item: OutboxItem | TranslationJob, until: float, why: str) -> None:
-    model = type(item)
-    session.exec(
-        update(model)
-        .where(col(model.id) == item.id)
-        .values(not_before=until, attempts=item.attempts + 1, outcome=why)
-    )
 
 
 def hasten_retries(session: Session) -> int:
@@ -148,8 +263,9 @@ def hasten_retries(session: Session) -> int:
 
 
 def retry_all(session: Session) -> int:
+    """A mail keeps its count of attempts, so one that has killed a process cannot do so again."""
     aside = update(InboxItem).where(col(InboxItem.stage) == Stage.SET_ASIDE)
-    revived = session.exec(aside.values(stage=Stage.WAITING, attempts=0)).rowcount
+    revived = session.exec(aside.values(stage=Stage.WAITING, holder=None)).rowcount
     return revived + hasten_retries(session)
 
 

@@ -1,14 +1,20 @@
 """The real daemon in a process of its own, between its listener and a relay on loopback."""
 
+import copy
 import os
 import signal
 import smtplib
 import socket
 import subprocess
 import sys
+import threading
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 
+from pbem.config import load_settings
+from pbem.daemon.daemon import Daemon
+from pbem.daemon.opening import database_url
+from pbem.store.database import Database
 from tests.support.players import SERVER, Mail, Player, seat_party
 from tests.support.servers import HOST, free_port, wait_until
 from tests.support.smtp_sink import Sink
@@ -35,6 +41,9 @@ class LiveSite:
         self.process = None
         self._mailboxes = defaultdict(list)
         self._sorted = 0
+        self._sorting = threading.Lock()
+        self.variables = {}
+        """Further environment variables."""
 
     def __enter__(self):
         self.relay.start()
@@ -49,24 +58,55 @@ class LiveSite:
     @property
     def environment(self):
         given = {f"PBEM_{k.upper()}": str(v) for k, v in self.settings.items() if v is not None}
-        return os.environ | given
+        return os.environ | given | self.variables
 
     @property
     def log(self):
         return (self.folder / "daemon.log").read_text()
 
-    def start(self):
+    def launch(self):
+        """Start it, without waiting until it serves."""
         with (self.folder / "daemon.log").open("a") as log:
-            starts = self.log.count("serving as")
+            self._starts = self.log.count("serving as")
             self.process = subprocess.Popen(
                 [*self.program, "serve"], env=self.environment, stderr=log, cwd=self.folder
             )
-        wait_until(lambda: self.log.count("serving as") > starts or self.process.poll(), 60)
+
+    @property
+    def serving(self):
+        return self.log.count("serving as") > self._starts
+
+    def start(self):
+        self.launch()
+        wait_until(lambda: self.serving or self.process.poll(), 60)
         assert self.process.poll() is None, self.log
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
         return self.process.wait(30)
+
+    @contextmanager
+    def twin(self, name, **settings):
+        """Another process of the same site, with a listener and a log of its own."""
+        twin = copy.copy(self)
+        twin.folder, twin.port, twin.mailbox = self.folder / name, free_port(), self.mailbox
+        twin.settings = self.settings | {"listen": f"smtp://{HOST}:{twin.port}"} | settings
+        twin.folder.mkdir()
+        try:
+            twin.start()
+            yield twin
+        finally:
+            if twin.process is not self.process:
+                twin.stop(signal.SIGKILL)
+
+    @property
+    def loaded_settings(self):
+        return load_settings(None, self.environment)
+
+    def rows(self, query):
+        url = database_url(self.loaded_settings)
+        with closing(Database(url)) as database, database.reading() as session:
+            return [tuple(row) for row in session.connection().exec_driver_sql(query)]
 
     def pbem(self, *arguments):
         """Run another subcommand with this site's settings."""
@@ -91,10 +131,35 @@ class LiveSite:
             smtp.sendmail("someone@players.test", [SERVER], raw)
 
     def mailbox(self, address):
-        for _, recipient, raw in self.relay.mails[self._sorted :]:
-            self._mailboxes[recipient].append(Mail(raw))
-            self._sorted += 1
+        with self._sorting:
+            for _, recipient, raw in self.relay.mails[self._sorted :]:
+                self._mailboxes[recipient].append(Mail(raw))
+                self._sorted += 1
         return self._mailboxes[address]
 
     def wait(self, condition, seconds=60):
+        return wait_until(condition, seconds)
+
+
+class ThreadedSite(LiveSite):
+    """The same daemon inside the test's process, where it starts at once and can be patched."""
+
+    daemon = None
+
+    def start(self):
+        mask = os.umask(0o077)
+        try:
+            self.daemon = Daemon(self.loaded_settings).__enter__()
+        finally:
+            os.umask(mask)
+
+    def stop(self, how=None):
+        if self.daemon:
+            self.daemon.__exit__()
+
+    @property
+    def troubles(self):
+        return self.daemon.health.troubles
+
+    def wait(self, condition, seconds=20):
         return wait_until(condition, seconds)

@@ -1,5 +1,6 @@
 """A relay on loopback that keeps what it is sent, and refuses what it is told to."""
 
+import asyncio
 from dataclasses import dataclass
 
 from aiosmtpd.controller import Controller
@@ -16,13 +17,16 @@ class Remote(Endpoint):
 
 
 class Sink:
-    """`replies` maps MAIL, RCPT or DATA to an answer. `options` are aiosmtpd's."""
+    """`replies` maps MAIL, RCPT, DATA or one recipient to an answer. It says nothing to a
+    recipient while they are in `hanging`. `options` are aiosmtpd's."""
 
     def __init__(self, pipelining=False, **options):
         self.port = free_port()
         self.pipelining = pipelining
         self.options = options
         self.replies = {}
+        self.hanging = set()
+        self.tried = []
         self.mails = []
         self.peers = set()
 
@@ -52,9 +56,13 @@ class Sink:
         return self.replies.get("MAIL", "250 OK")
 
     async def handle_RCPT(self, server, session, envelope, address, options):
-        if "RCPT" not in self.replies:
+        self.tried.append(address)
+        while address in self.hanging:
+            await asyncio.sleep(0.01)
+        refusal = self.replies.get("RCPT") or self.replies.get(address)
+        if not refusal:
             envelope.rcpt_tos.append(address)
-        return self.replies.get("RCPT", "250 OK")
+        return refusal or "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
         if "DATA" not in self.replies:

@@ -21,6 +21,7 @@ def upgrade() -> None:
         sa.Column("arrived", sa.Double(), nullable=False),
         sa.Column("stage", sa.String(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("holder", sa.Integer(), nullable=True),
         sa.Column("sender", sa.String(), nullable=True),
         sa.Column("outcome", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
@@ -55,6 +56,7 @@ def upgrade() -> None:
         sa.Column("not_before", sa.Double(), nullable=False),
         sa.Column("stage", sa.String(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("holder", sa.Integer(), nullable=True),
         sa.Column("sent", sa.Double(), nullable=True),
         sa.Column("outcome", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
@@ -99,6 +101,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("address"),
         sqlite_autoincrement=True,
     )
+    op.create_index(op.f("ix_people_created"), "people", ["created"], unique=False)
     op.create_table(
         "tallies",
         sa.Column("key", sa.String(), nullable=False),
@@ -123,6 +126,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("game", "person_id"),
     )
+    op.create_index(op.f("ix_standings_person_id"), "standings", ["person_id"], unique=False)
     op.create_table(
         "tables",
         sa.Column("id", ID, nullable=False),
@@ -163,6 +167,8 @@ def upgrade() -> None:
         sa.UniqueConstraint("name"),
         sqlite_autoincrement=True,
     )
+    op.create_index(op.f("ix_tables_ended"), "tables", ["ended"], unique=False)
+    op.create_index(op.f("ix_tables_host_id"), "tables", ["host_id"], unique=False)
     op.create_index(op.f("ix_tables_status"), "tables", ["status"], unique=False)
     op.create_index(
         "tables_expiring",
@@ -281,6 +287,7 @@ def upgrade() -> None:
         sa.Column("created", sa.Double(), nullable=False),
         sa.Column("not_before", sa.Double(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("holder", sa.Integer(), nullable=True),
         sa.Column("outcome", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(
             ["table_id"],
@@ -309,5 +316,6 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("token"),
     )
+    op.create_index(op.f("ix_tickets_created"), "tickets", ["created"], unique=False)
     op.create_index(op.f("ix_tickets_member_id"), "tickets", ["member_id"], unique=False)
     op.create_index(op.f("ix_tickets_person_id"), "tickets", ["person_id"], unique=False)
