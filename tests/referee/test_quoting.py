@@ -27,7 +27,7 @@ def gather(office):
     mails["list"] = bo, bo.write("LIST")
 
     party = office.party("plots", 3, "deadline=1d", names=("Cy", "Di", "Ed"))
-    first, second, third = (party.at(seat) for seat in party[0].state["view"]["order"])
+    first, second, _ = (party.at(seat) for seat in party[0].state["view"]["order"])
     first.reply(f"DEAL {second.seat} DISSENT")
     second.reply("ACCEPT DISSENT")
     mails["update"] = first, first.reply("SAY ok\nAnd so I say: PASS or RIDE 1 red\nNEXT PASS")

@@ -190,7 +190,7 @@ def test_unproved_mail_is_limited_and_spends_nothing_of_the_owners(guarded):
 def test_proved_mail_is_limited_by_the_hour(guarded, monkeypatch):
     monkeypatch.setattr(limits, "MAILS", limits.Limit("mails", 5, HOUR))
     ann = guarded.party()[0]
-    assert not all([ann.reply("SAY hi") for _ in range(5)])
+    assert [bool(ann.reply("SAY hi")) for _ in range(5)] == [True] * 4 + [False]
     guarded.advance(HOUR)
     assert ann.reply("SAY hi")
 
