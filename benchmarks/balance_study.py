@@ -2,13 +2,15 @@
 
 import argparse
 from collections import Counter
+from itertools import combinations_with_replacement
 from statistics import mean
 
-from benchmarks.balance_tuning import GAME, HELD_OUT, TUNED_ON, mixed_games, tally_of
+from benchmarks.balance_tuning import GAME, HELD_OUT, TUNED_ON
 from benchmarks.plots_study import IMAGES, points, print_table, share
 from pbem.cli.charts import Panel, draw, score_and_wins
 from pbem.games.messenger import Messenger
 from pbem.kit.simulation import RANDOM, play_games, settle
+from pbem.kit.tally import Tally
 
 
 class WithAccuser(Messenger):
@@ -23,6 +25,20 @@ class WithAccuser(Messenger):
 
 def setup(**options):
     return settle(GAME, {"languages": "none", **options})
+
+
+def mixed_games(setup, tempers, games, seed):
+    """Two-player games, shared equally among the pairs of these tempers."""
+    pairs = list(combinations_with_replacement(tempers, 2))
+    for pair in pairs:
+        yield from play_games(GAME, setup, pair, games // len(pairs), f"{seed} {pair}")
+
+
+def tally_of(games):
+    tally = Tally()
+    for played in games:
+        tally.add(played)
+    return tally
 
 
 def by_value(rows):

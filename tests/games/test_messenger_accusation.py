@@ -76,7 +76,7 @@ def test_a_promoted_translator_inherits_the_offer_and_the_last_message():
     talks.play(F, f"ACCUSE {P}")
     assert talks.asked.seat == PT and talks.asked.number != before.number
     assert talks.view(PT)["heard"] == "aardvark"
-    assert "aardvark" not in talks.everything(P)
+    assert "aardvark" not in repr(talks.view(P))
     talks.play(PT, "ACCEPT")
     assert talks.scores == {F: 1 + 1, FT: 1 + 1 + 3, P: 0, PT: 1 + 1 + 2}
 

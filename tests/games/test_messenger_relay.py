@@ -87,6 +87,12 @@ def test_a_translator_gets_the_draft_once_and_ready_to_edit():
             talks.play(FT, command)
 
 
+def test_earlier_messages_stay_in_each_readers_history():
+    talks = Talks(languages="mild").offer("2", "aardvark").offer("5").offer("3", "badger")
+    assert "aardvark" not in repr(talks.view(F)) + repr(talks.view(P))
+    assert knowers(talks, "'aardvark'") == [F] and knowers(talks, "aardvark en") == [P]
+
+
 def test_a_draft_that_the_machine_left_empty_can_only_be_forwarded():
     talks = Talks(PT, languages="mild")
     talks.play(F, "OFFER 2 hello")

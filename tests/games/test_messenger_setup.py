@@ -1,6 +1,7 @@
 """Languages, options and deck files."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from pbem.kit.options import read_options
 from pbem.kit.simulation import play_game
 from tests.support.messenger import GAME
 
+DOCS = Path(__file__).parents[2] / "docs"
 EXTENDS = 'extends = "classic"\n'
 
 
@@ -163,3 +165,17 @@ def test_check_decks_finds_files_that_no_table_could_ask_for(tmp_path):
     save(tmp_path, EXTENDS, "my deck.toml")
     taken, unspeakable = check_decks(tmp_path)
     assert "rename" in taken and "its name" in unspeakable
+
+
+def test_the_example_in_the_docs_is_a_deck(tmp_path):
+    save(tmp_path, (DOCS / "decks.md").read_text("utf-8").split("```toml")[1].split("```")[0])
+    names = [card.id for card in load_deck("mine", tmp_path).freedonia]
+    assert "carpenter" in names and "professor" not in names
+
+
+def test_the_players_page_has_every_card_command_and_option():
+    page = (DOCS / "messenger.md").read_text("utf-8")
+    deck = load_deck("classic", None, spy=True)
+    wanted = [card.title for card in deck.freedonia + deck.pottsylvania]
+    wanted += [f"`{entry.name}" for entry in (*GAME.commands, *GAME.options)]
+    assert [words for words in wanted if words not in page] == []

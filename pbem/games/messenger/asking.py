@@ -81,7 +81,10 @@ def extras(view: View) -> list[Choice]:
         talk.append(Choice(ASIDE.form, "To the other translator", "Aside", "ASIDE "))
     return [
         *talk,
-        *(Choice(f"ACCUSE {seat}", "To accuse", seat) for seat in view.may_accuse),
+        *(
+            Choice(f"ACCUSE {seat}", "To accuse, at your own risk", seat)
+            for seat in view.may_accuse
+        ),
         *(
             Choice(f"ACCUSE {seat} OF MISTRANSLATION", "To accuse of mistranslation", seat)
             for seat in view.may_accuse_of_mistranslation

@@ -17,14 +17,16 @@ Special = Literal[
 ]
 Preference = Literal["high", "low", "market"]
 
+# A message that repeats six words of its author's card is withheld, so these must not be phrases
+# that a negotiator would write anyway, such as "a deal above the market price".
 SPECIALS: Final[dict[Special, str]] = {
-    "accepted-above-market": "a deal above the market price",
-    "accepted-below-market": "a deal below the market price",
-    "accepted-at-market": "a deal at exactly the market price",
-    "rejected-above-market": "an offer above the market price is rejected",
-    "rejected-below-market": "an offer below the market price is rejected",
-    "rejected-at-market": "an offer at exactly the market price is rejected",
-    "other-government": "a deal that the other government rewards",
+    "accepted-above-market": "an above-market offer is accepted",
+    "accepted-below-market": "a below-market offer is accepted",
+    "accepted-at-market": "a market-price offer is accepted",
+    "rejected-above-market": "an above-market offer is rejected",
+    "rejected-below-market": "a below-market offer is rejected",
+    "rejected-at-market": "a market-price offer is rejected",
+    "other-government": "the other government gets its wish",
 }
 
 

@@ -54,7 +54,7 @@ def _reasons(
     card, offer = player.card, round.offer
     outcome = "there was a deal" if round.ending == "accepted" else "there was no deal"
     yield "motive", f"as {outcome}"
-    yield "special", f"{'met' if points['special'] else 'missed'}: {SPECIALS[card.special]}"
+    yield "special", f"{'as' if points['special'] else 'paid only when'} {SPECIALS[card.special]}"
     if offer is None or round.ending != "accepted":
         return
     stakes = Stakes.of(player, round, rules)

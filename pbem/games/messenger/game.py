@@ -10,12 +10,13 @@ from pbem.games.messenger.accusation import accuse
 from pbem.games.messenger.commands import COMMANDS, offer_in
 from pbem.games.messenger.dossier import dossier
 from pbem.games.messenger.options import OPTIONS, describe, rules_of, settle
+from pbem.games.messenger.redraw import redraw
 from pbem.games.messenger.rounds import deal_round, end_round, opening
 from pbem.games.messenger.seats import NEGOTIATORS, SEATS, TRANSLATORS, draw_seats, first_role
 from pbem.games.messenger.showing import show
 from pbem.games.messenger.state import Ending, Player, State
 from pbem.games.messenger.talk import route
-from pbem.games.messenger.view import View, redraw, view_of
+from pbem.games.messenger.view import View, view_of
 from pbem.kit import (
     Chance,
     Choice,

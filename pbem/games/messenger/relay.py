@@ -6,6 +6,7 @@ from pbem.games.messenger import edits, facts
 from pbem.games.messenger.seats import other
 from pbem.games.messenger.state import MACHINE, Handled, Heard, Message, Offer, Player, State
 from pbem.kit import EVERYONE, Event, Refusal
+from pbem.kit.page import Quote
 
 
 def send(state: State, author: Player, offer: Offer, text: str) -> list[Event]:
@@ -23,7 +24,11 @@ def send(state: State, author: Player, offer: Offer, text: str) -> list[Event]:
     round.offers += 1
     author.said = text
     sent = facts.Sent(author.title, offer, text)
-    return [Event(EVERYONE, f"{author.title} sent an offer.", fact=sent), *go_on(state)]
+    return [
+        Event(EVERYONE, f"{author.title} sent an offer.", fact=sent),
+        *_words_for(author, "You wrote", text),
+        *go_on(state),
+    ]
 
 
 def pass_on(state: State, translator: Player, edited: str | None) -> list[Event]:
@@ -40,6 +45,7 @@ def pass_on(state: State, translator: Player, edited: str | None) -> list[Event]
     passed = facts.Passed(translator.title, draft, message.text)
     return [
         Event(EVERYONE, f"{translator.title} passed the message on.", fact=passed),
+        *_words_for(translator, "You passed on", message.text),
         *go_on(state),
     ]
 
@@ -71,7 +77,15 @@ def go_on(state: State) -> list[Event]:
     round.heard[round.turn] = Heard(message.text, foreign)
     round.offer, round.offer_from, round.message = message.offer, other(round.turn), None
     text = f"{receiver.title} received the offer: {message.offer}."
-    return [Event(EVERYONE, text, reveals=True, fact=facts.Delivered(receiver.title, message.text))]
+    return [
+        Event(EVERYONE, text, reveals=True, fact=facts.Delivered(receiver.title, message.text)),
+        *_words_for(receiver, "You heard", message.text),
+    ]
+
+
+def _words_for(reader: Player, label: str, text: str) -> list[Event]:
+    """For the reader's history. A mail leaves out a quote that it shows anyway."""
+    return [Event([reader.seat], "", [Quote(label, text)])] if text else []
 
 
 def _stops(state: State, author: Player) -> list[str]:

@@ -47,8 +47,8 @@ def card_block(
 def dice_of(offer: Offer) -> list[Die]:
     dice = [
         Die("white", offer.price, "price"),
-        Die("red", offer.red, "bribe to Freedonia"),
-        Die("green", offer.green, "bribe to Pottsylvania"),
+        Die("red", offer.red, "red bribe, to Freedonia"),
+        Die("green", offer.green, "green bribe, to Pottsylvania"),
     ]
     return [die for die in dice if die.pips]
 

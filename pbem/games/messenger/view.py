@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from random import Random
 
 from pbem.games.messenger import edits, scoring, talk
 from pbem.games.messenger.accusation import mistranslators, suspects
 from pbem.games.messenger.cards import Motive
-from pbem.games.messenger.options import Rules
 from pbem.games.messenger.scoring import Stakes
 from pbem.games.messenger.seats import Country, Role, other, title
-from pbem.games.messenger.state import Ending, Handled, Heard, Offer, Player, Points, State
+from pbem.games.messenger.state import Ending, Offer, Player, Points, State
 
 
 @dataclass(frozen=True)
@@ -30,8 +28,18 @@ class Delegate:
 
 
 @dataclass(frozen=True)
+class Terms:
+    """The table options that change what a player sees or may do."""
+
+    message: str
+    special_price: str
+    mistranslation: bool
+    max_offers: int | None
+
+
+@dataclass(frozen=True)
 class View:
-    rules: Rules
+    rules: Terms
     round: int
     market: int
     delegates: list[Delegate]
@@ -96,10 +104,10 @@ def view_of(state: State, seat: str | None) -> View:
 
 
 def _public(state: State) -> View:
-    round = state.round
+    round, rules = state.round, state.rules
     players = round.players.values()
     return View(
-        rules=state.rules,
+        rules=Terms(rules.message, rules.special_price, rules.mistranslation, rules.max_offers),
         round=round.number,
         market=round.market,
         delegates=[
@@ -143,39 +151,3 @@ def _with_messages(view: View, state: State, player: Player) -> View:
 
 def _open(state: State, player: Player) -> bool:
     return player.exposed or state.over
-
-
-def redraw(state: State, seat: str | None, rng: Random) -> None:
-    """Scramble all that the rules hide from a seat. It does not ask `view_of`, which it tests."""
-    round = state.round
-    reader = next((player for player in round.active if player.seat == seat), None)
-
-    def noise() -> str:
-        return " ".join(f"word{rng.randrange(1000)}" for _ in range(rng.randint(1, 20)))
-
-    hidden = [p for p in round.players.values() if p.seat != seat and not _open(state, p)]
-    for player in hidden:
-        cards = list(state.rules.deck.cards(player.country))
-        for holder in round.players.values():
-            if holder is not player and holder.country == player.country:
-                cards.remove(holder.card)
-        player.card = rng.choice(cards)
-    for player in round.players.values():
-        if player is not reader and player.said:
-            player.said = noise()
-        if player is not reader and player.handled and not player.handled.examined:
-            player.handled = Handled(noise(), noise())
-    for country in round.heard:
-        if not (reader and reader.role == "negotiator" and reader.country == country):
-            round.heard[country] = Heard(noise(), noise())
-    if message := round.message:
-        holds = reader is not None and message.stops[0] == seat
-        second_of_two = message.players == 4 and reader is not None and reader.country == round.turn
-        if reader is None or seat not in message.seen_by:
-            message.offer = Offer(rng.randint(1, 6), rng.randint(0, 6), rng.randint(0, 6))
-        if not holds:
-            message.text = noise()
-        if not holds or second_of_two:
-            message.original = noise()
-        if message.foreign is not None and not (holds and second_of_two):
-            message.foreign = noise()

@@ -1,0 +1,42 @@
+"""Scrambling all that the rules hide from a seat. It does not ask the view, which it tests."""
+
+from random import Random
+
+from pbem.games.messenger.state import Handled, Heard, Offer, State
+
+
+def redraw(state: State, seat: str | None, rng: Random) -> None:
+    if state.over:
+        return
+    round = state.round
+    reader = next((player for player in round.active if player.seat == seat), None)
+
+    def noise() -> str:
+        return " ".join(f"word{rng.randrange(1000)}" for _ in range(rng.randint(1, 20)))
+
+    hidden = [p for p in round.players.values() if p.seat != seat and not p.exposed]
+    for player in hidden:
+        cards = list(state.rules.deck.cards(player.country))
+        for holder in round.players.values():
+            if holder is not player and holder.country == player.country:
+                cards.remove(holder.card)
+        player.card = rng.choice(cards)
+    for player in round.players.values():
+        if player is not reader and player.said:
+            player.said = noise()
+        if player is not reader and player.handled and not player.handled.examined:
+            player.handled = Handled(noise(), noise())
+    for country in round.heard:
+        if not (reader and reader.role == "negotiator" and reader.country == country):
+            round.heard[country] = Heard(noise(), noise())
+    if message := round.message:
+        holds = reader is not None and message.stops[0] == seat
+        second_of_two = message.players == 4 and reader is not None and reader.country == round.turn
+        if reader is None or seat not in message.seen_by:
+            message.offer = Offer(rng.randint(1, 6), rng.randint(0, 6), rng.randint(0, 6))
+        if not holds:
+            message.text = noise()
+        if not holds or second_of_two:
+            message.original = noise()
+        if message.foreign is not None and not (holds and second_of_two):
+            message.foreign = noise()
