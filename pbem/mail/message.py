@@ -64,6 +64,8 @@ class Proof:
     verdict: Literal["proved", "unproved", "forged"] = "unproved"
     signature: str | None = None
     """Names the signature that proved it, so that a replay can be told."""
+    timeless: str | None = None
+    """A second name, if no signed date limits how much later it could be replayed."""
 
 
 @dataclass(frozen=True)

@@ -57,8 +57,7 @@ class Prover:
                 signer = about.get("header.d") or _domain(about.get("header.i", ""))
                 passed |= _is_aligned(signer, domain)
         # The receiver does not say what the signature that passed covers, so all must be sound.
-        site = domain.split(".")[-2:]
-        related = [tags for tags in _signatures(mail) if tags.get("d", "").split(".")[-2:] == site]
+        related = _related(mail, domain)
         if (
             passed
             and len(related) <= MAX_SIGNATURE_HEADERS
@@ -108,7 +107,7 @@ class Prover:
             return False
         try:
             date = parsedate_tz(mail.headers.get("date")[:100])
-            recent = date is not None and -MAX_CLOCK_LEAD <= now - mktime_tz(date) <= MAX_AGE
+            recent = date is None or -MAX_CLOCK_LEAD <= now - mktime_tz(date) <= MAX_AGE
         except (ValueError, OverflowError, IndexError):
             return False
         return recent and (self._names_us(mail, "to") or self._names_us(mail, "cc"))
@@ -124,7 +123,7 @@ class Prover:
             "l" not in tags
             and tags.get("a") != "rsa-sha1"
             and tags.get("h", "").count(":") < 200
-            and signed >= {"from", "date"}
+            and "from" in signed
             and ("subject" in signed or "subject" not in mail.headers)
             and any(name in signed and self._names_us(mail, name) for name in ("to", "cc"))
             and ("content-type" in signed or _type_is_evident(mail))
@@ -174,8 +173,19 @@ def _is_quick(raw: bytes) -> bool:
 
 def _proved(mail: Part, incoming: Incoming) -> Proof:
     """Named by what was signed, so that dropping or rewriting a signature gives no new name."""
-    signed = (incoming.sender or "", mail.headers.get("date"), mail.headers.get("subject"))
-    return Proof("proved", mail.digest("\n".join(signed).replace(" ", "")))
+    sender, date = incoming.sender or "", mail.headers.get("date")
+
+    def name(date: str) -> str:
+        return mail.digest("\n".join([sender, date, mail.headers.get("subject")]).replace(" ", ""))
+
+    covered = (tags.get("h", "").split(":") for tags in _related(mail, _domain(sender)))
+    dated = parsedate_tz(date[:100]) and all("date" in headers for headers in covered)
+    return Proof("proved", name(date), None if dated else name("at any time"))
+
+
+def _related(mail: Part, domain: str) -> list[Tags]:
+    site = domain.split(".")[-2:]
+    return [tags for tags in _signatures(mail) if tags.get("d", "").split(".")[-2:] == site]
 
 
 def _results(mail: Part, receiver: str) -> Iterator[tuple[str, str, Tags]]:

@@ -19,6 +19,7 @@ from pbem.store.models import Person, Ticket
 from pbem.store.tallies import tally
 
 _SEEN_FOR = 30 * DAY
+_FOR_GOOD = 36_500 * DAY
 
 
 @dataclass
@@ -81,7 +82,8 @@ def _bounce(work: Work, caller: Caller) -> str | None:
 def _unsubscribe_button(work: Work, caller: Caller) -> str | None:
     """Some mail programs mark what their Unsubscribe button sends as automatic."""
     pressed = TOKEN.sub("", caller.mail.subject).strip(" []").lower() == "unsubscribe"
-    if caller.mail.kind == "auto-reply" and pressed and caller.holds_ticket and caller.owner:
+    marked = caller.mail.kind in ("auto-reply", "report")
+    if marked and pressed and caller.holds_ticket and caller.owner:
         departures.unsubscribe(work, caller.owner)
         return "unsubscribed"
     return None
@@ -112,9 +114,9 @@ def _doubled(work: Work, caller: Caller) -> str | None:
 
 
 def _replayed(work: Work, caller: Caller) -> None:
-    signature = caller.proof.signature
-    if signature and tally(work.session, f"signature {signature}", work.now, _SEEN_FOR) > 1:
-        caller.proof = Proof()
+    for name, period in ((caller.proof.signature, _SEEN_FOR), (caller.proof.timeless, _FOR_GOOD)):
+        if name and tally(work.session, f"signature {name}", work.now, period) > 1:
+            caller.proof = Proof()
 
 
 def _too_many(work: Work, caller: Caller) -> str | None:

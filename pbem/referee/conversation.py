@@ -124,6 +124,8 @@ class _Exchange:
         if self.ticket:
             passages = drop_remembered(passages, *recall(self.ticket.memory))
         script = read_script(passages, known.grammar, known.elsewhere)
+        if not script.moves and (below := self._typed_below_the_quote()):
+            script = read_script([below], known.grammar, known.elsewhere)
         if not script.moves and not mail.is_reply:
             subject = read_script([TOKEN.sub("", mail.subject).strip(" []")], known.grammar)
             script.moves, script.doubts = subject.moves, script.doubts + subject.doubts
@@ -132,6 +134,14 @@ class _Exchange:
         if script.doubts:
             raise NoCommand(f"I found no command. {script.doubts[0].advice}", script.doubts[0].line)
         raise NoCommand("I found no command in your mail.", next(iter(script.ignored), None))
+
+    def _typed_below_the_quote(self) -> str | None:
+        """Where a quote has no marks, only our memory of the mail can tell where it ends."""
+        quote, ticket = self.mail.unmarked, self.ticket
+        if not quote or not ticket or ticket.token not in "".join(self.mail.references[:1]).lower():
+            return None
+        last = drop_remembered([quote], *recall(ticket.memory))[-1:]
+        return next((part for part in last if part != quote and quote.endswith(part)), None)
 
     def _carry_out(self) -> tuple[str, int]:
         """Gives the outcome, and how much the mail adds to a run of idle ones."""

@@ -72,6 +72,13 @@ def test_a_signature_proves_its_sender_under_one_name(prover, key):
     assert by_signature(prover, sign(mail(body="LIST\n"), key)).signature != proof.signature
 
 
+def test_without_a_signed_date_a_proof_has_a_name_that_no_date_changes(prover, key):
+    undated = [sign(mail(age=age), key, headers=without("date")) for age in (0, 60)]
+    first, redated = (by_signature(prover, raw) for raw in undated)
+    assert first.verdict == "proved" and first.timeless and first.timeless == redated.timeless
+    assert by_signature(prover, sign(mail(), key)).timeless is None
+
+
 def test_an_unsigned_type_is_harmless_if_the_body_bears_it_out(prover, key):
     raw = mail(kind="multipart/alternative; boundary=b", body="--b\n\nLIST\n--c\n\nRESIGN\n--b--\n")
     raw = sign(raw, key, headers=without("content-type"))
@@ -92,7 +99,6 @@ def test_an_unsigned_type_is_harmless_if_the_body_bears_it_out(prover, key):
         lambda key: b"Content-Transfer-Encoding: quoted-printable\r\n" + sign(mail(), key),
         lambda key: sign(mail(), key, headers=without("to")),
         lambda key: sign(mail(), key, headers=without("subject")),
-        lambda key: sign(mail(), key, headers=without("date")),
         lambda key: sign(mail(), key, length=True),
         lambda key: sign(mail(age=8 * 86_400), key),
     ],

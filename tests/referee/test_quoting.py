@@ -121,6 +121,15 @@ def test_a_copied_command_or_draft_is_meant(office, style):
     assert " ".join(mover.state["view"]["heard"].split()) == edited
 
 
+def test_an_answer_below_an_unmarked_quote(office):
+    mover = office.party().mover
+    turn = mover.last
+    block = f"From: pbem <{turn.reply_to}>\nSent: Monday, January 4, 2027 9:00 AM\nSubject: Plots"
+    thread = {"To": turn.reply_to, "In-Reply-To": turn.id}
+    assert "no command" in mover.write(f"{block}\n\nPASS\n\n{turn.text}", "Re: Plots", **thread)
+    assert "You played" in mover.write(f"{block}\n\n{turn.text}\nPASS", "Re: Plots", **thread)
+
+
 def test_the_last_guard_withholds_tokens_and_secrets(office):
     party = office.party("messenger", 2, "languages=none")
     mover = party.mover

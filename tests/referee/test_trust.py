@@ -54,6 +54,15 @@ def test_a_signed_mail_needs_no_confirmation(office):
     assert office.player("Bo").write("NEW plots", To="other@games.test", **SIGNED).kind == "confirm"
 
 
+def test_a_replayed_signature_proves_nothing(office):
+    ann = office.player("Ann")
+    for headers, wait in ((SIGNED, 0), (SIGNED | {"Date": None}, 400 * DAY)):
+        assert ann.write("NEW plots", **headers).kind == "info"
+        office.advance(wait)
+        office.referee.prune()
+        assert ann.write("NEW plots", **headers).kind == "confirm"
+
+
 def test_a_move_without_a_token_is_confirmed_first(party):
     mover = party.mover
     request = mover.write("PASS")
@@ -153,12 +162,14 @@ def test_the_host_hears_of_a_bounced_invitation(office):
     assert f"invitation to {bo.address} bounced" in ann.last
 
 
-@pytest.mark.parametrize("marked", [None, "auto-replied"])
+@pytest.mark.parametrize(
+    "marked", [{}, {"Auto-Submitted": "auto-replied"}, {"X-Apple-Unsubscribe": "true"}]
+)
 def test_list_unsubscribe_works(office, marked):
     ann, bo = office.player("Ann"), office.player("Bo")
     ann.command(f"NEW plots WITH {bo.address}")
     address, _, subject = bo.last.headers["List-Unsubscribe"][8:-1].partition("?subject=")
-    bo.write("Sent by a button.", subject, To=address, **{"Auto-Submitted": marked})
+    bo.write("Sent by a button.", subject, To=address, **marked)
     heard = len(bo.mails)
     assert "cannot write to" in ann.command(f"NEW plots WITH {bo.address}")
     assert len(bo.mails) == heard
