@@ -8,6 +8,7 @@ from typing import Any
 from pbem.games.messenger import asking, bots, relay, rulebook, scoring
 from pbem.games.messenger.accusation import accuse
 from pbem.games.messenger.commands import COMMANDS, offer_in
+from pbem.games.messenger.decks import check_decks
 from pbem.games.messenger.dossier import dossier
 from pbem.games.messenger.options import OPTIONS, describe, rules_of, settle
 from pbem.games.messenger.redraw import redraw
@@ -48,6 +49,7 @@ class Messenger(Game[State, View]):
     options = OPTIONS
     competitive = False
     tempers = tuple(bots.TEMPERS)
+    additions = ("decks",)
     state_type = State
 
     def rules(self) -> Sequence[Block]:
@@ -55,6 +57,9 @@ class Messenger(Game[State, View]):
 
     def setup(self, options: Mapping[str, Any], facilities: Facilities) -> Setup:
         return settle(options, facilities)
+
+    def check_additions(self, facilities: Facilities) -> Sequence[str]:
+        return check_decks(facilities.folder)
 
     def describe(self, setup: Setup) -> Sequence[str]:
         return describe(rules_of(setup))
