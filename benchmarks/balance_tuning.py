@@ -30,11 +30,11 @@ REPEATS = 3
 
 
 @cache
-def duel(cards, temper):
+def duel(cards, temper, repeats):
     """Both mean scores when two cards meet, over every market and first speaker. Going through
     these in turn leaves far less noise than dealing them would."""
     scores = []
-    for seed, (market, first, _) in enumerate(product(range(1, 7), COUNTRIES, range(REPEATS))):
+    for seed, (market, first, _) in enumerate(product(range(1, 7), COUNTRIES, range(repeats))):
         players = {
             seat: Player(seat, country, "negotiator", card)
             for seat, country, card in zip(NEGOTIATORS, COUNTRIES, cards, strict=True)
@@ -47,12 +47,19 @@ def duel(cards, temper):
     return [mean(column) for column in zip(*scores, strict=True)]
 
 
+def card_scores(sides, temper, repeats=REPEATS):
+    """The mean score of each Freedonian card, and of each Pottsylvanian one."""
+    grid = [[duel((buyer, seller), temper, repeats) for seller in sides[1]] for buyer in sides[0]]
+    buyers = [mean(scores[0] for scores in row) for row in grid]
+    sellers = [mean(scores[1] for scores in column) for column in zip(*grid, strict=True)]
+    return buyers, sellers
+
+
 def unfairness(sides):
     """The squared misses of all tempers, each as a share of its target: 10% and 5%."""
     misses = []
     for temper in TUNED_ON:
-        buyers = [mean(duel((own, other), temper)[0] for other in sides[1]) for own in sides[0]]
-        sellers = [mean(duel((other, own), temper)[1] for other in sides[0]) for own in sides[1]]
+        buyers, sellers = card_scores(sides, temper)
         middle = mean(buyers + sellers)
         misses += [(score / middle - 1) / 0.10 for score in buyers + sellers]
         misses.append((mean(sellers) / mean(buyers) - 1) / 0.05)
