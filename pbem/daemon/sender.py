@@ -87,18 +87,15 @@ class Sender(Worker):
             with self.database.reading() as session:
                 return queues.sendable(session, now, most, but_to=self._out)
         with self.database.transaction() as session:
-            allowed = self._allowance(session, now, most)
-            if allowed <= 0:
-                return []
-            if allowed < most:
-                queues.hurry_lanes(session)
-            parcels = queues.sendable(session, now, allowed, presence, self._out)
+            allowed, for_news = self._allowance(session, now) if self.budgets else (most, most)
+            due = queues.sendable(session, now, min(allowed, most), presence, self._out)
+            parcels = [parcel for parcel in due if not parcel.priority]
+            parcels += [parcel for parcel in due if parcel.priority][:for_news]
             queues.take_parcels(session, presence, parcels, now)
         return parcels
 
-    def _allowance(self, session: Session, now: float, most: int) -> int:
-        if not self.budgets:
-            return most
+    def _allowance(self, session: Session, now: float) -> tuple[int, int]:
+        """How many mails may go now, and how many of those may be ones that need no move."""
         self.database.presence.take_turns(session, Lock.BUDGET)
         # Mail dated far ahead was sent before the clock was set back.
         left = {
@@ -107,7 +104,11 @@ class Sender(Worker):
         }
         spent = left.get(DAY, 1) <= 0 and queues.any_unsent(session)
         self.health.report(BUDGET, "send_per_day is used up" if spent else None)
-        return min(most, *left.values())
+        allowed = min(left.values())
+        if allowed <= 0:
+            return 0, 0
+        queues.hurry_lanes(session)
+        return allowed, max(allowed - queues.urgent_ready(session, now), 0)
 
     def _take_stock(self) -> None:
         over = {recipient: each for recipient, each in self._out.items() if each.over.is_set()}

@@ -125,6 +125,7 @@ class Parcel(NamedTuple):
     raw: bytes
     created: float
     attempts: int
+    priority: int
 
 
 _earlier = _outbox.alias("earlier")
@@ -204,6 +205,15 @@ def hurry_lanes(session: Session) -> None:
         .where(waiting, col(OutboxItem.priority) > 0, col(OutboxItem.lane).in_(urgent))
         .values(priority=0)
     )
+
+
+def urgent_ready(session: Session, now: float) -> int:
+    """How many urgent mails are unclaimed, and in a lane that has not been put off."""
+    waiting = OutboxItem.stage == _WAITING
+    put_off = select(OutboxItem.lane).where(waiting, OutboxItem.not_before > now)
+    urgent = waiting, OutboxItem.priority == 0, col(OutboxItem.sent).is_(None)
+    ready = select(func.count()).where(*urgent, col(OutboxItem.lane).not_in(put_off))
+    return session.exec(ready).one()
 
 
 def sent_since(session: Session, since: float, until: float = math.inf) -> int:

@@ -23,7 +23,7 @@ def tally(
 ) -> int:
     """Add to a count and give the total. It lapses a period after its first addition, or with
     `sliding` after its last."""
-    values = {"key": _disguised(key), "amount": amount, "now": now, "expires": now + period}
+    values = {"key": _disguised(key), "amount": int(amount), "now": now, "expires": now + period}
     total: int = session.connection().execute(_COUNT, values | {"sliding": sliding}).scalar_one()
     return total
 

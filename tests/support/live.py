@@ -15,6 +15,7 @@ from pbem.config import load_settings
 from pbem.daemon.daemon import Daemon
 from pbem.daemon.opening import database_url
 from pbem.store.database import Database
+from pbem.store.models import InboxItem
 from tests.support.players import SERVER, Mail, Player, seat_party
 from tests.support.servers import HOST, free_port, wait_until
 from tests.support.smtp_sink import Sink
@@ -107,6 +108,12 @@ class LiveSite:
         url = database_url(self.loaded_settings)
         with closing(Database(url)) as database, database.reading() as session:
             return [tuple(row) for row in session.connection().exec_driver_sql(query)]
+
+    def leave_in_inbox(self, raw, attempts):
+        """As if that many processes had died with this mail in hand."""
+        url = database_url(self.loaded_settings)
+        with closing(Database(url)) as database, database.transaction() as session:
+            session.add(InboxItem(lane="", raw=raw, size=len(raw), arrived=0, attempts=attempts))
 
     def pbem(self, *arguments):
         """Run another subcommand with this site's settings."""

@@ -1,0 +1,200 @@
+import logging
+import smtplib
+import socket
+import sqlite3
+import threading
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+from sqlalchemy.exc import OperationalError
+
+from pbem.daemon import daemon, intake, translator
+from pbem.daemon.daemon import Daemon
+from pbem.errors import OperatorError
+from pbem.games.plots import Plots
+from pbem.kit import Facilities
+from pbem.kit.registry import installed_games
+from pbem.mail.message import Delivery
+from pbem.referee.tokens import TOKEN
+from pbem.store import database
+from pbem.translate.desk import Desk, TranslationError
+from tests.support.faulty_game import Faulty
+from tests.support.live import ThreadedSite
+from tests.support.office import garble
+from tests.support.players import SERVER, compose
+from tests.support.servers import HOST
+
+
+def refusal_of(site, raw):
+    with pytest.raises(smtplib.SMTPDataError) as refused:
+        site.deliver(raw)
+    return refused.value.smtp_code
+
+
+@pytest.mark.sqlite
+def test_a_locked_database_gets_451_and_loses_nothing(open_site, monkeypatch):
+    monkeypatch.setattr(database, "LOCK_PATIENCE_MS", 50)
+    site = open_site()
+    raw = compose("ann@players.test", "HELP")
+    with closing(sqlite3.connect(site.daemon.referee.database.url.database)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert refusal_of(site, raw) == 451
+    assert site.player("Ann").send(raw)
+    assert site.rows("SELECT stage FROM inbox") == [("done",)]
+
+
+@pytest.mark.sqlite
+def test_a_full_disk_gets_451_and_the_mail_in_hand_waits(site, monkeypatch):
+    def limit_pages(pages):
+        with site.daemon.referee.database.transaction() as session:
+            session.connection().exec_driver_sql(f"PRAGMA max_page_count = {pages}")
+
+    read = intake.read_mail
+    monkeypatch.setattr(intake, "read_mail", lambda mail: limit_pages(1) or read(mail))
+    site.deliver(compose("ann@players.test", "RULES plots"))
+    assert "disk is full" in site.wait(lambda: site.troubles.get("intake"))
+    assert refusal_of(site, compose("bo@players.test", "HELP\n" + "padding\n" * 9000)) == 451
+    monkeypatch.setattr(intake, "read_mail", lambda mail: limit_pages(100_000) or read(mail))
+    site.wait(lambda: site.mailbox("ann@players.test") and not site.troubles)
+    assert site.rows("SELECT stage FROM inbox") == [("done",)]
+
+
+def test_a_game_that_raises_stops_one_mail_and_leaks_nothing(open_site, monkeypatch, caplog):
+    caplog.set_level(logging.DEBUG, "pbem")
+    monkeypatch.setitem(installed_games(), "faulty", Faulty())
+    site = open_site()
+    party = site.party("faulty")
+    turn = party[0].reply("SAY secret words")
+    for _ in range(2):
+        assert "The server failed on it" in party[0].reply("SAY broken secret words", turn)
+    assert party[0].reply("SAY all is well", turn).kind != "error"
+    site.wait(lambda: site.rows("SELECT DISTINCT stage FROM outbox") == [("done",)])
+    [alert] = site.mailbox("mod@players.test")
+    assert "ValueError" in alert and "secret words" not in alert
+    assert "is set aside" in caplog.text and "secret words" not in caplog.text
+    assert not TOKEN.search(caplog.text)
+
+
+def test_a_table_that_fails_at_its_deadline_holds_up_no_other(open_office):
+    class Stuck(Plots):
+        name = "stuck"
+
+        def play(self, *_):
+            raise ValueError
+
+    office = open_office(games={"stuck": Stuck(), "plots": Plots()})
+    office.party("stuck", 2, "deadline=1h", names=("Cy", "Di"))
+    late = office.party("plots", 2, "deadline=1h").mover
+    office.advance(7200)
+    assert any("You missed your deadline" in mail for mail in late.mails)
+    assert "cannot go on" in office.player("Mod").last
+
+
+def test_a_mail_on_which_the_reader_raises_is_answered(office, monkeypatch):
+    read = intake.read_mail
+    monkeypatch.setattr(intake, "read_mail", lambda d: 1 / 0 if b"HELP" in d.raw else read(d))
+    assert "The server failed on it" in office.player("Ann").write("HELP")
+
+
+def test_a_mail_that_the_database_always_fails_on_holds_up_no_other(office, monkeypatch):
+    hear = office.referee.hear
+
+    def fussy(item_id, mail, proof):
+        if mail.sender == "ann@players.test":
+            raise OperationalError(None, None, Exception("too big"))
+        return hear(item_id, mail, proof)
+
+    monkeypatch.setattr(office.referee, "hear", fussy)
+    for sender in ("ann@players.test", "bo@players.test"):
+        raw = compose(sender, "HELP")
+        office.intake.accept(Delivery(raw, len(raw), "odd\0sender"))
+    for _ in range(2):
+        with pytest.raises(OperationalError):
+            office.intake.step()
+    monkeypatch.undo()
+    office.run()
+    assert office.player("Bo").mails and office.player("Ann").mails
+    with office.database.reading() as session:
+        order = session.connection().exec_driver_sql("SELECT recipient FROM outbox ORDER BY id")
+        assert order.scalars().all() == ["bo@players.test", "ann@players.test"]
+
+
+def test_a_failing_translation_waits_and_delays_no_other_mail(site, monkeypatch):
+    mended, tries = threading.Event(), []
+
+    def translate(desk, requests):
+        tries.append(requests)
+        if not mended.is_set():
+            return [TranslationError("the model is missing")] * len(requests)
+        return [garble(request.text, request.path) for request in requests]
+
+    monkeypatch.setattr(Desk, "translate", translate)
+    monkeypatch.setattr(translator, "backoff", lambda *_: 0.01)
+    referee = site.daemon.referee
+    referee.site = replace(referee.site, facilities=Facilities(lambda: ("de", "fr", "zh")))
+    party = site.party("messenger", 3)
+    speaker = party.mover
+    speaker.reply("OFFER 3 secret words")
+    site.wait(lambda: len(tries) >= 2)
+    assert site.player("Di").write("HELP") and not party.mover
+    assert not any("secret words" in mail for each in party.others(speaker) for mail in each.mails)
+    mended.set()
+    site.wait(lambda: party.mover)
+    assert garble("secret words", tries[0][0].path)[-1] in party.mover.last
+
+
+@pytest.mark.sqlite
+def test_a_second_daemon_on_one_sqlite_folder_is_refused(site):
+    with pytest.raises(OperatorError, match=r"already running .* PostgreSQL"):
+        Daemon(site.loaded_settings).__enter__()
+    assert site.player("Ann").write("HELP")
+
+
+def test_the_listener_opens_only_after_the_first_attempt_at_the_inbox(tmp_path, new_database_url):
+    with socket.create_server((HOST, 0)) as imap:
+        imap_url = f"imap://{SERVER.replace('@', '%40')}@{HOST}:{imap.getsockname()[1]}"
+        site = ThreadedSite(
+            tmp_path, database_url=new_database_url(), imap_url=imap_url, imap_password="secret"
+        )
+        starting = threading.Thread(target=site.__enter__)
+        starting.start()
+        imap.settimeout(20)
+        with imap.accept()[0]:
+            starting.join(0.2)
+            with pytest.raises(ConnectionRefusedError):
+                socket.create_connection((HOST, site.port))
+    starting.join()
+    try:
+        assert site.player("Ann").write("HELP")
+        assert "inbox" in site.troubles
+    finally:
+        site.__exit__()
+
+
+def test_moderators_hear_of_each_lasting_trouble_once(site, monkeypatch):
+    site.relay.replies["ann@players.test"] = "450 4.2.0 Later"
+    site.deliver(compose("ann@players.test", "HELP"))
+    site.wait(lambda: site.relay.tried)
+    site.daemon.health.report("inbox", "it does not answer")
+    to_moderators = "SELECT count(*) FROM outbox WHERE recipient = 'mod@players.test'"
+    site.daemon.alert_if_stuck()
+    assert site.rows(to_moderators) == [(0,)]
+    monkeypatch.setattr(daemon, "STUCK_AFTER", 0)
+    for _ in range(3):
+        site.daemon.alert_if_stuck()
+    assert site.rows(to_moderators) == [(2,)]
+    site.wait(lambda: len(site.mailbox("mod@players.test")) == 2)
+    stuck, down = site.mailbox("mod@players.test")
+    assert "waited in the outbox" in stuck and "it does not answer" in down
+
+
+def test_pruning_runs_soon_after_the_start(open_site, monkeypatch):
+    monkeypatch.setattr(daemon, "_FIRST_PRUNING", 0.1)
+    site = open_site()
+    site.player("Ann").write("HELP")
+    with site.daemon.referee.database.transaction() as session:
+        session.connection().exec_driver_sql("UPDATE inbox SET arrived = 1")
+    site.stop()
+    site.start()
+    site.wait(lambda: not site.rows("SELECT id FROM inbox"))

@@ -1,0 +1,124 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import create_engine, event
+from sqlalchemy.exc import IntegrityError
+
+from pbem.errors import OperatorError
+from pbem.store import queues
+from pbem.store.database import Database
+from pbem.store.marks import clear_mark, read_mark, write_mark
+from pbem.store.models import Mark, Ticket
+from pbem.store.schema import migrate
+from pbem.store.tallies import tally
+
+
+@pytest.fixture
+def database(new_database_url):
+    with closing(Database(new_database_url())) as database:
+        yield database
+
+
+def add_mail(session):
+    queues.add_mail(session, lane="a", raw=b"x", size=1, envelope_to=[], arrived=1.0)
+    return queues.waiting_mail(session, 100)[-1][0]
+
+
+def test_the_migrations_make_what_the_models_describe(database):
+    with database.reading() as session:
+        context = MigrationContext.configure(session.connection(), opts={"compare_type": True})
+        assert compare_metadata(context, Mark.metadata) == []
+
+
+@pytest.mark.sqlite
+def test_so_do_the_details_that_alembic_does_not_compare(database):
+    def details(engine):
+        query = "SELECT name, type, sql FROM sqlite_master WHERE tbl_name != 'alembic_version'"
+        with engine.connect() as connection:
+            rows = connection.exec_driver_sql(query)
+            return {n: sql if kind == "index" else "AUTOINCREMENT" in sql for n, kind, sql in rows}
+
+    Mark.metadata.create_all(described := create_engine("sqlite://"))
+    assert details(database.engine) == details(described)
+
+
+def test_a_database_from_a_newer_release_is_refused(database):
+    with database.transaction() as session:
+        session.connection().exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(OperatorError, match="newer release"):
+        migrate(database)
+
+
+def test_a_malformed_url_is_refused_without_its_password():
+    with pytest.raises(OperatorError) as refusal:
+        Database("postgresql://user:walrus@host:port/name")
+    assert "walrus" not in str(refusal.value)
+
+
+def test_a_failed_transaction_leaves_nothing_and_shows_no_token(database):
+    with pytest.raises(IntegrityError) as error, database.transaction() as session:
+        write_mark(session, "half", 1)
+        session.add(Ticket(token="walrus", person_id=404, created=0))
+    assert "walrus" not in str(error.value)
+    with database.reading() as session:
+        assert read_mark(session, "half") is None
+
+
+def test_marks_are_replaced_and_cleared(database):
+    with database.transaction() as session:
+        write_mark(session, "place", {"uid": 1})
+        write_mark(session, "place", {"uid": 2})
+        assert read_mark(session, "place") == {"uid": 2}
+        clear_mark(session, "place")
+        assert read_mark(session, "place") is None
+
+
+def test_no_count_is_lost_between_threads(database):
+    def count(_):
+        with database.transaction() as session:
+            return tally(session, "mails", 0, 60)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert sorted(pool.map(count, range(40))) == list(range(1, 41))
+
+
+def test_the_id_of_an_erased_mail_never_comes_back(database):
+    with database.transaction() as session:
+        first = add_mail(session)
+        queues.close_mail(session, first, "done", None, "", erase=True)
+        assert add_mail(session) > first
+
+
+def test_each_process_that_takes_a_mail_is_counted_once(database):
+    with database.transaction() as session:
+        mail = add_mail(session)
+        assert [queues.take_mail(session, database.presence, mail) for _ in "12"] == [1, 1]
+    with closing(Database(database.url)) as successor, successor.transaction() as session:
+        assert queues.take_mail(session, successor.presence, mail) == 2
+        queues.close_mail(session, mail, "done", None, "")
+        assert queues.take_mail(session, successor.presence, mail) is None
+        assert not queues.claim_mail(session, mail)
+
+
+@pytest.mark.sqlite
+def test_no_query_of_a_queue_reads_the_mail_that_is_done(database):
+    statements = []
+    event.listen(database.engine, "before_cursor_execute", lambda *a: statements.append(a[2:4]))
+    with database.transaction() as session:
+        queues.waiting_mail(session, 5, ["a"])
+        queues.oldest_arrival(session)
+        queues.sendable(session, 0, 5, database.presence, ["ann@players.test"])
+        queues.hurry_lanes(session)
+        queues.urgent_ready(session, 0)
+        queues.any_unsent(session)
+        queues.sent_since(session, 0)
+        queues.depths(session)
+        explain = session.connection().exec_driver_sql
+        plans = [explain(f"EXPLAIN QUERY PLAN {sql}", values) for sql, values in list(statements)]
+        steps = [row[3] for plan in plans for row in plan]
+    whole = [step for step in steps if step.startswith("SCAN") and "box" in step]
+    assert all("box_waiting" in step or "outbox_lanes" in step for step in whole), steps
+    assert any("COVERING INDEX ix_outbox_sent" in step for step in steps)
