@@ -7,6 +7,7 @@ from functools import cached_property
 
 from pbem.kit.slots import Slot
 
+LONGEST_TEXT = 2000
 TURN = "turn"
 """The kind of decision that is a player's own turn, and not an answer to somebody."""
 
@@ -33,6 +34,7 @@ class Command:
     slots: Mapping[str, Slot] = field(default_factory=dict)
     text: str | None = None
     """What to call the free text that follows it, if it takes any."""
+    longest_text: int = LONGEST_TEXT
     aliases: tuple[str, ...] = ()
     """Other spellings of its leading keywords."""
     answers: tuple[str, ...] = (TURN,)
@@ -79,7 +81,10 @@ class Command:
 
 @dataclass(frozen=True)
 class Move:
-    """A command with its blanks filled in. A list is kept as `blue,red`."""
+    """A command with its blanks filled in. A list is kept as `blue,red`.
+
+    An optional group with no blank appears in `args` under its first keyword.
+    """
 
     command: Command
     args: Mapping[str, str] = field(default_factory=dict)
@@ -102,7 +107,7 @@ class Move:
         own words."""
         parts = list(self.command.required)
         for group in self.command.optional:
-            if all(part.name in self.args for part in group if part.slot):
+            if any(part.name in self.args for part in group):
                 parts += group
         words = [self.name]
         for part in parts:

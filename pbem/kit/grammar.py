@@ -97,7 +97,7 @@ def _optional_fits(
         args: dict[str, str] = {}
         joined = group[0].slot is None and words[at].plain in _JOINERS
         if (reached := _take(group, line, words, at + joined, args)) is not None:
-            yield group, reached, args
+            yield group, reached, args or {group[0].name: group[0].name}
 
 
 def _take(

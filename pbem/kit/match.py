@@ -5,7 +5,8 @@ import hashlib
 import hmac
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from pbem.kit.chance import Chance
@@ -103,18 +104,21 @@ class Match:
         letters = base64.b32encode(bytes.fromhex(self.chain)[:10]).decode().lower()
         return "-".join(letters[at : at + 4] for at in range(0, 16, 4))
 
+    @cached_property
+    def waits(self) -> Sequence[Decision | Translation]:
+        return self.game.waiting(self.state)
+
     @property
     def over(self) -> bool:
-        return not self.game.waiting(self.state)
+        return not self.waits
 
     @property
     def decisions(self) -> list[Decision]:
-        return [wait for wait in self.game.waiting(self.state) if isinstance(wait, Decision)]
+        return [wait for wait in self.waits if isinstance(wait, Decision)]
 
     @property
     def translation(self) -> Translation | None:
-        waits = self.game.waiting(self.state)
-        return next((wait for wait in waits if isinstance(wait, Translation)), None)
+        return next((wait for wait in self.waits if isinstance(wait, Translation)), None)
 
     @property
     def awaited(self) -> str:
@@ -133,14 +137,14 @@ class Match:
         chance = Chance(self.key, self.step + 1)
         events = self._carry_out(entry, chance)
         self.step += 1
-        self._seal(asdict(entry))
+        self._seal(vars(entry))
         return Outcome(events, chance.draws)
 
     def undo(self, opening: Opening, entries: Sequence[Entry], undo: Entry) -> None:
         """Take an undo, given the whole log before it."""
         earlier, _ = Match.replay(self.game, opening, [*entries, undo])
         self.state, self.step = earlier.state, earlier.step
-        self._seal(asdict(undo))
+        self._seal(vars(undo))
 
     def check_turn(self, seat: str, move: Move) -> None:
         """Raise `Refusal` unless the move answers what this seat is asked."""
@@ -168,6 +172,7 @@ class Match:
         raise Refusal("The game was not waiting for that.")
 
     def _seal(self, data: object) -> None:
+        vars(self).pop("waits", None)
         # Keyed, because a plain hash over a sealed card's one bit would give the card away.
         message = json.dumps(["seal", self.chain, data], sort_keys=True).encode()
         self.chain = hmac.digest(self.key, message, "sha256").hex()

@@ -11,7 +11,6 @@ from pbem.kit.words import Word, split, visible
 
 MOST_COMMANDS = 20
 MOST_LINES = 500
-LONGEST_TEXT = 2000
 _ENDS_TEXT = (["end"], ["endpress"], ["end", "press"])
 _ENDS_MAIL = (["signoff"], ["sign", "off"])
 _WRAP_WIDTHS = range(60, 81)
@@ -150,9 +149,9 @@ class _Reader:
         if move is None:
             return
         move = replace(move, text=self.text.strip())
-        if len(move.text) > LONGEST_TEXT:
+        if len(move.text) > move.command.longest_text:
             raise Refusal(
-                f"A message may have at most {LONGEST_TEXT} characters, and this one has "
+                f"A message may have at most {move.command.longest_text} characters, and this one has "
                 f"{len(move.text)}.",
                 move.typed,
             )

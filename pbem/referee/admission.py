@@ -7,6 +7,7 @@ answer.
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from sqlalchemy import bindparam
 from sqlmodel import col, select
 
 from pbem.mail.message import Incoming, Proof
@@ -15,11 +16,17 @@ from pbem.referee.commands.catalogue import Trust
 from pbem.referee.durations import DAY
 from pbem.referee.tokens import TOKEN, tokens_in, tokens_of
 from pbem.referee.work import Work
-from pbem.store.models import Person, Ticket
+from pbem.store.models import Member, Person, Ticket
 from pbem.store.tallies import tally
 
 _SEEN_FOR = 30 * DAY
 _FOR_GOOD = 36_500 * DAY
+_TICKET = (
+    select(Ticket, Person, Member.table_id)
+    .join(Person, col(Person.id) == Ticket.person_id)
+    .outerjoin(Member, col(Member.id) == Ticket.member_id)
+    .where(col(Ticket.token) == bindparam("token"))
+)
 
 
 @dataclass
@@ -31,6 +38,8 @@ class Caller:
     ticket: Ticket | None
     owner: Person | None
     """Whom the ticket was issued to."""
+    table_id: int | None
+    """The table that the ticket is for."""
     known: Person | None
     """Whose the `From` address is."""
 
@@ -51,20 +60,18 @@ class Caller:
 
 
 def identify(work: Work, mail: Incoming, proof: Proof) -> Caller:
-    ticket, owner = _first_ticket(work, tokens_of(mail))
+    ticket, owner, table_id = _first_ticket(work, tokens_of(mail))
     known = owner if owner and owner.address == mail.sender else None
     if mail.sender and not known:
         known = work.find_person(mail.sender)
-    return Caller(mail, proof, ticket, owner, known)
+    return Caller(mail, proof, ticket, owner, table_id, known)
 
 
-def _first_ticket(work: Work, tokens: list[str]) -> tuple[Ticket, Person] | tuple[None, None]:
-    if not tokens:
-        return None, None
-    rows = work.session.exec(
-        select(Ticket, Person).join(Person).where(col(Ticket.token).in_(tokens))
-    )
-    return min(rows, key=lambda row: tokens.index(row[0].token), default=(None, None))
+def _first_ticket(
+    work: Work, tokens: list[str]
+) -> tuple[Ticket, Person, int | None] | tuple[None, None, None]:
+    found = (work.session.exec(_TICKET, params={"token": token}).first() for token in tokens)
+    return next(filter(None, found), (None, None, None))
 
 
 def _bounce(work: Work, caller: Caller) -> str | None:
@@ -72,7 +79,7 @@ def _bounce(work: Work, caller: Caller) -> str | None:
     if mail.kind != "bounce":
         return None
     # Only its recipient and the mail system have seen a token, so it shows the bounce is real.
-    _, owner = _first_ticket(work, tokens_in(*mail.returned, *mail.recipients))
+    _, owner, _ = _first_ticket(work, tokens_in(*mail.returned, *mail.recipients))
     if owner and owner.address in mail.failed:
         departures.suspend(work, owner)
         return "a bounce of our mail: the address is suspended"

@@ -1,12 +1,12 @@
 """What a letter says, block by block. A game's secrets come in only through the reader's view."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
+from pydantic_core import to_json
 
 from pbem.kit.match import Entry, Match, commitment
 from pbem.kit.page import Block, Grid, Heading, Items, Quote, Text
@@ -258,8 +258,7 @@ class _TablePage:
         }
 
     def _attach(self, name: str, data: dict[str, Any]) -> None:
-        content = json.dumps(data, indent=1, ensure_ascii=False).encode()
-        self.page.attachments.append(Attachment(name, "application/json", content))
+        self.page.attachments.append(Attachment(name, "application/json", to_json(data, indent=1)))
 
 
 @cache

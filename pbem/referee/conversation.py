@@ -32,8 +32,11 @@ class NoCommand(Refusal):
     """Nothing in the mail was even close to a command."""
 
 
-def hear(work: Work, mail: Incoming, proof: Proof) -> str:
-    """Act on a mail. Gives what became of it, in words that hold nothing of its contents."""
+def hear(work: Work, mail: Incoming, proof: Proof, refusal: Refusal | None) -> str:
+    """Carry out a mail, which may raise `Refusal`; or given that refusal, answer with it.
+
+    Gives what became of the mail, in words that hold nothing of its contents.
+    """
     caller = identify(work, mail, proof)
     if reason := objection(work, caller):
         return reason
@@ -41,7 +44,7 @@ def hear(work: Work, mail: Incoming, proof: Proof) -> str:
     person = caller.person or work.person(mail.sender)
     if caller.owner and not caller.holds_ticket:
         return _turn_away(work, caller, caller.owner, person)
-    return _Exchange(work, caller, person).run()
+    return _Exchange(work, caller, person).run(refusal)
 
 
 def answer_to(work: Work, person: Person, mail: Incoming) -> Letter:
@@ -75,16 +78,15 @@ class _Exchange:
         self.trust = caller.trust
         self.sender_name = caller.mail.sender_name
         self.held = Held.load(self.ticket.held) if self.ticket and self.ticket.held else None
-        self.context = self._find_context()
+        self.context = self._find_context(caller.table_id)
 
-    def run(self) -> str:
+    def run(self, refusal: Refusal | None) -> str:
         work = self.work
-        if self.trust:
+        if self.trust and (self.person.bouncing or not self.person.proved):
             self.person.proved, self.person.bouncing = True, False
-        try:
-            with work.attempt():
-                outcome, idle = self._carry_out()
-        except Refusal as refusal:
+        if refusal is None:
+            outcome, idle = self._carry_out()
+        else:
             self._refuse(refusal)
             unread = isinstance(refusal, NoCommand)
             outcome = "answered: no command found" if unread else "answered with an error"
@@ -99,10 +101,9 @@ class _Exchange:
             return "not answered: too many mails in a row that play no part in a game"
         return outcome
 
-    def _find_context(self) -> Context:
-        if self.ticket and self.ticket.member_id:
-            member = self.work.session.get_one(Member, self.ticket.member_id)
-            return Context(member.table_id, member.id, self.ticket.asked, by_token=True)
+    def _find_context(self, table_id: int | None) -> Context:
+        if self.ticket and table_id:
+            return Context(table_id, self.ticket.member_id, self.ticket.asked, by_token=True)
         if self.held and self.held.context.table_id:
             return self.held.context
         tables = self.work.live_tables(self.person)

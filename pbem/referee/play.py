@@ -11,7 +11,8 @@ from pbem.kit.match import Entry, Match
 from pbem.referee import clock, orders
 from pbem.referee.room import Room, mention
 from pbem.referee.standings import update_standings
-from pbem.store.models import LogEntry, Member, Role, Status, TranslationJob
+from pbem.store.journal import Logged
+from pbem.store.models import Member, Role, Status, TranslationJob
 
 STARTED = "The game has started."
 MISSES_ALLOWED = 2
@@ -88,7 +89,7 @@ def miss_deadline(room: Room, member: Member) -> None:
     assert decision
     member.missed += 1
     in_a_row = member.missed_in_a_row = member.missed_in_a_row + 1
-    room.announce(f"The deadline passed for {mention(member)}.", key=False)
+    # Only they are told, or the table would learn that a translator changed nothing.
     room.confide(member, f"You missed your deadline, so {decision.default} was played for you.")
     enter(room, Entry("missed", member.seat))
     if in_a_row >= MISSES_ALLOWED and not room.match.over:
@@ -128,7 +129,7 @@ def end(room: Room, status: Status) -> None:
 def undo(room: Room) -> None:
     """Take back the last move that a person made or missed, and all that followed from it."""
     log = room.log()
-    standing: list[LogEntry] = []
+    standing: list[Logged] = []
     for row in log:
         if row.entry["kind"] == "undo":
             del standing[row.entry["keep"] :]

@@ -82,30 +82,30 @@ def _post(work: Work, letter: Letter, address: str) -> None:
         attachments=rendering.attachments,
     )
     asks = page.kind in _URGENT or bool(room and member and room.awaits(member))
-    work.session.add(
-        OutboxItem(
-            lane=f"{person.id} {room.table.id if room else ''}",
-            recipient=address,
-            person_id=person.id if person.address else None,
-            kind=page.kind,
-            priority=0 if asks else 1,
-            raw=write_mail(mail),
-            created=work.now,
-            not_before=0,
-        )
+    work.journal.add(
+        OutboxItem,
+        lane=f"{person.id} {room.table.id if room else ''}",
+        recipient=address,
+        person_id=person.id if person.address else None,
+        kind=page.kind,
+        priority=0 if asks else 1,
+        raw=write_mail(mail),
+        created=work.now,
+        not_before=0,
     )
     if room and member:
         member.seen = room.table.events
     if person.address:
-        work.session.add(_ticket(work, letter, token, page, rendering.text))
+        _issue_ticket(work, letter, token, page, rendering.text)
 
 
-def _ticket(work: Work, letter: Letter, token: str, page: Page, text: str) -> Ticket:
+def _issue_ticket(work: Work, letter: Letter, token: str, page: Page, text: str) -> None:
     member = letter.place[1] if letter.place else None
     choices = choices_in(page)
     buttons = " ".join(choice.label or choice.command for choice in choices)
     reusable = [choice.draft or choice.command for choice in choices]
-    return Ticket(
+    work.journal.add(
+        Ticket,
         token=token,
         person_id=letter.person.id,
         member_id=member.id if member else None,

@@ -57,16 +57,29 @@ class Referee:
         with self.database.transaction() as session:
             work = Work(session, self.site)
             yield work
-            for room in work.rooms.values():
-                play.settle(room)
+            try:
+                for room in work.rooms.values():
+                    play.settle(room)
+            except Refusal as refusal:
+                raise RuntimeError("a game refused its own bot's move") from refusal
             post_letters(work)
+            work.journal.write()
 
     def hear(self, item_id: int, mail: Incoming, proof: Proof) -> str | None:
-        """Handle one mail of the inbox, once. None if another process has it."""
+        """Handle one mail of the inbox, once. None if another process has it.
+
+        Whole or not at all: a refusal undoes the transaction, and a second one only answers.
+        """
+        try:
+            return self._hear(item_id, mail, proof, None)
+        except Refusal as refusal:
+            return self._hear(item_id, mail, proof, refusal)
+
+    def _hear(self, item_id: int, mail: Incoming, proof: Proof, why: Refusal | None) -> str | None:
         with self.work() as work:
             if not queues.claim_mail(work.session, item_id):
                 return None
-            outcome = hear(work, mail, proof)
+            outcome = hear(work, mail, proof, why)
             forgotten = any(letter.farewell_to for letter in work.letters.values())
             sender = None if forgotten else mail.sender
             queues.close_mail(work.session, item_id, Stage.DONE, sender, outcome, erase=forgotten)

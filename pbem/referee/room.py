@@ -1,13 +1,14 @@
 """One table with everyone at it, loaded and locked for the length of a transaction."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable
 from functools import cached_property
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from pbem.kit import EVERYONE, Event, Refusal
 from pbem.kit.match import AnyGame, Entry, Match, Opening
+from pbem.store.journal import Happening, Journal, Logged
 from pbem.store.models import LIVE, LogEntry, Member, Person, Role, Status, StoredEvent, Table
 
 
@@ -21,29 +22,36 @@ def mention(member: Member) -> str:
     return f"<@{member.id}>"
 
 
-def may_see(member: Member, event: StoredEvent) -> bool:
+def may_see(member: Member, event: Happening) -> bool:
     if event.speaker_id in member.muted:
         return False
     seat = member.seat if member.role == Role.SEATED else None
     return any(name in ("*", seat, private(member)) for name in event.audience)
 
 
+_MEMBERS = (
+    select(Member, Person)
+    .join(Person, isouter=True)
+    .where(col(Member.table_id) == bindparam("table_id"))
+    .order_by(col(Member.id))
+    .execution_options(populate_existing=True)
+)
+
+
 class Room:
-    def __init__(self, session: Session, table: Table, game: AnyGame, now: float) -> None:
+    def __init__(
+        self, session: Session, journal: Journal, table: Table, game: AnyGame, now: float
+    ) -> None:
         self.session = session
+        self.journal = journal
         self.table = table
         self.game = game
         self.now = now
-        rows = session.exec(
-            select(Member, Person)
-            .join(Person, isouter=True)
-            .where(Member.table_id == table.id)
-            .order_by(col(Member.id))
-            .execution_options(populate_existing=True)  # any read before the lock may be stale
-        ).all()
+        rows = session.exec(_MEMBERS, params={"table_id": table.id}).all()
         self.members = [member for member, _ in rows]
         self.people = {member.id: person for member, person in rows if person}
-        self.fresh_events: list[StoredEvent] = []
+        self.fresh_events: list[Happening] = []
+        self._fresh_entries: list[Logged] = []
         self.woken: set[int] = set()
         """The members who are owed a mail when this transaction ends."""
         self.asked_now: set[int] = set()
@@ -108,16 +116,10 @@ class Room:
             self.woken.add(member.id)
 
     def record(self, event: Event, speaker_id: int | None = None) -> None:
-        stored = StoredEvent(
-            table_id=self.table.id,
-            number=self.table.events,
-            audience=list(event.audience),
-            text=event.text,
-            quotes=[[quote.label, quote.text] for quote in event.quotes],
-            speaker_id=speaker_id,
-        )
+        quotes = [[quote.label, quote.text] for quote in event.quotes]
+        stored = Happening(self.table.events, list(event.audience), event.text, quotes, speaker_id)
         self.table.events += 1
-        self.session.add(stored)
+        self.journal.add(StoredEvent, table_id=self.table.id, **stored._asdict())
         self.fresh_events.append(stored)
         for member in self.members:
             person = self.people.get(member.id)
@@ -125,16 +127,9 @@ class Room:
             if person and present and (event.key or person.all_updates) and may_see(member, stored):
                 self.woken.add(member.id)
 
-    def events_for(self, member: Member, since: int) -> list[StoredEvent]:
+    def events_for(self, member: Member, since: int) -> list[Happening]:
         first_fresh = self.table.events - len(self.fresh_events)
-        older: Sequence[StoredEvent] = ()
-        if since < first_fresh:
-            older = self.session.exec(
-                select(StoredEvent)
-                .where(StoredEvent.table_id == self.table.id)
-                .where(StoredEvent.number >= since, StoredEvent.number < first_fresh)
-                .order_by(col(StoredEvent.number))
-            ).all()
+        older = self.journal.events(self.table.id, since) if since < first_fresh else []
         events = [*older, *self.fresh_events]
         return [event for event in events if event.number >= since and may_see(member, event)]
 
@@ -165,27 +160,16 @@ class Room:
     def awaits(self, member: Member) -> bool:
         return self.table.status == Status.PLAYING and member.decision is not None
 
-    def log(self) -> Sequence[LogEntry]:
-        return self.session.exec(
-            select(LogEntry)
-            .where(LogEntry.table_id == self.table.id)
-            .order_by(col(LogEntry.number))
-        ).all()
+    def log(self) -> list[Logged]:
+        return [*self.journal.log(self.table.id), *self._fresh_entries]
 
     def append(self, entry: Entry, *, reveals: bool = False, automatic: bool = False) -> None:
         """Log an input that the match has just taken."""
-        self.table.entries += 1
-        self.session.add(
-            LogEntry(
-                table_id=self.table.id,
-                number=self.table.entries,
-                entry=asdict(entry),
-                seal=self.match.seal,
-                at=self.now,
-                reveals=reveals,
-                automatic=automatic,
-            )
-        )
+        table = self.table
+        table.entries += 1
+        row = Logged(table.entries, vars(entry), self.match.seal, self.now, reveals, automatic)
+        self.journal.add(LogEntry, table_id=table.id, **row._asdict())
+        self._fresh_entries.append(row)
         self.save_match()
 
     def save_match(self) -> None:

@@ -1,8 +1,8 @@
 """One transaction's worth of refereeing: the tables it touches and the letters it owes."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from pbem.kit import Refusal
@@ -10,37 +10,33 @@ from pbem.referee.letter import Letter
 from pbem.referee.room import Room
 from pbem.referee.site import Site
 from pbem.store.database import upsert
+from pbem.store.journal import Journal
 from pbem.store.models import LIVE, Member, Person, Role, Table
+
+_LOCK_TABLE = (
+    select(Table)
+    .where(col(Table.id) == bindparam("id"))
+    .with_for_update(key_share=True)
+    .execution_options(populate_existing=True)
+)
 
 
 class Work:
     def __init__(self, session: Session, site: Site) -> None:
         self.session = session
+        self.journal = Journal(session)
         self.site = site
         self.now = site.clock()
         self.rooms: dict[int, Room] = {}
         self.letters: dict[int, Letter] = {}
         """By person, for one incoming mail causes at most one mail to each."""
 
-    @contextmanager
-    def attempt(self) -> Iterator[None]:
-        """Whole or not at all: if it raises, nothing was changed and nobody is owed a letter."""
-        try:
-            with self.session.begin_nested():
-                yield
-        except Refusal:
-            self.session.expire_all()
-            self.rooms.clear()
-            self.letters.clear()
-            raise
-
     def room(self, table_id: int) -> Room:
+        """The table, locked. Whatever was read of it or its people before is read afresh."""
         if table_id not in self.rooms:
-            table = self.session.get_one(
-                Table, table_id, with_for_update=True, populate_existing=True
-            )
+            table = self.session.exec(_LOCK_TABLE, params={"id": table_id}).one()
             game = self.site.games[table.game].at_version(table.rules_version)
-            self.rooms[table_id] = Room(self.session, table, game, self.now)
+            self.rooms[table_id] = Room(self.session, self.journal, table, game, self.now)
         return self.rooms[table_id]
 
     def table_id(self, name: str) -> int | None:

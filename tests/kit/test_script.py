@@ -5,8 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pbem.kit import Refusal
+from pbem.kit.command import LONGEST_TEXT, Command
+from pbem.kit.grammar import Grammar
 from pbem.kit.registry import installed_games
-from pbem.kit.script import LONGEST_TEXT, MOST_COMMANDS, MOST_LINES, read_script
+from pbem.kit.script import MOST_COMMANDS, MOST_LINES, read_script
 from pbem.referee.commands.catalogue import catalogue
 from pbem.referee.site import Site
 
@@ -197,6 +199,18 @@ def test_limits(fits, too_much):
     script(fits)
     with pytest.raises(Refusal, match="at most"):
         script(fits + too_much)
+
+
+def test_an_optional_keyword_is_kept_only_if_typed():
+    grammar = Grammar([Command("BOW [VERY LOW]", "Bow")])
+    assert [str(grammar.parse(typed)) for typed in ("bow", "bow very low")] == [
+        "BOW",
+        "BOW VERY LOW",
+    ]
+
+
+def test_an_edit_may_be_as_long_as_a_draft_that_the_machine_lengthened():
+    assert read("EDIT " + "x" * (LONGEST_TEXT + 500), game="messenger")
 
 
 GRAMMARS = [known(game).grammar for game in (None, *SITE.games)]

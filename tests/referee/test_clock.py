@@ -169,6 +169,7 @@ def test_a_silent_translator_forwards(office):
     translator = party.mover
     falls_in(office, translator, DAY)
     assert party.mover.state["view"]["offer"]["price"] == 3
+    assert not any("deadline" in player.reply("HISTORY") for player in party.others(translator))
 
 
 @pytest.mark.parametrize("how", ["RESIGN", "UNSUBSCRIBE", "FORGET ME", "ban"])

@@ -32,7 +32,7 @@ from pbem.kit import (
     Start,
     Translation,
 )
-from pbem.kit.page import Block
+from pbem.kit.page import Block, Quote
 
 
 class Messenger(Game[State, View]):
@@ -143,6 +143,10 @@ class Messenger(Game[State, View]):
 
     def show(self, view: View) -> Sequence[Block]:
         return show(view)
+
+    def words_from(self, view: View, seat: str) -> Sequence[Quote]:
+        arrived = {"The last message, as it arrived": view.heard, "The draft in hand": view.draft}
+        return [Quote(label, text) for label, text in arrived.items() if text]
 
     def dossier(self, state: State, facts: Sequence[object]) -> Sequence[Block]:
         return dossier(state.rules, facts)

@@ -94,8 +94,8 @@ def catalogue(site: Site, game: AnyGame | None, *, started: bool) -> Catalogue:
             spec.pattern,
             spec.summary,
             {name: slots[name] for name in re.findall(r"<(.*?)>", spec.pattern)},
-            spec.text,
-            spec.aliases,
+            text=spec.text,
+            aliases=spec.aliases,
             answers=(),
         ): spec
         for spec in SPECS

@@ -3,8 +3,6 @@
 from copy import deepcopy
 from dataclasses import replace
 
-from sqlmodel import col, select
-
 from pbem.kit import Move, Refusal
 from pbem.kit.match import Entry
 from pbem.kit.page import Quote
@@ -14,7 +12,7 @@ from pbem.referee.call import Call
 from pbem.referee.commands.catalogue import Trust, catalogue, command
 from pbem.referee.guard import guard_text
 from pbem.referee.room import Room, private
-from pbem.store.models import Member, StoredEvent
+from pbem.store.models import Member
 
 _MOST_REPORTED = 30
 
@@ -125,11 +123,7 @@ def report(call: Call, move: Move) -> None:
     if not moderators:
         raise Refusal(f"No moderator is free to look at this table. MUTE {other.seat} still works.")
     limits.spend(work, limits.REPORTS, call.person.address)
-    spoken = work.session.exec(
-        select(StoredEvent)
-        .where(StoredEvent.table_id == room.table.id, StoredEvent.speaker_id == other.id)
-        .order_by(col(StoredEvent.number))
-    )
+    spoken = [e for e in work.journal.events(room.table.id, 0) if e.speaker_id == other.id]
     words = [
         Quote(f"From {other.seat}", text)
         for event in spoken
