@@ -151,8 +151,8 @@ class _Reader:
         move = replace(move, text=self.text.strip())
         if len(move.text) > move.command.longest_text:
             raise Refusal(
-                f"A message may have at most {move.command.longest_text} characters, and this one has "
-                f"{len(move.text)}.",
+                f"A message may have at most {move.command.longest_text} characters, and this "
+                f"one has {len(move.text)}.",
                 move.typed,
             )
         if move.text == f"<{move.command.text}>":
