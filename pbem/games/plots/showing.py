@@ -13,7 +13,7 @@ def show(view: View) -> list[Block]:
     if not view.deciding and (near := warning(view)):
         blocks.append(Text(near, "warning"))
     blocks.append(Heading(f"On the table: {len(view.deals)} of {len(view.order)} deals"))
-    blocks += [_deal(view, deal) for deal in view.deals]
+    blocks += [_deal(view, deal) for deal in view.deals] or [Text("The table is empty.", "small")]
     if sealed := _sealed(view):
         blocks += [Heading("Your sealed cards"), Facts(sealed, secret=True)]
     blocks.append(Heading("Players, in turn order"))

@@ -1,0 +1,100 @@
+"""A mail of each kind, from games played at an `Office`."""
+
+import random
+import re
+
+from pbem.referee.durations import HOUR
+
+GMAIL_CLIPS_AT = 100_000
+NAMES = ("Fox", "Owl", "Hare", "Wolf", "Lynx", "Crow")
+SPEECHES = (
+    "We need your lumber before the winter. I can promise you a small gift as well.",
+    "Our forests are old and the wood is good. We cannot sell it for so little, my friend.",
+)
+
+
+def size_as_sent(mail):
+    """Without the attachments, which are not part of what is shown."""
+    parts = mail.headers.walk()
+    return len(mail.raw) - sum(len(part.get_payload()) for part in parts if part.get_filename())
+
+
+def eager(rng):
+    """Chooses among Plots' moves so that the table fills up before it is cashed in."""
+    odds = {"DEAL": 4, "RAISE": 5, "RIDE": 3, "REDEEM": 2, "ACCEPT": 6, "DECLINE": 1, "PASS": 0.01}
+
+    def choose(state):
+        choices = state["choices"]
+        return rng.choices(choices, [odds[choice.split()[0]] for choice in choices])[0]
+
+    return choose
+
+
+def haggler(offers):
+    """Plays Messenger to a deal after this many offers. Translators change a word."""
+    made = []
+
+    def choose(state):
+        if draft := state["view"]["draft"]:
+            return "EDIT " + re.sub(r"\w{5,}", "goats", draft, count=1)
+        if len(made) == offers:
+            return "ACCEPT"
+        made.append(SPEECHES[len(made) % 2])
+        return f"OFFER {2 + len(made) % 4} RED 1 GREEN 2\n{made[-1]}"
+
+    return choose
+
+
+def gallery(office):
+    return site_mails(office) | plots_mails(office) | messenger_mails(office)
+
+
+def site_mails(office):
+    host, guest = office.player("Stoat"), office.player("Vole")
+    return {
+        "help": host.write("HELP"),
+        "rules": host.write("RULES plots"),
+        "confirm": host.write(f"NEW plots WITH {guest.address} players=3"),
+        "lobby": host.reply("CONFIRM"),
+        "invitation": guest.last,
+    }
+
+
+def plots_mails(office, players=6, cards=3):
+    party = office.party("plots", players, f"cards={cards}", names=NAMES)
+    first = party.mover
+    party.others(first)[0].reply(
+        f"TELL {first.seat} Trust me this once.\nI have never lied to you."
+    )
+    mails = {"plots-whisper": first.last, "error": first.reply("DAEL blue cooperate")}
+    office.advance(60 * HOUR)
+    mails["reminder"] = first.last
+    assert mails["reminder"].kind == "reminder"
+    party.play_out(eager(random.Random(1)))
+    everything = [mail for player in party for mail in player.mails if mail.state]
+
+    def fullest(kind, asking=""):
+        fitting = (
+            m for m in everything if m.kind == kind and asking in "".join(m.state["choices"])
+        )
+        return max(fitting, key=lambda mail: len(mail.html))
+
+    return mails | {
+        "plots-turn": fullest("turn", "PASS"),
+        "plots-answer": fullest("turn", "ACCEPT"),
+        "update": fullest("update"),
+        "plots-result": party[0].last,
+    }
+
+
+def messenger_mails(office):
+    party = office.party("messenger", 4, "languages=mild", names=NAMES)
+    opening = party.mover.last
+    choose, asked = haggler(2), []
+    party.play_out(lambda state: asked.append(party.mover.last) or choose(state))
+    return {
+        "messenger-opening": opening,
+        "messenger-translator": asked[2],
+        "messenger-offer": asked[-1],
+        "messenger-result": party[0].last,
+    }
