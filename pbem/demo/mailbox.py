@@ -2,12 +2,11 @@
 
 import html
 import re
-import smtplib
 import socket
 from collections.abc import Awaitable, Callable
 from email.message import EmailMessage
 from typing import Any
-from urllib.parse import parse_qs, quote, unquote, urlsplit
+from urllib.parse import parse_qs, quote, urlsplit
 
 import uvicorn
 from pydantic import BaseModel, ValidationError
@@ -91,8 +90,6 @@ class _Mailbox:
             await run_in_threadpool(self.office.send, mail)
         except ValidationError:
             raise HTTPException(400, "That is not a mail.") from None
-        except smtplib.SMTPRecipientsRefused:
-            raise HTTPException(400, f"The demo delivers only to {SERVER}.") from None
         except (ValueError, OSError) as error:
             raise HTTPException(400, f"The mail was not sent: {error}") from None
         return Response(status_code=204)
@@ -102,8 +99,10 @@ class _Mailbox:
             raise HTTPException(404, "There is no such mailbox.")
         if draft.link:
             link = urlsplit(draft.link)
+            if re.sub(r"\+[a-z0-9]+@", "@", link.path) != SERVER:
+                raise HTTPException(400, f"The demo delivers only to {SERVER}.")
             subject = parse_qs(link.query).get("subject", [""])[0]
-            return new_mail(draft.sender, draft.text, subject, unquote(link.path))
+            return new_mail(draft.sender, draft.text, subject, link.path)
         if draft.answers is None:
             return new_mail(draft.sender, draft.text)
         return reply_to(self._mail(draft.answers), draft.text)
