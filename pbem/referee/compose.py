@@ -199,12 +199,11 @@ class _TablePage:
         if self.room.awaits(member):
             self._add(Heading("Your reply"), Replies(game.hints(view), game.choices(view)))
         extras = game.extras(view)
-        forms: dict[str, list[str]] = {}
+        examples: dict[str, str] = {}
         for extra in extras:
-            forms.setdefault(extra.group or "Also", []).append(extra.command)
-        hints = [(purpose, " or ".join(commands)) for purpose, commands in forms.items()]
+            examples.setdefault(extra.group or "Also", extra.command)
         if extras:
-            self._add(Heading("At any time"), Replies(hints, extras, main=False))
+            self._add(Heading("At any time"), Replies(list(examples.items()), extras, main=False))
         self.page.footer.append("Lost? Reply HELP, RULES or STATUS.")
 
     def _verdict(self) -> str:
