@@ -1,6 +1,10 @@
 """Opening a site's folder and database, as the settings name them."""
 
+import logging
 import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy.exc import DBAPIError
@@ -9,11 +13,18 @@ from pbem.config import Settings
 from pbem.errors import OperatorError
 from pbem.kit import Facilities
 from pbem.kit.registry import installed_games
+from pbem.operate.snapshot import refuse_newer
 from pbem.referee.referee import Referee
 from pbem.referee.site import Site
-from pbem.store.database import Database, default_url
-from pbem.store.schema import migrate
+from pbem.store.database import Database, default_url, sqlite_file
+from pbem.store.schema import migrate, revision_of
 from pbem.translate.shelf import Shelf
+
+log = logging.getLogger(__name__)
+
+
+class NoSiteError(OperatorError):
+    """No server has run with these settings yet."""
 
 
 def database_url(settings: Settings) -> str:
@@ -35,13 +46,48 @@ def open_database(settings: Settings) -> Database:
     """The site's database, created or migrated as needed."""
     make_data_dir(settings.data_dir)
     database = Database(database_url(settings))
-    try:
-        migrate(database)
-    except DBAPIError as error:
-        key = "database_url" if settings.database_url else "data_dir"
-        reason = str(error.orig).strip().splitlines()[0]
-        raise OperatorError(f"the database of {key} cannot be opened: {reason}") from None
+    with _explained(settings):
+        migrate(database, partial(_back_up, settings, database))
     return database
+
+
+@contextmanager
+def existing_database(settings: Settings) -> Iterator[Database]:
+    """The site's database as it is: neither created nor migrated, as a server may be using it."""
+    with closing(Database(database_url(settings))) as database:
+        with _explained(settings):
+            revision = None
+            if (file := sqlite_file(database_url(settings))) is None or file.exists():
+                with database.reading() as session:
+                    revision = revision_of(session.connection())
+        if revision is None:
+            raise NoSiteError(
+                f"there is no site in {file or 'the database of database_url'}. "
+                "Check --config, or start pbem serve to make one."
+            )
+        refuse_newer("The database", revision)
+        yield database
+
+
+@contextmanager
+def _explained(settings: Settings) -> Iterator[None]:
+    try:
+        yield
+    except (DBAPIError, OSError) as error:
+        key = "database_url" if settings.database_url else "data_dir"
+        reason = str(getattr(error, "orig", error)).strip().splitlines()[0]
+        raise OperatorError(f"the database of {key} cannot be opened: {reason}") from None
+
+
+def _back_up(settings: Settings, database: Database, revision: str) -> None:
+    from pbem.operate.backup import write_backup
+
+    file = settings.data_dir / f"before-upgrade-from-{revision}.zip"
+    try:
+        write_backup(settings, database, file)
+    except OperatorError as error:
+        raise OperatorError(f"the database is not upgraded without a backup: {error}") from None
+    log.info("the database is backed up in %s, and will now be upgraded", file)
 
 
 def open_referee(settings: Settings) -> Referee:

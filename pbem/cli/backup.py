@@ -1,0 +1,43 @@
+"""`pbem backup` and `pbem restore`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pbem.cli.options import ConfigFile
+from pbem.config import load_settings
+from pbem.daemon.opening import existing_database
+from pbem.errors import OperatorError
+from pbem.kit.words import count
+from pbem.operate.backup import dated_file, rotate, write_backup
+from pbem.operate.restore import restore_backup
+
+
+def backup(
+    file: Annotated[Path, typer.Argument(help="The file to write, or a folder for a dated one.")],
+    keep: Annotated[
+        int | None, typer.Option(min=1, help="In a folder, keep only this many dated backups.")
+    ] = None,
+    config: ConfigFile = None,
+) -> None:
+    """Write a consistent copy of the site. The server may be running."""
+    settings = load_settings(config)
+    into_folder = file.is_dir()
+    if keep and not into_folder:
+        raise OperatorError(f"--keep goes with a folder that exists, and {file} is not one.")
+    target = dated_file(file) if into_folder else file
+    with existing_database(settings) as database:
+        write_backup(settings, database, target)
+    typer.echo(f"Wrote {target}.")
+    if keep and (removed := rotate(target, keep)):
+        typer.echo(f"Removed {count(removed, 'older backup')}.")
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file that pbem backup wrote.")],
+    config: ConfigFile = None,
+) -> None:
+    """Bring a backup back, where there is no site yet."""
+    for line in restore_backup(load_settings(config), file):
+        typer.echo(line)

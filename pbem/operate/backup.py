@@ -1,0 +1,132 @@
+"""Writing a backup: a ZIP file of a manifest, the database as SQLite, and the operator's files."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from pydantic import BaseModel
+from sqlalchemy.exc import DBAPIError
+
+from pbem.config import Settings
+from pbem.daemon.accounts import TOKEN_FILE
+from pbem.errors import OperatorError
+from pbem.kit.registry import installed_games
+from pbem.operate.figures import release
+from pbem.operate.snapshot import damage_in, take_snapshot
+from pbem.store.database import Database
+
+FORMAT = 1
+MANIFEST = "pbem-backup.json"
+DATABASE = "database.sqlite3"
+FILES = "files/"
+
+_DATED = "pbem-%Y%m%dT%H%M%SZ.zip"
+_DATED_PATTERN = f"pbem-{'[0-9]' * 8}T{'[0-9]' * 6}Z.zip"
+
+
+class Manifest(BaseModel):
+    """Stored, so the names must stay."""
+
+    format: int
+    release: str
+    revision: str
+    address: str
+    created: datetime
+    files: list[str]
+    """Paths within `data_dir`. In the archive they are under `files/`."""
+
+
+def write_backup(settings: Settings, database: Database, target: Path) -> None:
+    """`target` is either left as it was, or is a whole backup on disk that only its owner reads."""
+    try:
+        if target.exists() and not _may_replace(target):
+            raise OperatorError(f"{target} is there already, and is no backup. Give another name.")
+        with TemporaryDirectory(prefix=".pbem-backup-", dir=target.parent) as scratch:
+            snapshot, archive = Path(scratch, DATABASE), Path(scratch, "archive")
+            revision = take_snapshot(database, snapshot)
+            if damage := damage_in(snapshot):
+                raise OperatorError(f"the database is damaged, so no backup was written: {damage}")
+            with archive.open("wb") as file:
+                os.fchmod(file.fileno(), 0o600)
+                with ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as zipped:
+                    _pack(zipped, settings, snapshot, revision)
+                file.flush()
+                os.fsync(file.fileno())
+            archive.replace(target)
+        sync(target.parent)
+    except (OSError, DBAPIError, sqlite3.Error) as error:
+        raise OperatorError(f"{target} was not written: {reason(error, settings)}") from None
+
+
+def dated_file(folder: Path) -> Path:
+    return folder / time.strftime(_DATED, time.gmtime())
+
+
+def rotate(newest: Path, keep: int) -> int:
+    """Remove the oldest dated backups beside `newest`, and give their number."""
+    others = sorted(set(newest.parent.glob(_DATED_PATTERN)) - {newest}, reverse=True)
+    for path in others[keep - 1 :]:
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as error:
+            raise OperatorError(f"{path} cannot be removed: {error.strerror}") from None
+    return len(others[keep - 1 :])
+
+
+def reason(error: Exception, settings: Settings) -> str:
+    """In one line, and without the rows that a database's error may quote."""
+    if isinstance(error, OSError) and error.strerror:
+        ours = error.filename and Path(error.filename).is_relative_to(settings.data_dir)
+        named = ours and ".pbem-" not in str(error.filename)
+        return f"{error.filename}: {error.strerror}" if named else error.strerror
+    return str(getattr(error, "orig", error)).strip().partition("\n")[0]
+
+
+def sync(path: Path) -> None:
+    handle = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)
+
+
+def _may_replace(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    try:
+        with ZipFile(path) as zipped:
+            return MANIFEST in zipped.namelist()
+    except BadZipFile:
+        return not path.stat().st_size
+
+
+def _pack(zipped: ZipFile, settings: Settings, snapshot: Path, revision: str) -> None:
+    names = sorted({path.as_posix() for path in _own_files(settings)})
+    manifest = Manifest(
+        format=FORMAT,
+        release=release(),
+        revision=revision,
+        address=settings.address,
+        created=datetime.now(UTC).replace(microsecond=0),
+        files=names,
+    )
+    zipped.writestr(MANIFEST, manifest.model_dump_json(indent=2))
+    zipped.write(snapshot, DATABASE)
+    for name in names:
+        zipped.write(settings.data_dir / name, FILES + name)
+
+
+def _own_files(settings: Settings) -> Iterator[Path]:
+    """Only what is known to be ours: `data_dir` may hold models, old backups or anything."""
+    folder = settings.data_dir.resolve()
+    found = [folder / TOKEN_FILE]
+    if key := settings.dkim_key_file:
+        found.append(key.parent.resolve() / key.name)
+    for game in installed_games().values():
+        found += [path for name in game.additions for path in (folder / name).rglob("*")]
+    return (p.relative_to(folder) for p in found if p.is_relative_to(folder) and p.is_file())

@@ -1,0 +1,61 @@
+"""How big and how busy a site is, for `pbem status` and `/metrics`."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+from sqlalchemy import func
+from sqlmodel import Session, col, select
+
+from pbem.referee.durations import DAY
+from pbem.store import queues
+from pbem.store.models import InboxItem, OutboxItem, Person, Stage, Status, Table
+
+
+@dataclass(frozen=True)
+class Queue:
+    waiting: int
+    oldest_seconds: float
+
+
+@dataclass(frozen=True)
+class Figures:
+    """`pbem status --json` prints these names, so they must stay."""
+
+    queues: dict[str, Queue]
+    tables: dict[str, dict[str, int]]
+    """By game, and then by status."""
+    people: int
+    received: int
+    """In the last 24 hours, as is `sent`."""
+    sent: int
+    set_aside: int
+
+
+def release() -> str:
+    return version("pbem")
+
+
+def read_queues(session: Session, now: float) -> dict[str, Queue]:
+    return {
+        name: Queue(depth.waiting, round(max(now - (depth.oldest or now), 0), 3))
+        for name, depth in queues.depths(session).items()
+    }
+
+
+def read_figures(session: Session, now: float) -> Figures:
+    def count(*where: Any) -> int:
+        return session.exec(select(func.count()).where(*where)).one()
+
+    tables: dict[str, dict[str, int]] = {}
+    grouped = select(Table.game, Table.status, func.count()).group_by(Table.game, Table.status)
+    for game, status, number in session.exec(grouped):
+        tables.setdefault(game, dict.fromkeys(map(str, Status), 0))[status] = number
+    return Figures(
+        queues=read_queues(session, now),
+        tables=tables,
+        people=count(col(Person.proved), col(Person.address).is_not(None)),
+        received=count(InboxItem.arrived > now - DAY),
+        sent=count(col(OutboxItem.sent) > now - DAY, OutboxItem.stage == Stage.DONE),
+        set_aside=count(InboxItem.stage == Stage.SET_ASIDE),
+    )

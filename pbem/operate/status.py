@@ -1,0 +1,88 @@
+"""What `pbem status` shows."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sqlalchemy.exc import DBAPIError
+
+from pbem.config import Settings
+from pbem.daemon.opening import existing_database
+from pbem.daemon.timekeeper import HEARTBEAT
+from pbem.daemon.vitals import stuck_queues
+from pbem.daemon.worker import explain
+from pbem.errors import OperatorError
+from pbem.kit.words import count
+from pbem.operate.beacon import Process, running
+from pbem.operate.figures import Figures, read_figures
+from pbem.referee.durations import MINUTE, tell_duration
+from pbem.store.marks import read_mark
+from pbem.store.schema import revision_of, revisions
+
+
+@dataclass(frozen=True)
+class Status:
+    """`pbem status --json` prints these names, so they must stay."""
+
+    address: str
+    running: bool
+    processes: list[Process]
+    """Those on this machine."""
+    problems: dict[str, str]
+    figures: Figures | None
+
+    @property
+    def healthy(self) -> bool:
+        return self.running and not self.problems
+
+
+def site_status(settings: Settings) -> Status:
+    processes = running(settings.data_dir)
+    problems = {part: text for process in processes for part, text in process.problems.items()}
+    figures, elsewhere, now = None, False, time.time()
+    try:
+        with existing_database(settings) as database, database.reading() as session:
+            if revision_of(session.connection()) != revisions()[-1]:
+                raise OperatorError(
+                    "it is from an older release. Restart the server to upgrade it."
+                )
+            figures = read_figures(session, now)
+            beating = now - (read_mark(session, HEARTBEAT) or 0) < MINUTE
+            elsewhere = beating and not database.is_sqlite
+        problems |= stuck_queues(figures.queues)
+    except OperatorError as error:
+        problems["database"] = str(error)
+    except DBAPIError as error:
+        problems["database"] = explain(error)
+    return Status(settings.address, bool(processes) or elsewhere, processes, problems, figures)
+
+
+def tell_status(status: Status, now: float) -> Iterator[str]:
+    name = status.address or "The server"
+    if not status.running:
+        yield f"{name} is not running."
+    else:
+        yield f"{name} is running{', with problems' if status.problems else ', and all is well'}."
+    for part, problem in status.problems.items():
+        yield _row("Problem", f"{part}: {problem}")
+    for process in status.processes:
+        age, duties = tell_duration(now - process.since), " and ".join(process.duties)
+        yield _row("Process", f"{process.pid}, pbem {process.release}, {duties}, up for {age}")
+    if status.running and not status.processes:
+        yield _row("Process", "none on this machine, but the clock ran within the last minute")
+    if (figures := status.figures) is None:
+        return
+    for game, by_status in sorted(figures.tables.items()):
+        numbers = ", ".join(f"{number} {state}" for state, number in by_status.items() if number)
+        yield _row("Tables", f"{game}: {numbers}")
+    yield _row("People", str(figures.people))
+    yield _row("Mail", f"{figures.received} received and {figures.sent} sent in 24 hours")
+    if figures.set_aside:
+        yield _row("Set aside", f"{count(figures.set_aside, 'mail')}: see pbem admin queue")
+    for name, queue in figures.queues.items():
+        oldest = f", the oldest for {tell_duration(queue.oldest_seconds)}" if queue.waiting else ""
+        yield _row("Queue", f"{name}: {queue.waiting} waiting{oldest}")
+
+
+def _row(label: str, text: str) -> str:
+    return f"  {label:10}{text}"
