@@ -10,18 +10,19 @@ from tests.support.office import Office
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--postgres",
-        action="store_true",
-        help="give the tests databases in a throw-away PostgreSQL, and not SQLite files",
+        "--database",
+        choices=("sqlite", "postgresql"),
+        default="sqlite",
+        help="where the tests' databases are: in files, or in a throw-away PostgreSQL",
     )
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "sqlite: about SQLite itself, so left out by --postgres")
+    config.addinivalue_line("markers", "sqlite: about SQLite itself, so skipped on PostgreSQL")
 
 
 def pytest_runtest_setup(item):
-    if item.config.getoption("postgres") and item.get_closest_marker("sqlite"):
+    if item.config.getoption("database") != "sqlite" and item.get_closest_marker("sqlite"):
         pytest.skip("about SQLite")
 
 
@@ -44,7 +45,7 @@ def empty_database(tmp_path_factory):
 
 @pytest.fixture
 def new_database_url(request, empty_database, tmp_path):
-    if not request.config.getoption("postgres"):
+    if request.config.getoption("database") == "sqlite":
         files = (tmp_path / f"{number}.sqlite3" for number in itertools.count())
         yield lambda: f"sqlite:///{shutil.copy(empty_database, next(files))}"
         return

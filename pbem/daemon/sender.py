@@ -35,6 +35,7 @@ def relay_is_down(session: Session) -> bool:
 
 class Sender(Worker):
     name = "sender"
+    pace = 0.025
 
     def __init__(self, settings: Settings, referee: Referee, health: Health) -> None:
         super().__init__(health)

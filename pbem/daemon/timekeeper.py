@@ -43,7 +43,9 @@ class Timekeeper:
         interrupted = abs(now - self._counted_to) > _OUTAGE
         if interrupted or now - self._noted >= _NOTE_EVERY:
             self._note(now, give_back=interrupted)
-        swept = self.referee.sweep(self._heard_up_to(now))
+        with self.referee.database.reading() as session:
+            due = sweep.due_tables(session, now)
+        swept = self.referee.sweep(self._heard_up_to(now)) if due else 0
         self._counted_to = now + time.monotonic() - began
         return bool(swept)
 
@@ -67,8 +69,8 @@ class Timekeeper:
     def _heard_up_to(self, now: float) -> float:
         """The moment up to which every mail that arrived has been handled."""
         drained = min(self.inbox.drained_at, now) if self.inbox else now
+        if self.inbox:
+            self.inbox.watcher.poll()
         with self.referee.database.reading() as session:
-            if self.inbox and sweep.due_tables(session, now):
-                self.inbox.watcher.poll()
             oldest = queues.oldest_arrival(session)
         return drained if oldest is None else min(drained, oldest)

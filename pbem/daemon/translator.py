@@ -22,6 +22,7 @@ _LONGEST_GATHERING = 1.0
 
 class Translator(Worker):
     name = "translator"
+    pace = 0.1
 
     def __init__(self, settings: Settings, referee: Referee, health: Health) -> None:
         super().__init__(health)
@@ -39,7 +40,6 @@ class Translator(Worker):
     def step(self) -> bool:
         if not self._gather():
             self.desk.tidy()
-            self.stopping.wait(_LULL)  # every move rings, and few bring a text
             return False
         with self.database.transaction() as session:
             jobs = queues.take_translations(session, self.database.presence, self.clock(), _BATCH)

@@ -1,6 +1,7 @@
 """A thread that works through one queue."""
 
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TypeVar
@@ -22,6 +23,8 @@ Outcome = TypeVar("Outcome")
 
 class Worker(ABC):
     name: str
+    pace = 0.0
+    """The least time between two looks at its queue. On a busy site, work then comes in batches."""
 
     def __init__(self, health: Health) -> None:
         self.health = health
@@ -55,6 +58,7 @@ class Worker(ABC):
     def _run(self) -> None:
         while not self.stopping.is_set():
             self._bell.clear()
+            began = time.monotonic()
             try:
                 busy = despite_clashes(self.step)
             except Exception as error:
@@ -64,6 +68,8 @@ class Worker(ABC):
             self.health.report(self.name, None)
             if not busy and not self.stopping.is_set():
                 self._bell.wait(_LOOK_AGAIN)
+                if (early := began + self.pace - time.monotonic()) > 0:
+                    time.sleep(early)
         try:
             self.finish()
         except Exception as error:

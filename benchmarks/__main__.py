@@ -1,0 +1,25 @@
+"""The benchmarks of the running server. Each can also be run as `python -m benchmarks.NAME`."""
+
+import argparse
+import subprocess
+import sys
+
+NAMES = ("throughput", "scale", "latency", "heavy_mail", "offers", "memory")
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--short", action="store_true", help="5,000 moves for memory, not 50,000")
+    short = ["--moves", "5000"] if parser.parse_args().short else []
+    failed = []
+    for name in NAMES:
+        options = short if name == "memory" else []
+        if subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *options]).returncode:
+            failed.append(name)
+        print(flush=True)
+    if failed:
+        sys.exit(f"These did not run to their end: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()

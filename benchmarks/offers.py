@@ -1,0 +1,104 @@
+"""Offers through the real daemon on the neural model, against Argos's stock settings."""
+
+import json
+import tempfile
+import time
+from pathlib import Path
+from random import Random
+
+from benchmarks.rig import row
+from benchmarks.stock_argos import OFFERS, StockArgos, survival
+from tests.support.live import LiveSite
+from tests.support.neural import neural_models
+from tests.support.players import any_choice, compose
+
+PATH = ("en", "de", "en")
+TOGETHER, ALONE, WARM_UP = OFFERS[:16], OFFERS[16:20], OFFERS[-1]
+CROWD = 100
+
+
+def seat(site, count):
+    """New tables, each waiting for its first offer."""
+    first = len(site.rows("SELECT id FROM tables"))
+    return [
+        site.party("messenger", 3, "freedu=de pottsch=de", names=[f"{x}{n}" for x in "ABC"])
+        for n in range(first, first + count)
+    ]
+
+
+def offer(parties, texts):
+    movers = [party.mover for party in parties]
+    return [compose(m.address, f"OFFER 3\n{t}", m.last) for m, t in zip(movers, texts, strict=True)]
+
+
+def deliver_offers(site, texts):
+    """The seconds from the first mail in to the last mail out, and what was heard."""
+    parties = seat(site, len(texts))
+    mails, speakers = offer(parties, texts), [party.mover for party in parties]
+    began = time.perf_counter()
+    for raw in mails:
+        site.deliver(raw)
+    for party, speaker in zip(parties, speakers, strict=True):
+        others = party.others(speaker)
+        site.wait(lambda others=others: any(each.state["your_move"] for each in others), 300)
+    return time.perf_counter() - began, [heard_at(site, party) for party in parties]
+
+
+def heard_at(site, party):
+    [(entry,)] = site.rows(
+        "SELECT entry FROM log JOIN tables ON id = table_id "
+        f"WHERE name = '{party.name}' AND entry LIKE '%\"translation\"%'"
+    )
+    return json.loads(entry)["texts"][-1]
+
+
+def stock_offers(argos, texts):
+    began = time.perf_counter()
+    heard = [argos.translate(text, PATH)[-1] for text in texts]
+    return time.perf_counter() - began, heard
+
+
+def plots_beside_a_crowd(site):
+    """The longest that a move waits while at least `CROWD` messages do."""
+    plots, choose = site.party("plots", 2, "cards=50"), any_choice(Random(1))
+    parties = seat(site, CROWD + 32)
+    texts = [OFFERS[n % len(OFFERS)].replace(".", f", {n} times.") for n in range(len(parties))]
+    for raw in offer(parties, texts):
+        site.deliver(raw)
+    site.wait(lambda: not site.rows("SELECT id FROM inbox WHERE stage = 'waiting'"))
+    waits = []
+    while len(waits) < 30 and len(site.rows("SELECT id FROM translations")) >= CROWD:
+        mover = site.wait(lambda: plots.mover)
+        began = time.perf_counter()
+        assert mover.reply(choose(mover.state)).kind != "error"
+        waits.append(time.perf_counter() - began)
+    return max(waits), len(waits)
+
+
+def main():
+    models = neural_models()
+    argos = StockArgos(models)
+    with (
+        tempfile.TemporaryDirectory(dir="/var/tmp") as folder,
+        LiveSite(Path(folder), models_dir=models) as site,
+    ):
+        stock_offers(argos, [WARM_UP])
+        deliver_offers(site, [WARM_UP])
+        theirs, stock_heard = stock_offers(argos, TOGETHER)
+        ours, heard = deliver_offers(site, TOGETHER)
+        row("16 offers together: pbem, first mail in to last out", f"{ours:.1f} s")
+        row("16 offers together: stock Argos, translation alone", f"{theirs:.1f} s")
+        row("  times as fast", f"{theirs / ours:.1f}", "at least 4")
+        meaning, stock_meaning = survival(heard, TOGETHER), survival(stock_heard, TOGETHER)
+        what = f"  chrF against stock's ({meaning:.3g} and {stock_meaning:.3g})"
+        row(what, f"{meaning / stock_meaning:.2f}", "at least 0.9")
+        pairs = [(stock_offers(argos, [t])[0], deliver_offers(site, [t])[0]) for t in ALONE]
+        theirs, ours = map(sum, zip(*pairs, strict=True))
+        row("A lone offer: times as fast", f"{theirs / ours:.1f}", "at least 1.5")
+        longest, moves = plots_beside_a_crowd(site)
+        what = f"Slowest of {moves} Plots moves while {CROWD} messages wait"
+        row(what, f"{longest:.2f} s", "under 1 s")
+
+
+if __name__ == "__main__":
+    main()
