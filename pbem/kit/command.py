@@ -39,6 +39,8 @@ class Command:
     """Other spellings of its leading keywords."""
     answers: tuple[str, ...] = (TURN,)
     """The kinds of decision that it answers. Empty means that it may be sent at any time."""
+    in_footers: bool = False
+    """Mail footers have this word too, so below other lines it counts only in capitals."""
     talk: bool = False
     """It only carries words. Talk goes to `Game.route`, and stays out of the log."""
 

@@ -80,7 +80,7 @@ def _fill(command: Command, line: str, words: list[Word], at: int) -> Move | Non
         unused.remove(group)
         args |= more
     if not command.text:
-        finished = all(word.plain in _COURTESIES for word in words[at:])
+        finished = all(_means_nothing(word) for word in words[at:])
         return Move(command, args, typed=line) if finished else None
     if at == 1 and words[0].typed.endswith(","):
         return None  # "Say, how are you?"
@@ -88,10 +88,15 @@ def _fill(command: Command, line: str, words: list[Word], at: int) -> Move | Non
     return Move(command, args, text, line)
 
 
+def _means_nothing(word: Word) -> bool:
+    """A courtesy or a smiley. A question mark does mean something."""
+    return word.plain in _COURTESIES or not re.search(r"[\w?]", word.plain)
+
+
 def _optional_fits(
     groups: list[tuple[Part, ...]], line: str, words: list[Word], at: int
 ) -> Iterator[tuple[tuple[Part, ...], int, dict[str, str]]]:
-    if at == len(words) or words[at].plain in _COURTESIES:
+    if at == len(words) or _means_nothing(words[at]):
         return
     for group in groups:
         args: dict[str, str] = {}

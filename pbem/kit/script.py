@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pbem.kit.command import Move
 from pbem.kit.errors import Refusal
 from pbem.kit.grammar import Grammar
-from pbem.kit.near_miss import NearMiss, garbled_option, near_miss
+from pbem.kit.near_miss import NearMiss, garbled_option, move_after_a_sentence, near_miss
 from pbem.kit.words import Word, split, visible
 
 MOST_COMMANDS = 20
@@ -83,6 +83,9 @@ class _Reader:
         if move is None:
             return None
         filled = [part.slot for part in move.command.parts if part.slot and part.name in move.args]
+        late = self.speaking or self.script.moves or len(self.script.ignored) > 1
+        if move.command.in_footers and late and not verb.typed.isupper():
+            return None
         if self.speaking and not verb.typed.isupper():
             if any(slot.loose for slot in filled):
                 return None  # "Watch out!"
@@ -113,6 +116,11 @@ class _Reader:
         self._end_text()
         if len(self.script.moves) == MOST_COMMANDS:
             raise Refusal(f"A mail may have at most {MOST_COMMANDS} commands.")
+        if stray := move_after_a_sentence(move.text, self.grammar):
+            raise Refusal(
+                f"Did you mean to play {stray}? It needs a line of its own. If it is part of "
+                "your message, reword it."
+            )
         if move.command.text:
             self.speaking, self.text, self.previous = move, move.text, move.typed
         else:
@@ -134,9 +142,10 @@ class _Reader:
         self.previous = line
 
     def _ask_if_near(self, line: str, verb: Word) -> None:
-        foreign = self.elsewhere and verb.plain not in self.grammar.verbs and verb.typed.isupper()
-        if self.elsewhere and foreign and (move := self.elsewhere.read(line, short_forms=False)):
-            raise Refusal(f"There is no {move.name} in this game.")
+        if self.elsewhere and verb.typed.isupper() and verb.plain not in self.grammar.verbs:
+            shouted = self.speaking and self.text.isupper()
+            if verb.plain in self.elsewhere.verbs and not shouted:
+                raise Refusal(f"There is no {verb.plain.upper()} in this game.")
         miss = near_miss(line, self.grammar, in_text=bool(self.speaking))
         if miss and miss.sure:
             aside = " If it is part of your message, join it to the line before."
@@ -159,8 +168,8 @@ class _Reader:
             raise Refusal(f"Put your own words in place of {move.text}.", move.typed)
         if keyword := garbled_option(move):
             raise Refusal(
-                f"Did you mean to add {keyword}? Write it with a digit, on the first line, as in "
-                f"{move.command.form}. If not, begin your message with other words.",
+                f"Did you mean to add {keyword} or the like? It goes before the text, as in "
+                f"{move.command.form}. If not, reword your message.",
                 move.typed,
             )
         self.script.moves.append(move)

@@ -34,11 +34,24 @@ def after(start: float, seconds: float, weekend_zone: str | None) -> float:
         start = weekend
 
 
+def between(start: float, end: float, weekend_zone: str | None) -> float:
+    """How long such a clock runs from `start` to `end`."""
+    if weekend_zone is None:
+        return max(end - start, 0)
+    zone, seconds = ZoneInfo(weekend_zone), 0.0
+    while start < end:
+        today = datetime.fromtimestamp(start, zone).date()
+        until = min(_midnight(today + timedelta(days=1), zone), end)
+        seconds += (until - start) * (today.weekday() < _SATURDAY)
+        start = until
+    return seconds
+
+
 def read_zone(typed: str) -> str:
     wanted = re.sub(r"\s+", "_", typed.strip(" .\"'").casefold())
     if wanted in _zones():
         return _zones()[wanted]
-    guess = closest(wanted, _zones())
+    guess = None if re.search(r"\d", wanted) else closest(wanted, _zones())
     raise Refusal(
         "I do not know that time zone. "
         + (f"Did you mean {_zones()[guess]}?" if guess else "Name a city's, such as Europe/Oslo.")

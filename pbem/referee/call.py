@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pbem.kit import Refusal
+from pbem.kit import Move, Refusal
 from pbem.kit.words import listing
 from pbem.referee.letter import Letter
 from pbem.referee.room import Room
@@ -29,6 +29,8 @@ class Call:
     message_id: str = ""
     fruitful: bool = False
     """It played a part in a game, which a robot's mail never does."""
+    has_prose: bool = False
+    """Some of its lines were ignored."""
     used: Room | None = None
 
     @property
@@ -37,6 +39,15 @@ class Call:
 
     def say(self, text: str) -> None:
         self.letter.say(text)
+
+    def answers_what_is_asked(self, member: Member) -> bool:
+        """Whether the mail that it answers was sent while the member's decision was open."""
+        return (self.context.member_id, self.context.asked) == (member.id, member.asked)
+
+    def require_text_on_its_line(self, nested: Move) -> None:
+        """A move inside another command cannot take the lines below as its text."""
+        if nested.command.text and not nested.text and self.has_prose:
+            raise Refusal(f"Here the text of {nested.name} has to be on the same line.")
 
     def attend(self, room: Room, member: Member) -> None:
         """Make this the table that the mail and its answer are about."""
@@ -72,6 +83,10 @@ class Call:
     def seat(self, *, while_paused: bool = True) -> tuple[Room, Member]:
         """The caller's seat in a game under way."""
         room, member = self.place()
+        if room.live and member.role == Role.INVITED:
+            raise Refusal("To accept the invitation, reply JOIN.")
+        if room.live and not room.started and member is room.host:
+            raise Refusal("This game has not started yet. To call it off, reply CLOSE.")
         require_under_way(room)
         if member.role != Role.SEATED:
             raise Refusal("You are only watching this game.")

@@ -2,7 +2,7 @@
 
 from sqlmodel import Session, col, update
 
-from pbem.referee.calendar import after
+from pbem.referee.calendar import after, between
 from pbem.referee.durations import DAY
 from pbem.referee.room import Room
 from pbem.store.models import Member, Status, Table
@@ -14,7 +14,8 @@ _REMINDER_SHARE = 1 / 4
 
 def start_clock(room: Room, member: Member) -> None:
     table = room.table
-    member.due = after(room.now, table.deadline, table.weekend_zone) if table.deadline else None
+    start = table.paused or room.now  # resuming adds the whole pause
+    member.due = after(start, table.deadline, table.weekend_zone) if table.deadline else None
     excuse(room, member)
 
 
@@ -48,11 +49,11 @@ def pause(room: Room, longest: float, *, by_host: bool) -> None:
 def resume(room: Room) -> None:
     table = room.table
     assert table.paused is not None
-    lasted = max(room.now - table.paused, 0)
     if table.paused_by_host:
-        table.host_delay += lasted
+        table.host_delay += max(room.now - table.paused, 0)
+    lost = between(table.paused, room.now, table.weekend_zone)
     table.status, table.paused, table.expires = Status.PLAYING, None, None
-    extend(room, lasted)
+    extend(room, lost)
     room.asked_now.update(member.id for member in room.seated if room.awaits(member))
 
 

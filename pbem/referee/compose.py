@@ -158,6 +158,8 @@ class _TablePage:
         room, member, game = self.room, self.member, self.game
         shown = [] if self.page.kind == "result" and room.match.over else game.show(view)
         self._add(*self._headline())
+        if self.page.kind == "result":
+            self._final_scores()
         if news := self._news(shown):
             whole = self.letter.whole_history
             self._add(Heading("The whole story" if whole else "What happened"), *news)
@@ -221,12 +223,15 @@ class _TablePage:
         match = self.room.match
         return self.game.winners(match.state) if match.over else []
 
-    def _result(self) -> None:
-        room, game = self.room, self.game
-        scores = game.scores(room.match.state)
+    def _final_scores(self) -> None:
+        room = self.room
+        scores = self.game.scores(room.match.state)
         ranked = sorted(room.seated, key=lambda member: -scores[member.seat or ""])
         rows = [[label(room, m, self.member), str(scores[m.seat or ""])] for m in ranked]
         self._add(Heading("Final scores"), Grid(["Player", "Score"], rows))
+
+    def _result(self) -> None:
+        room, game = self.room, self.game
         log = room.log()
         entries = [Entry(**row.entry) for row in log]
         if room.match.over:

@@ -1,5 +1,6 @@
 """Asking the owner of an address whether a mail was theirs."""
 
+import re
 import secrets
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -41,7 +42,8 @@ def ask_about_commands(
 ) -> None:
     letter.say("Was this you? If so, reply with the word CONFIRM.", "strong")
     letter.say("A mail from your address asked for this:")
-    letter.notes.append(Facts([("Command", move.heading(free=False)) for move in moves]))
+    named = [re.sub(r"\bname=\S+", "name=…", move.heading(free=False)) for move in moves]
+    letter.notes.append(Facts([("Command", heading) for heading in named]))
     commands = [str(move) for move in moves]
     _ask(work, letter, commands=commands, context=context, message_id=message_id, sender_name=name)
 

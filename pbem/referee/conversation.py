@@ -28,8 +28,12 @@ _QUOTED_UNPROVED = 80
 _MOST_IGNORED_SHOWN = 5
 
 
-class NoCommand(Refusal):
-    """Nothing in the mail was even close to a command."""
+class Unread(Refusal):
+    """The mail was not understood, so whatever it answered still waits."""
+
+
+class NoCommand(Unread):
+    """It held no command at all."""
 
 
 def hear(work: Work, mail: Incoming, proof: Proof, refusal: Refusal | None) -> str:
@@ -63,8 +67,7 @@ def _turn_away(work: Work, caller: Caller, owner: Person, stranger: Person) -> s
         "You replied to a mail that was sent to another address. If that one is yours too, we have "
         "written there to ask. Confirm it, and then send your reply again."
     )
-    weight = limits.NO_COMMAND_WEIGHT
-    if caller.trust and not limits.within(work, limits.IDLE, stranger.address, weight):
+    if caller.trust and not limits.within(work, limits.SENSELESS, stranger.address):
         del work.letters[stranger.id]
     return "not carried out: it answered somebody else's mail"
 
@@ -85,20 +88,25 @@ class _Exchange:
         if self.trust and (self.person.bouncing or not self.person.proved):
             self.person.proved, self.person.bouncing = True, False
         if refusal is None:
-            outcome, idle = self._carry_out()
+            outcome, fruitful = self._carry_out()
         else:
             self._refuse(refusal)
-            unread = isinstance(refusal, NoCommand)
-            outcome = "answered: no command found" if unread else "answered with an error"
-            idle = limits.NO_COMMAND_WEIGHT if unread else 1
+            outcome, fruitful = "answered with an error", False
         if not self.trust:
             return outcome
         self._welcome_back()
-        if not idle:
-            limits.forgive(work, limits.IDLE, self.person.address)
-        elif not limits.within(work, limits.IDLE, self.person.address, idle):
+        if fruitful:
+            for limit in (limits.IDLE, limits.SENSELESS):
+                limits.forgive(work, limit, self.person.address)
+            return outcome
+        limit = limits.SENSELESS if isinstance(refusal, NoCommand) else limits.IDLE
+        left = limits.left(work, limit, self.person.address)
+        if left == 0:
+            warning = f"We answer at most {limit.most} {limit.what}, in case you are a robot."
+            work.letter(self.person).say(f"{warning} A move will still be played.", "warning")
+        elif left < 0:
             del work.letters[self.person.id]
-            return "not answered: too many mails in a row that play no part in a game"
+            return f"not answered: over {limit.most} {limit.what}"
         return outcome
 
     def _find_context(self, table_id: int | None) -> Context:
@@ -144,16 +152,22 @@ class _Exchange:
         last = drop_remembered([quote], *recall(ticket.memory))[-1:]
         return next((part for part in last if part != quote and quote.endswith(part)), None)
 
-    def _carry_out(self) -> tuple[str, int]:
-        """Gives the outcome, and how much the mail adds to a run of idle ones."""
+    def _carry_out(self) -> tuple[str, bool]:
+        """Gives the outcome, and whether the mail played a part in a game."""
         known = self._catalogue()
-        script = self._read(known)
+        try:
+            script = self._read(known)
+        except Refusal as refusal:
+            raise (
+                refusal if isinstance(refusal, Unread) else Unread(str(refusal), refusal.line)
+            ) from None
         letter = answer_to(self.work, self.person, self.mail)
         call = Call(self.work, letter, self.context, self.mail.message_id or self.mail.fingerprint)
+        call.has_prose = bool(script.ignored)
         moves = self._with_confirmed(call, script.moves, known)
         if any(self._needs(move, known) > self.trust for move in moves):
             self._ask_to_confirm(call, moves, known)
-            return "answered: asked to confirm", 1
+            return "answered: asked to confirm", False
         if self.trust and not self.person.name:
             self.person.name = clean_name(self.sender_name)
         self._attend_by_token(letter)
@@ -161,12 +175,18 @@ class _Exchange:
         if script.ignored and self.trust:
             shown = "\n".join(line[:_QUOTED] for line in script.ignored[:_MOST_IGNORED_SHOWN])
             letter.postscript.append(Quote("This was no command, and went to nobody", shown))
-        return "carried out", not call.fruitful
+        return "carried out", call.fruitful
 
     def _with_confirmed(self, call: Call, moves: list[Move], known: Catalogue) -> list[Move]:
         """Put what was held in the place of a CONFIRM."""
         others = [move for move in moves if move.name != "CONFIRM"]
-        if not self.held or len(others) == len(moves):
+        if not self.held:
+            return moves
+        if len(others) == len(moves):
+            # "Accept" and "Cancel" are answers to our question here, and no moves.
+            specs = [known.specs.get(move.command) for move in moves]
+            if any(not spec or spec.topic in ("orders", "host") for spec in specs):
+                raise Unread("That mail only asked you to confirm a request.", moves[0].typed)
             return moves
         confirmation.redeem(self.work, call.letter, self.held)
         self.trust = Trust.SURE
@@ -218,7 +238,7 @@ class _Exchange:
                 Quote("You wrote", line[:_QUOTED] if self.trust else _defused(line))
             )
         letter.say(str(refusal), "strong")
-        if isinstance(refusal, NoCommand) and self.ticket and self.ticket.held:
+        if isinstance(refusal, Unread) and self.ticket and self.ticket.held:
             letter.held, letter.place = self.ticket.held, None
             letter.offer("To go ahead with your request", "CONFIRM")
         elif not letter.place:

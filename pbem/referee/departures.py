@@ -1,6 +1,6 @@
 """The ways that people leave tables, stop getting mail, and come back."""
 
-from pbem.referee import lobby, play
+from pbem.referee import clock, lobby, play
 from pbem.referee.room import Room, mention
 from pbem.referee.work import Work
 from pbem.store.models import Member, Person, Role
@@ -24,6 +24,9 @@ def leave(room: Room, member: Member) -> None:
 
 def hand_over(room: Room, member: Member, person: Person | None) -> Member:
     """The seat and its state go to a new member. The old one's talk, orders and tokens do not."""
+    if member is room.host and room.table.paused and room.table.paused_by_host:
+        clock.resume(room)
+        room.announce("The game goes on, as the host who paused it is gone.")
     play.withdraw_decision(room, member)
     member.role, member.orders = Role.GONE, []
     successor = room.admit(person, Role.SEATED, seat=member.seat)

@@ -25,18 +25,21 @@ INVITATIONS = Limit("invitations", 30, DAY)
 INVITATIONS_TO_ONE = Limit("invitations to one person", 5, DAY)
 REPORTS = Limit("reports", 5, DAY)
 
+# These end an exchange with a robot that does not say it is one, however slowly it answers.
 IDLE = Limit("mails in a row that play no part in a game", 32, 3 * DAY, sliding=True)
-"""Ends an exchange with a robot that does not say it is one, however slowly it answers."""
-NO_COMMAND_WEIGHT = 4
+SENSELESS = Limit("mails in a row with no command", 8, 3 * DAY, sliding=True)
 
 
-def within(work: Work, limit: Limit, who: str | None, amount: int = 1) -> bool:
-    """Count one more, and say whether the limit still holds."""
+def left(work: Work, limit: Limit, who: str | None) -> int:
+    """Count one more, and say how many more are allowed. Below zero, this one was too many."""
     if not work.site.rate_limits:
-        return True
+        return limit.most
     key = f"{limit.what} {who}"
-    used = tally(work.session, key, work.now, limit.period, amount, sliding=limit.sliding)
-    return used <= limit.most
+    return limit.most - tally(work.session, key, work.now, limit.period, sliding=limit.sliding)
+
+
+def within(work: Work, limit: Limit, who: str | None) -> bool:
+    return left(work, limit, who) >= 0
 
 
 def spend(work: Work, limit: Limit, who: str | None) -> None:

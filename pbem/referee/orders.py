@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 
 from pbem.kit import TURN, Decision, Move, Refusal
+from pbem.kit.page import Quote
 from pbem.referee.room import Room
 from pbem.store.models import Member
 
@@ -54,5 +55,7 @@ def fire(room: Room, member: Member, decision: Decision, play: Callable[[Move], 
         else:
             room.confide(member, f"Your standing order was carried out: {move.heading()}")
             return True
-    room.confide(member, f"Your standing order ({order}) could not be played. {' '.join(reasons)}")
+    # These hold the player's own words, which have no place in an event's text.
+    why = Quote("The order, and why", "\n".join([str(order), *reasons]))
+    room.confide(member, "Your standing order could not be played.", why)
     return False

@@ -144,6 +144,11 @@ def undo(room: Room) -> None:
     room.match.undo(room.opening, [Entry(**row.entry) for row in log], entry)
     room.append(entry)
     _forget_translation(room)
+    if standing[keep].entry["kind"] == "missed":
+        excused = room.holder(standing[keep].entry["seat"])
+        excused.missed = max(excused.missed - 1, 0)
+        excused.missed_in_a_row = max(excused.missed_in_a_row - 1, 0)
+        excused.stand_in = False
     for member in room.seated:
         withdraw_decision(room, member)
     open_decisions(room)

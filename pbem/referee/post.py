@@ -11,7 +11,7 @@ from pbem.referee.render import Links, choices_in, mailto, render
 from pbem.referee.room import Room
 from pbem.referee.tokens import new_token
 from pbem.referee.work import Work
-from pbem.store.models import Member, OutboxItem, Role, Ticket
+from pbem.store.models import Member, OutboxItem, Role, Status, Ticket
 
 _URGENT = ("turn", "reminder", "confirm")
 
@@ -34,7 +34,11 @@ def _letters(work: Work) -> list[Letter]:
             letter = work.letter(room.people[member.id])
             if letter.place is None and letter.kind not in ("confirm", "error"):
                 letter.place = (room, member)
-            elif letter.place != (room, member) and _cannot_wait(room, member):
+            elif letter.place == (room, member):
+                continue
+            elif room.table.status == Status.CLOSED:
+                letter.say(f"The table {room.table.name} is closed.")
+            elif _cannot_wait(room, member):
                 # A reply address serves one table, so this one needs a mail of its own.
                 further.append(Letter(letter.person, place=(room, member)))
     return [*work.letters.values(), *further]

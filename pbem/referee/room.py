@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 
 from pbem.kit import EVERYONE, Event, Refusal
 from pbem.kit.match import AnyGame, Entry, Match, Opening
+from pbem.kit.page import Quote
 from pbem.store.journal import Happening, Journal, Logged
 from pbem.store.models import LIVE, LogEntry, Member, Person, Role, Status, StoredEvent, Table
 
@@ -68,7 +69,7 @@ class Room:
 
     @property
     def host(self) -> Member | None:
-        return self.member_for(self.table.host_id)
+        return next((m for m in self.seated if m.person_id == self.table.host_id), None)
 
     def member_for(self, person_id: int | None) -> Member | None:
         here = (member for member in self.members if member.role != Role.GONE)
@@ -110,12 +111,14 @@ class Room:
     def announce(self, text: str, *, key: bool = True) -> None:
         self.record(Event(EVERYONE, text, key=key))
 
-    def confide(self, member: Member | None, text: str) -> None:
+    def confide(self, member: Member | None, text: str, *quotes: Quote) -> None:
         if member:
-            self.record(Event([private(member)], text))
+            self.record(Event([private(member)], text, quotes))
             self.woken.add(member.id)
 
     def record(self, event: Event, speaker_id: int | None = None) -> None:
+        if not event.text and not event.quotes:
+            return  # it only carries a fact for the dossier
         quotes = [[quote.label, quote.text] for quote in event.quotes]
         stored = Happening(self.table.events, list(event.audience), event.text, quotes, speaker_id)
         self.table.events += 1

@@ -3,7 +3,6 @@
 from sqlmodel import Session, col, select
 
 from pbem.referee import clock, lobby, play
-from pbem.referee.calendar import after
 from pbem.referee.room import Room
 from pbem.referee.work import Work
 from pbem.store.models import Member, Role, Status, Table
@@ -41,14 +40,14 @@ def sweep_table(work: Work, table_id: int, until: float) -> None:
 
 
 def deadline_falls(work: Work, room: Room, member: Member) -> None:
-    decision, table = room.match.decision(member.seat), room.table
+    decision = room.match.decision(member.seat)
     assert decision
     if not decision.last_warning or member.warned:
         play.miss_deadline(room, member)
         return
+    clock.stop_clock(room, member)
     member.warned = member.reminded = True
-    member.due = after(room.now, table.deadline, table.weekend_zone) if table.deadline else None
-    clock.set_alarm(room, member)
+    clock.start_clock(room, member)
     remind(work, room, member, "This is your last warning: you have missed your deadline once.")
 
 

@@ -33,7 +33,10 @@ def label(room: Room, member: Member, reader: Member) -> str:
 
 def with_names(room: Room, text: str, reader: Member) -> str:
     members = {str(member.id): member for member in room.members}
-    return _MENTION.sub(lambda found: label(room, members[found[1]], reader), text)
+    return _MENTION.sub(
+        lambda found: label(room, members[found[1]], reader) if found[1] in members else found[0],
+        text,
+    )
 
 
 def pace(table: Table) -> str:

@@ -4,11 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
-from pbem.kit import TURN, Refusal, Slot, number, one_of
+from pbem.kit import TURN, Command, Refusal, Slot, number, one_of
 from pbem.kit.grammar import Grammar
 from pbem.kit.match import AnyGame
 from pbem.kit.slots import matching
-from pbem.kit.words import plain
+from pbem.kit.words import closest, plain
 from pbem.mail.addresses import normal_address
 from pbem.referee.durations import read_duration
 
@@ -19,7 +19,10 @@ _NAMED = re.compile(r'(?:"[^"]*"|[^\s,;<>@=]+(?: +[^\s,;<>@=]+)*)? *<([^\s<>]+@[
 _OPTION = re.compile(r"([a-z_-]+) ?= ?([^\s,;=]+(?:, ?[a-z]{2}(?![\w@=.+-]))*)")
 _JOINERS = frozenset({"with", "and", "&", "please", "thanks"})
 
-TABLE = matching(r"[a-z0-9][a-z0-9-]{2,19}", "a table's name", "amber-fox", ("table",))
+_NO_NAMES = "game|table|the|now|please|thanks"
+TABLE = matching(
+    rf"(?!(?:{_NO_NAMES})$)[a-z0-9][a-z0-9-]{{2,19}}", "a table's name", "amber-fox", ("table",)
+)
 
 
 def clean_name(typed: str) -> str | None:
@@ -48,6 +51,7 @@ def split_details(typed: str) -> tuple[list[str], dict[str, str], list[str]]:
 
 
 def _details(typed: str) -> str:
+    typed = re.sub(r"(?i)(?<!\S)(\d) bots?\b", r"bots=\1", typed)
     addresses, options, stray = split_details(typed)
     if stray:
         raise Refusal(
@@ -110,6 +114,18 @@ def _moves(grammar: Grammar) -> Slot:
     return Slot(read, "a move", example, tuple(known), rest=True, free=True)
 
 
+def _attempt(commands: Iterable[Command], example: str) -> Slot:
+    """Whatever begins like a move, or like an order. "Check this out" does not."""
+    verbs = ["NEXT", "IF", "ALWAYS", *(command.name for command in commands)]
+
+    def read(typed: str) -> str | None:
+        first = plain(typed.split()[0])
+        begun = len(first) > 2 and any(verb.startswith(first.upper()) for verb in verbs)
+        return typed.strip() if begun or closest(first, verbs) else None
+
+    return Slot(read, "a move", example, rest=True, free=True)
+
+
 def _seat(names: Iterable[str]) -> Slot:
     word = one_of(dict.fromkeys(names))
     return Slot(
@@ -142,7 +158,7 @@ def vocabulary(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
         "proposal": one_of(kinds, fillers=("a",)),
         "move": moves,
         "answer": moves,
-        "anything": _words("a move", moves.example),
+        "attempt": _attempt(commands, moves.example),
         "details": Slot(
             _details, "guests and options", "bots=2", rest=True, continues=_more_details
         ),

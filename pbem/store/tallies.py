@@ -7,9 +7,9 @@ from sqlmodel import Session
 
 _COUNT = text(
     """
-    INSERT INTO tallies (key, count, expires) VALUES (:key, :amount, :expires)
+    INSERT INTO tallies (key, count, expires) VALUES (:key, 1, :expires)
     ON CONFLICT (key) DO UPDATE SET
-        count = CASE WHEN tallies.expires <= :now THEN 0 ELSE tallies.count END + :amount,
+        count = CASE WHEN tallies.expires <= :now THEN 0 ELSE tallies.count END + 1,
         expires = CASE WHEN tallies.expires <= :now OR :sliding THEN :expires
                   ELSE tallies.expires END
     RETURNING count
@@ -18,12 +18,10 @@ _COUNT = text(
 _CLEAR = text("DELETE FROM tallies WHERE key = :key")
 
 
-def tally(
-    session: Session, key: str, now: float, period: float, amount: int = 1, *, sliding: bool = False
-) -> int:
-    """Add to a count and give the total. It lapses a period after its first addition, or with
+def tally(session: Session, key: str, now: float, period: float, *, sliding: bool = False) -> int:
+    """Add one to a count and give the total. It lapses a period after its first addition, or with
     `sliding` after its last."""
-    values = {"key": _disguised(key), "amount": int(amount), "now": now, "expires": now + period}
+    values = {"key": _disguised(key), "now": now, "expires": now + period}
     total: int = session.connection().execute(_COUNT, values | {"sliding": sliding}).scalar_one()
     return total
 

@@ -46,6 +46,15 @@ def read(*passages, game="plots"):
         ("ride deal 2 on yel", "RIDE 2 yellow"),
         ("acc coop", "ACCEPT COOPERATE"),
         ("Decl", "DECLINE"),
+        ("Deal blue cooperate 👍", "DEAL blue COOPERATE"),
+        ("Join the game", "JOIN"),
+        ("Hello,\nunsubscribe", "UNSUBSCRIBE"),
+        ("New plots with 2 bots", "NEW plots bots=2"),
+        ("SAY I want to\nunsubscribe", "SAY\nI want to\nunsubscribe"),
+        (
+            "SAY Hi.\nShall we redeem 2\nWill red dissent?",
+            "SAY\nHi.\nShall we redeem 2\nWill red dissent?",
+        ),
         ("summary", "STATUS"),
         ("Withdraw", "RESIGN"),
         ("observe amber-fox", "WATCH amber-fox"),
@@ -74,6 +83,8 @@ def test_forms_typed_in_plots(typed, meant):
         ("OFFER 4\n\nAccept this, my friend.", "OFFER 4\nAccept this, my friend."),
         ("OFFER 4\nSay yes.\nTell your boss so.", "OFFER 4\nSay yes.\nTell your boss so."),
         ("OFFER 4\nHelp me.\nWatch out!", "OFFER 4\nHelp me.\nWatch out!"),
+        ("OFFER 4 3 is too low", "OFFER 4\n3 is too low"),
+        ("OFFER 4 RED 2 You get red 2", "OFFER 4 RED 2\nYou get red 2"),
         ("OFFER 4 Fine wood.\nDeal?", "OFFER 4\nFine wood.\nDeal?"),
     ],
 )
@@ -127,6 +138,14 @@ def test_a_command_ends_the_text_before_it():
         "Tel red I am cheating blue",
         "Tell rde I am cheating blue",
         "Pas",
+        "Also tell red I will cheat blue",
+        "Tell Cy I am going to cheat blue",
+        "To red: I will cheat blue",
+        "TELLred I will cheat blue",
+        "Dissent blue",
+        "Propose blue dissent",
+        "Dissent",
+        "Ok so now I will deal blue dissent",
     ],
 )
 @pytest.mark.parametrize("before", ["TELL blue trust me", "STATUS"])
@@ -146,6 +165,7 @@ def test_a_near_miss_is_asked_about_and_never_relayed(before, line):
         "TELL blue I am with you\nSay nothing to red",
         "Tell blue, red is lying",
         "TELL blue <message>",
+        "Tell blue trust me. Deal blue dissent",
     ],
 )
 def test_doubt_is_asked_about(typed):
@@ -164,6 +184,14 @@ def test_doubt_is_asked_about(typed):
         "OFFER 4.5 hello",
         "OFFER four hello",
         "OFFER 4 hello\nSAY hello",
+        "OFFER 4 2 1",
+        "Offer 4 with 2 red",
+        "Offer 4 and a red 2",
+        "Offer 4, bribe 2",
+        "OFFER 4 R2 G1 hello",
+        "Offer 4 Good wood for you. Red 2",
+        "OFFER 4\nGood wood for you\nGREEN 2",
+        "OFFER 4 hello\nIF OFFER THEN ACCEPT",
     ],
 )
 def test_a_price_or_a_bribe_is_never_guessed(typed):
@@ -175,6 +203,19 @@ def test_prose_is_ignored():
     prose = ["Hi all,", "Deal with it, I am going to win this.", "Next time!", "John", "New York"]
     found = script("\n".join([*prose[:2], "PASS", *prose[2:]]))
     assert ([str(move) for move in found.moves], found.ignored) == (["PASS"], prose)
+
+
+@pytest.mark.parametrize("game", ["plots", "messenger"])
+@pytest.mark.parametrize(
+    "line", ["Dean", "Deb", "Dee", "Edith", "Declan", "Ann Green", "Unsubscribe", "Check this out"]
+)
+def test_a_signature_is_no_command(game, line):
+    assert read(f"STATUS\n\nThanks,\n{line}", game=game) == ["STATUS"]
+
+
+def test_a_denial_suggests_nothing():
+    assert not script("I don't want to pass").doubts
+    assert "RESIGN" in script("I resign").doubts[0].advice
 
 
 def test_where_text_ends():

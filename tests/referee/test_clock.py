@@ -195,3 +195,48 @@ def test_missed_deadlines_are_on_record(office):
     assert {row[1]: row[-1] for row in rows if row and row[0].startswith("#")} == {
         player.name: str(int(player is quiet)) for player in party
     }
+
+
+def test_a_pause_gives_back_only_the_time_that_would_have_counted(office):
+    party = office.party("plots", 3, "deadline=5d grace=0s weekends=off")
+    office.advance(5 * DAY)
+    party[0].reply("PAUSE")
+    office.advance(DAY)
+    party[0].reply("RESUME")
+    falls_in(office, party.mover, DAY)
+
+
+def test_a_decision_that_opens_in_a_pause_gets_one_period(office, party):
+    mover = party.mover
+    mover.reply("PASS")
+    office.admin(f"PAUSE {party.name}")
+    office.advance(20 * DAY)
+    office.admin(f"UNDO {party.name}\nADMIN RESUME {party.name}")
+    falls_in(office, mover, DAY)
+
+
+def test_a_last_warning_gives_a_whole_period_after_an_absence(office):
+    party = office.party("messenger", 2, NO_GRACE)
+    mover = party.mover
+    mover.reply("AWAY 10d")
+    office.admin(f"PROCESS {party.name}")
+    mover.reply("BACK")
+    falls_in(office, mover, DAY)
+
+
+def test_undo_takes_back_a_miss(office, party):
+    mover = party.mover
+    for _ in range(3):
+        office.advance(DAY + 1)
+        office.admin(f"UNDO {party.name}")
+    assert party.mover is mover and not any("stands in" in mail for mail in mover.mails)
+
+
+def test_a_host_who_leaves_takes_their_pause_and_powers_along(party):
+    host = party.pop(0)
+    host.reply("PAUSE")
+    host.reply("RESIGN")
+    host.reply("CONFIRM")
+    assert party[0].state["status"] == "playing"
+    host.command(f"WATCH {party.name}")
+    assert "Only the table's host" in host.reply("PAUSE")

@@ -4,7 +4,6 @@ import random
 import re
 import shutil
 from contextlib import suppress
-from functools import cache
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
@@ -34,17 +33,6 @@ TAGS = {
     *("div", "span", "p", "h2", "ul", "li", "a", "b", "s", "u", "code", "br"),
 }
 STYLES_OF_OUR_HTML = ["gmail-html-only", "outlook-html-only", "bare-html", "bare-converted"]
-
-
-@cache
-class AnsweredWithTables(replies.Answered):
-    """Converts as a browser lays out, which keeps the words of nested tables in their order."""
-
-    def converted(self, links=False):
-        page = LexborHTMLParser(self.html.replace("display:none", ""))
-        for link in page.css("a") if links else ():
-            link.insert_after(f"<{link.attributes['href']}>")
-        return html_to_text(page.html)
 
 
 @pytest.fixture(scope="module")
@@ -119,8 +107,7 @@ def test_no_line_of_it_is_a_command(site, mails):
 
 
 @pytest.mark.parametrize("style", STYLES_OF_OUR_HTML)
-def test_a_quote_of_it_leaves_only_what_was_typed(site, mails, style, monkeypatch):
-    monkeypatch.setattr(replies, "Answered", AnsweredWithTables)
+def test_a_quote_of_it_leaves_only_what_was_typed(site, mails, style):
     for name, mail in mails.items():
         with site.database.reading() as session:
             memory = session.get_one(Ticket, re.search(r"\+(\w+)@", mail.reply_to)[1]).memory

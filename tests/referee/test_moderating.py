@@ -50,8 +50,9 @@ def test_a_moderator_cannot_rule_where_they_sit(office):
     _, other = office.party(options="name=elm", names=("Mod", "Bo"))
     for command in ("PAUSE elm", "ANNOUNCE elm hi", "TERMINATE elm", f"BAN {other.address}"):
         assert "another moderator" in office.admin(command)
+    _, stranger = office.party(names=("Bo", "Cy"))
     office.admin("ANNOUNCE all offer me six")
-    assert "offer me six" not in other.last
+    assert "offer me six" not in other.last and "offer me six" in stranger.last
 
 
 def test_a_moderator_sees_no_secrets(office, pair):
@@ -149,11 +150,11 @@ def test_announce_to_all_is_one_mail_each(office, party):
 
 def test_ban_unban_and_trace(office, pair):
     pest, _ = pair
-    office.admin(f"BAN oak {pest.seat}")
+    assert pest.address not in office.admin(f"BAN oak {pest.seat}")
     assert pest.write("HELP me to something private") is None
     trace = office.admin(f"TRACE {pest.address}")
     assert "is banned" in trace and "ignored: banned" in trace and "private" not in trace
-    office.admin(f"UNBAN {pest.address}")
+    office.admin(f"UNBAN oak {pest.seat}")
     assert pest.write("HELP").kind == "info"
 
 

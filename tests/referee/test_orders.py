@@ -66,3 +66,23 @@ def test_a_translator_can_forward_in_advance(office):
     translator.reply("NEXT FORWARD")
     party.mover.reply("OFFER 2 Cheap.")
     assert party.mover is not translator and party.mover.state["view"]["offer"]["price"] == 2
+
+
+def test_an_order_does_not_answer_an_offer_that_its_owner_has_not_seen(office):
+    party = office.party("messenger")
+    first = party.mover
+    (second,) = party.others(first)
+    old = second.last
+    first.reply("OFFER 6 Take it.")
+    assert "not used for the question below" in second.reply("NEXT ACCEPT", old)
+    assert party.mover is second
+
+
+def test_the_words_of_a_failed_order_stay_text(office):
+    party = office.party("messenger")
+    first = party.mover
+    (second,) = party.others(first)
+    assert "on the same line" in second.reply("NEXT OFFER 4\nGood wood")
+    second.reply("NEXT OFFER 7 ask <@1> or <@999>")
+    first.reply("OFFER 3 Hello.")
+    assert "| NEXT OFFER 7 ask <@1> or <@999>" in second.last and party.mover is second

@@ -243,3 +243,28 @@ def test_forget_me_erases_the_person_and_leaves_the_game_whole(office):
     del party[1]
     party.play_out(lambda state: state["choices"][-1])
     assert ann.last.kind == "result" and "Zebedee" not in ann.reply("HISTORY")
+
+
+def test_an_answer_to_a_confirmation_is_no_move(office):
+    party = office.party("messenger")
+    party.mover.reply("OFFER 3 Good wood.")
+    mover = party.mover
+    mover.write("SET TIMEZONE Oslo")
+    for typed in ("Accept", "Cancel", "CONFIRM THE ZONE"):
+        assert mover.reply(typed).kind == "error"
+    assert "Europe/Oslo" in mover.reply("CONFIRM") and not party.over
+
+
+def test_a_lost_newcomer_is_warned_and_can_still_get_help(guarded):
+    ann = guarded.party()[0]
+    answers = [ann.reply("What?") for _ in range(limits.SENSELESS.most + 1)]
+    assert "in case you are a robot" in answers[-2] and answers[-1] is None
+    assert ann.reply("HELP")
+
+
+def test_leaving_two_tables_is_one_mail_to_a_guest_of_both(office):
+    ann, bo = office.player("Ann"), office.player("Bo")
+    tables = [ann.command(f"NEW plots WITH {bo.address}").table for _ in range(2)]
+    ann.reply("UNSUBSCRIBE")
+    assert len(bo.mails) == 3
+    assert all(table == bo.last.table or table in bo.last for table in tables)

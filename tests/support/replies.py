@@ -28,7 +28,7 @@ class Answered:
         if html is None:
             self.html = with_breaks(self.text)
         else:
-            self.html = re.sub(r"(?is).*<body[^>]*>|</body>.*", "", html.get_content(), count=2)
+            self.html = re.sub(r"(?is)\A.*<body[^>]*>|</body>.*", "", html.get_content(), count=2)
 
     def header_block(self, labels="From|Sent|To|Subject", date="Friday, December 25, 2026 9:41 AM"):
         values = (self.author, date, self.to, self.subject)
@@ -39,7 +39,9 @@ class Answered:
 
     def converted(self, links=False):
         """The text that a mail program makes of our HTML."""
-        html = re.sub(r"(?i)<br\b[^>]*>|</(?:p|div|tr|li|h\d|table|pre)>", "\ue000", self.html)
+        html = re.sub(
+            r"(?i)<br\b[^>]*>|</(?:p|div|tr|li|h\d|table|pre)>", "\ue000\\g<0>", self.html
+        )
         page = LexborHTMLParser(re.sub(r"(?i)</(?:td|th)>", r" \g<0>", html))
         page.strip_tags(["style", "head"])
         for link in page.css("a[href]") if links else ():

@@ -56,7 +56,7 @@ def translated(state: State, texts: Sequence[str]) -> list[Event]:
     message.foreign, message.text = texts[-2:]
     del message.stops[0]
     hops = list(zip(state.rules.path_to(state.round.turn)[1:], texts, strict=True))
-    done = Event(EVERYONE, "The machine translated the message.", fact=facts.Translated(hops))
+    done = Event(EVERYONE, "", fact=facts.Translated(hops))
     return [done, *go_on(state)]
 
 

@@ -34,6 +34,7 @@ class Spec:
     needs: Trust
     aliases: tuple[str, ...]
     text: str | None
+    in_footers: bool
     fruitful: bool
     before_start: bool
     """It wins over a command of the same name only until the game starts."""
@@ -52,6 +53,7 @@ def command(
     needs: Trust = Trust.TOKEN,
     aliases: tuple[str, ...] = (),
     text: str | None = None,
+    in_footers: bool = False,
     fruitful: bool = False,
     before_start: bool = False,
     precheck: Handler | None = None,
@@ -66,6 +68,7 @@ def command(
                 needs,
                 aliases,
                 text,
+                in_footers,
                 fruitful,
                 before_start,
                 precheck,
@@ -97,10 +100,13 @@ def catalogue(site: Site, game: AnyGame | None, *, started: bool) -> Catalogue:
             text=spec.text,
             aliases=spec.aliases,
             answers=(),
+            in_footers=spec.in_footers,
         ): spec
         for spec in SPECS
     }
     every_move = [command for each in site.games.values() for command in each.commands]
-    commands = [*specs, *(game.commands if game else every_move)]
+    # A command whose blank nothing can fill, as IF in a game with no proposals, is left out.
+    possible = [command for command in specs if all(s.example for s in command.slots.values())]
+    commands = [*possible, *(game.commands if game else every_move)]
     commands.sort(key=lambda c: (c in specs and specs[c].before_start) == started)
-    return Catalogue(Grammar(commands), Grammar(every_move), specs)
+    return Catalogue(Grammar(commands), Grammar([*specs, *every_move]), specs)

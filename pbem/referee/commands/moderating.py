@@ -183,19 +183,13 @@ def announce(call: Call, move: Move) -> None:
         _rule_on(call, name, move.heading()).record(Event(EVERYONE, "", [words], key=True))
         return
     _log(call, move.heading())
-    # Not to their own tables, where it would be a way to talk past the rules.
-    own = select(Member.table_id).where(
-        Member.person_id == (call.person.id or 0), Member.role == Role.SEATED
-    )
+    seated = select(Member.person_id).join(Table).where(Member.role == Role.SEATED)
+    seated = seated.where(col(Table.status).in_(LIVE), col(Member.person_id).is_not(None))
+    # Not to those they play with, for whom it would be a way to talk past the rules.
+    own = seated.with_only_columns(col(Table.id)).where(col(Member.person_id) == call.person.id)
+    company = seated.where(col(Table.id).in_(own.correlate(None)))
     people = work.session.exec(
-        select(Person).where(
-            col(Person.id).in_(
-                select(Member.person_id)
-                .join(Table)
-                .where(Member.role == Role.SEATED, col(Table.status).in_(LIVE))
-                .where(col(Table.id).not_in(own))
-            )
-        )
+        select(Person).where(col(Person.id).in_(seated), col(Person.id).not_in(company))
     ).all()
     for person in people:
         letter = work.letter(person)
@@ -204,20 +198,23 @@ def announce(call: Call, move: Move) -> None:
     call.say(f"Your announcement goes to {count(len(people), 'player')}.")
 
 
-def _named_person(call: Call, move: Move) -> Person:
+def _named_person(call: Call, move: Move, *, banned: bool) -> tuple[Person, str]:
+    """Also what to call them: an address is shown only to whoever supplied it."""
     if "address" in move.args:
-        return call.work.person(move["address"])
-    room = call.work.room_named(move["table"])
-    person = room.people.get(room.holder(move["held-seat"]).id)
-    if person is None:
-        raise Refusal("A bot has that seat.")
-    return person
+        return call.work.person(move["address"]), move["address"]
+    room, seat = call.work.room_named(move["table"]), move["held-seat"]
+    room.holder(seat)
+    held = [room.people[m.id] for m in room.members if m.seat == seat and m.id in room.people]
+    if not held:
+        raise Refusal("Only a bot has had that seat.")
+    person = next((person for person in reversed(held) if person.banned == banned), held[-1])
+    return person, f"The player of {seat} at {room.table.name}"
 
 
 @admin("BAN <table> <held-seat>", "The same, by seat")
 @admin("BAN <address>", "Ignore somebody's mail, and give their seats to bots")
 def ban(call: Call, move: Move) -> None:
-    person = _named_person(call, move)
+    person, called = _named_person(call, move, banned=False)
     if person.address in call.work.site.moderators:
         raise Refusal(
             "A moderator cannot be banned. The operator must first take them off the list."
@@ -228,17 +225,18 @@ def ban(call: Call, move: Move) -> None:
     person.banned = True
     departures.leave_everywhere(call.work, person)
     _log(call, "ADMIN BAN", about=person)
-    call.say(f"{person.address} is banned, and has left any tables.")
+    call.say(f"{called} is banned, and has left any tables.")
 
 
+@admin("UNBAN <table> <held-seat>", "The same, by seat")
 @admin("UNBAN <address>", "Lift a ban")
 def unban(call: Call, move: Move) -> None:
-    person = call.work.find_person(move["address"])
-    if not person or not person.banned:
-        raise Refusal(f"{move['address']} is not banned.")
+    person, called = _named_person(call, move, banned=True)
+    if not person.banned:
+        raise Refusal(f"{called} is not banned.")
     person.banned = False
     _log(call, "ADMIN UNBAN", about=person)
-    call.say(f"{person.address} is no longer banned.")
+    call.say(f"{called} is no longer banned.")
 
 
 @admin("TABLES", "The tables that are forming or in play")

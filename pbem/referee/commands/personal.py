@@ -85,7 +85,7 @@ def _set_absence(call: Call, until: float | None, told: str) -> None:
             room.announce(f"The table is told that {mention(member)} is away {told}.", key=False)
 
 
-@command("UNSUBSCRIBE", "Stop all mail, and leave your games", "general")
+@command("UNSUBSCRIBE", "Stop all mail, and leave your games", "general", in_footers=True)
 def unsubscribe(call: Call, move: Move) -> None:
     departures.unsubscribe(call.work, call.person)
     call.letter.subject = "You are unsubscribed"
@@ -95,7 +95,7 @@ def unsubscribe(call: Call, move: Move) -> None:
     )
 
 
-@command("FORGET ME", "Erase your address and name", "general", needs=Trust.SURE)
+@command("FORGET ME", "Erase your address and name", "general", needs=Trust.SURE, fruitful=True)
 def forget_me(call: Call, move: Move) -> None:
     call.letter.farewell_to = call.person.address
     erasure.forget(call.work, call.person)

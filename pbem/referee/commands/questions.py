@@ -47,7 +47,7 @@ def help_(call: Call, move: Move) -> None:
             Items([f"{option.name}=… {option.summary}: {option.expects}" for option in options]),
         ]
     call.letter.subject = "How to play by mail"
-    if topic is None:
+    if topic is None or topic == "me":
         first = next(iter(site.games))
         call.say(f"You can play {listing([game.title for game in site.games.values()])} here.")
         call.say("Write one command to a line, in any letter case. To make a move, just reply.")

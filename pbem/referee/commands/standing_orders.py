@@ -50,6 +50,7 @@ def _leave_order(
         raise Refusal("That is your own seat.")
     moves = [room.game.grammar.parse(piece) for piece in split_moves(typed, room.game.grammar)]
     for move in moves:
+        call.require_text_on_its_line(move)
         guard_text(room, member, move.text)
         if kind not in move.command.answers:
             fitting = [each.form for each in room.game.commands if kind in each.answers]
@@ -62,9 +63,11 @@ def _leave_order(
     if len(orders) >= MOST_ORDERS:
         raise Refusal(f"You can have {MOST_ORDERS} standing orders at most. CANCEL some first.")
     keep(member, [*orders, order])
-    if member.decision is not None:
-        room.asked_now.add(member.id)
     call.say(f"Your standing order is noted: {order}")
+    if member.decision is not None and call.answers_what_is_asked(member):
+        room.asked_now.add(member.id)
+    elif member.decision is not None and member.id not in room.asked_now:
+        call.say("It is not used for the question below, which you may not have seen.")
 
 
 @command("ORDERS", "Your standing orders", "orders")

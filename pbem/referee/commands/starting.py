@@ -43,10 +43,17 @@ def new(call: Call, move: Move) -> None:
         lobby.invite(work, room, guest, supplied=True)
 
 
-@command("JOIN [<table>] [AS <seat>]", "Take a seat", "starting", fruitful=True)
+@command(
+    "JOIN [<table>] [AS <seat>]",
+    "Take a seat",
+    "starting",
+    aliases=("JOIN GAME", "JOIN TABLE", "JOIN THE GAME", "JOIN THE TABLE", "JOIN NOW"),
+    fruitful=True,
+)
 def join(call: Call, move: Move) -> None:
-    room = call.room(move.get("table"))
-    _join(call, room, move.get("seat"))
+    name = move.get("table")
+    names_the_game = name and name in call.work.site.games and not call.work.table_id(name)
+    _join(call, call.room(None if names_the_game else name), move.get("seat"))
 
 
 def _join(call: Call, room: Room, claim: str | None) -> None:

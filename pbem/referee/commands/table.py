@@ -29,8 +29,7 @@ def game_command(call: Call, move: Move) -> None:
     if move.command.answers and member.stand_in:
         raise Refusal("A bot was standing in for you, so that came too late.")
     room.match.check_turn(member.seat, move)
-    answered = (call.context.member_id, call.context.asked)
-    if move.command.answers and answered != (member.id, member.asked):
+    if move.command.answers and not call.answers_what_is_asked(member):
         raise Refusal(
             "Your mail does not answer the question that is open now, so it might not be what you "
             "want. See how things stand below, and reply to this mail."
@@ -52,16 +51,17 @@ def history(call: Call, move: Move) -> None:
     call.letter.whole_history = True
 
 
-@command("CHECK <anything>", "Try a move without playing it", "table")
+@command("CHECK <attempt>", "Try a move without playing it", "table")
 def check(call: Call, move: Move) -> None:
     room, member = call.seat()
     assert member.seat
     known = catalogue(call.work.site, room.game, started=True)
-    script = read_script([move["anything"]], known.grammar, known.elsewhere)
+    script = read_script([move["attempt"]], known.grammar, known.elsewhere)
     if not script.moves:
         advice = script.doubts[0].advice if script.doubts else "For example: CHECK PASS"
         raise Refusal(f"I cannot read that as a move. {advice}")
     tried = script.moves[0]
+    call.require_text_on_its_line(tried)
     call.say(f"That reads as: {tried.heading()}")
     if tried.text:
         call.letter.notes.append(Quote("With this text", tried.text))
