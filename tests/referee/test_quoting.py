@@ -6,9 +6,7 @@ from sqlmodel import func, select
 from pbem.kit import Refusal
 from pbem.referee.commands.catalogue import catalogue
 from pbem.referee.durations import DAY
-from pbem.store.database import Database
 from pbem.store.models import LogEntry, StoredEvent
-from pbem.store.schema import migrate
 from tests.support.office import Office
 from tests.support.replies import STYLES
 
@@ -57,7 +55,6 @@ def gather(office):
 @pytest.fixture(scope="module")
 def scene(tmp_path_factory):
     url = f"sqlite:///{tmp_path_factory.mktemp('quoting') / 'site.sqlite3'}"
-    migrate(Database(url))
     office = Office(url)
     return office, gather(office)
 

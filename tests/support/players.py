@@ -4,10 +4,11 @@ import email
 import email.policy
 import itertools
 import json
+import time
 from functools import cached_property
 
 SERVER = "games@games.test"
-_ids = itertools.count()
+message_numbers = itertools.count(time.time_ns())
 
 
 class Mail:
@@ -57,7 +58,7 @@ def compose(sender, text, to=None, subject="", headers=None):
         "From": sender,
         "To": to.reply_to if to else SERVER,
         "Subject": f"Re: {to.headers['Subject']}" if to else subject,
-        "Message-ID": f"<{next(_ids)}.{id(_ids)}@players.test>",
+        "Message-ID": f"<{next(message_numbers)}@players.test>",
         "Content-Type": "text/plain; charset=utf-8",
     }
     if to:
