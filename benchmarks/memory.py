@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks.rig import busy_site, megabytes, play, row
+from benchmarks.rig import PLAYERS_AT_ONCE, busy_site, megabytes, play, row
 
 MOVES = 50_000
 PARTS = 10
@@ -14,10 +14,8 @@ def main(moves=MOVES):
         sizes = []
         for number in range(PARTS):
             # Half the moves touch ever more tables, and half take a few games to their ends.
-            wide = site.games[number * 900 :][:900]
-            deep = site.games[9000 + number * 100 :][: max(part // 50, 20)]
-            play(site.port, wide, part // 2)
-            play(site.port, deep, part // 2)
+            play(site.port, site.games[number * 800 :][:800], part // 2)
+            play(site.port, site.games[8000:], part // 2, width=PLAYERS_AT_ONCE)
             sizes.append(megabytes(site.process.pid))
     row("Memory with 10,000 tables, without models", f"{max(sizes):.0f} MB", "at most 150 MB")
     growth = f"{sizes[-1] - sizes[0]:+.1f} MB"

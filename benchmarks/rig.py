@@ -119,17 +119,17 @@ def _top(raw):
     return raw[:500].decode(errors="ignore")
 
 
-def play(port, games, moves):
-    """Make so many moves, going round the tables. Gives the seconds that it took."""
-    waiting, left = deque(game for game in games if not game.over), iter(range(moves))
+def play(port, games, moves, width=None):
+    """Make so many moves, going round `width` tables or all. Gives the seconds that it took."""
+    spare, left = deque(game for game in games if not game.over), iter(range(moves))
+    waiting = deque(spare.popleft() for _ in range(width or len(spare)))
 
     def player():
         with connect(port) as send:
             for _ in left:
                 game = waiting.popleft()
                 game.move(send)
-                if not game.over:
-                    waiting.append(game)
+                waiting.append(spare.popleft() if game.over else game)
 
     began = time.perf_counter()
     with ThreadPoolExecutor(PLAYERS_AT_ONCE) as pool:

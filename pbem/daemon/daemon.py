@@ -3,6 +3,8 @@
 import threading
 from contextlib import ExitStack, closing
 
+from sqlalchemy.exc import DBAPIError
+
 from pbem.config import Settings
 from pbem.daemon.folder_lock import lock_folder
 from pbem.daemon.health import Health
@@ -14,7 +16,8 @@ from pbem.daemon.sender import Sender
 from pbem.daemon.timekeeper import TICK
 from pbem.daemon.translator import Translator
 from pbem.daemon.trial import Trials
-from pbem.daemon.worker import Worker
+from pbem.daemon.worker import Worker, explain
+from pbem.errors import OperatorError
 from pbem.mail.listener import Listener
 from pbem.mail.proof import Prover
 from pbem.referee.durations import HOUR, MINUTE, tell_duration
@@ -46,6 +49,13 @@ class Daemon:
         self._running = ExitStack()
 
     def __enter__(self) -> "Daemon":
+        try:
+            self._start()
+        except DBAPIError as error:
+            raise OperatorError(f"the server cannot start, as {explain(error)}") from None
+        return self
+
+    def _start(self) -> None:
         with ExitStack() as stack:
             make_data_dir(self.settings.data_dir)
             if (file := sqlite_file(database_url(self.settings))) and file.parent.is_dir():
@@ -61,7 +71,6 @@ class Daemon:
                 self._schedule.every(TICK, "database", presence.renew)
                 stack.enter_context(self._schedule)
             self._running = stack.pop_all()
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.stopping.set()

@@ -129,6 +129,10 @@ class Intake(Worker):
         """A lane on which the database last failed goes last, in case it is to blame."""
         with self.database.reading() as session:
             waiting = queues.waiting_mail(session, _BATCH, held_up)
+        if not held_up and len(waiting) < _BATCH:
+            for item_id in self._awaited.keys() - dict(waiting):  # a trial has handled it
+                del self._awaited[item_id]
+                self.on_progress()
         last, self._stumbled_at = self._stumbled_at, None
         return sorted(waiting, key=lambda row: row[1] == last)
 
@@ -175,7 +179,7 @@ class Intake(Worker):
 
     def _judge(self, item_id: int, reached: Reached) -> bool:
         if reached not in (Reached.START, Reached.HEADERS):
-            return reached == Reached.END
+            return False  # if it still waits, the trial was cut short, and is held again
         delivery = self.load(item_id) if reached == Reached.HEADERS else None
         why = "the server stopped each time it was read"
         return self._set_aside(item_id, why, partial(read_headers, delivery or Delivery(b"", 0)))

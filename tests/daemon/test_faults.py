@@ -43,6 +43,12 @@ def test_a_locked_database_gets_451_and_loses_nothing(open_site, monkeypatch):
     assert site.player("Ann").send(raw)
     assert site.rows("SELECT stage FROM inbox") == [("done",)]
 
+    site.stop()
+    with closing(sqlite3.connect(site.daemon.referee.database.url.database)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with pytest.raises(OperatorError, match="database is locked"):
+            site.start()
+
 
 @pytest.mark.sqlite
 def test_a_full_disk_gets_451_and_the_mail_in_hand_waits(site, monkeypatch):

@@ -118,7 +118,8 @@ def test_every_mail_acts_once_whenever_the_daemon_is_killed(request, tmp_path, w
                 copies[mail.id].add(mail.raw)
     assert all(len(versions) == 1 for versions in copies.values())
     assert site.rows("SELECT count(*) FROM outbox") == [(len(copies),)]
-    assert site.rows("SELECT count(*) FROM inbox WHERE attempts > 0") != [(0,)], "no kill hit"
+    undisturbed = 1 if database == "postgres" else 0
+    assert site.rows(f"SELECT id FROM inbox WHERE attempts > {undisturbed}"), "no kill hit a mail"
     print(f"{len(games)} games, {len(copies)} mails, {len(site.relay.mails) - len(copies)} repeats")
 
 
