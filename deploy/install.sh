@@ -44,7 +44,7 @@ build() {
     chmod 755 "$venv"
     /usr/bin/python3 -m venv "$venv"
     echo "Installing pbem and its libraries. This takes a minute or two."
-    "$venv/bin/pip" install --quiet --disable-pip-version-check \
+    "$venv/bin/pip" install --quiet --use-pep517 --disable-pip-version-check \
         --constraint "$checkout/constraints.txt" "${checkout}[postgres]" "${more[@]}"
     "$venv/bin/pbem" serve --help >/dev/null
     trap - EXIT

@@ -12,5 +12,14 @@ if [ "$(id -un)" = pbem ]; then
         shift
         set -- init --data-dir /var/lib/pbem/data "$@"
     fi
+elif [ -z "${PBEM_CONFIG:-}${PBEM_DATA_DIR:-}" ] && [ ! -e pbem.toml ]; then
+    # With sudo forgotten, these would quietly look at a site that does not exist.
+    case "$*" in
+    *--config* | *--help*) ;;
+    admin* | backup* | doctor* | init* | login* | models* | restore* | status*)
+        echo "pbem: for this machine's site, run: sudo pbem $*" >&2
+        exit 1
+        ;;
+    esac
 fi
 exec /opt/pbem/venv/bin/pbem "$@"

@@ -1,5 +1,6 @@
 """`pbem backup` and `pbem restore`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -23,7 +24,7 @@ def backup(
 ) -> None:
     """Write a consistent copy of the site. The server may be running."""
     settings = load_settings(config)
-    into_folder = file.is_dir()
+    into_folder = os.path.isdir(file)  # noqa: PTH112 (Path's raises where access is denied)
     if keep and not into_folder:
         raise OperatorError(f"--keep goes with a folder that exists, and {file} is not one.")
     target = dated_file(file) if into_folder else file

@@ -24,6 +24,9 @@ from pbem.translate.names import presets
 
 Option = typer.Option
 
+_SERVICES_FILE = Path("/etc/pbem/pbem.toml")  # as deploy/ has it
+_START_SERVICE = "sudo systemctl enable --now pbem"
+
 
 @dataclass(frozen=True)
 class _Interview:
@@ -187,7 +190,10 @@ def _finish(site: Site, models: str) -> None:
             typer.echo(f"\nThe models were not installed: {error}")
             steps.insert(0, f"models install {models}")
     option = "" if site.file == DEFAULT_FILE else f" --config {shlex.quote(str(site.file))}"
-    typer.echo("\nNext:" + "".join(f"\n  pbem {step}{option}" for step in steps))
+    commands = [f"pbem {step}{option}" for step in steps]
+    if site.file == _SERVICES_FILE:
+        commands = [*(f"sudo pbem {step}" for step in steps[:-1]), _START_SERVICE]
+    typer.echo("\nNext:" + "".join(f"\n  {command}" for command in commands))
 
 
 def _one_of(flag: str, choices: Collection[str], typed: str) -> str:

@@ -1,9 +1,11 @@
 """Writing a backup: a ZIP file of a manifest, the database as SQLite, and the operator's files."""
 
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +20,7 @@ from pbem.errors import OperatorError
 from pbem.kit.registry import installed_games
 from pbem.operate.figures import release
 from pbem.operate.snapshot import damage_in, take_snapshot
+from pbem.referee.durations import DAY
 from pbem.store.database import Database
 
 FORMAT = 1
@@ -25,6 +28,7 @@ MANIFEST = "pbem-backup.json"
 DATABASE = "database.sqlite3"
 FILES = "files/"
 
+_SCRATCH = ".pbem-backup-"
 _DATED = "pbem-%Y%m%dT%H%M%SZ.zip"
 _DATED_PATTERN = f"pbem-{'[0-9]' * 8}T{'[0-9]' * 6}Z.zip"
 
@@ -46,7 +50,11 @@ def write_backup(settings: Settings, database: Database, target: Path) -> None:
     try:
         if target.exists() and not _may_replace(target):
             raise OperatorError(f"{target} is there already, and is no backup. Give another name.")
-        with TemporaryDirectory(prefix=".pbem-backup-", dir=target.parent) as scratch:
+        for left in target.parent.glob(f"{_SCRATCH}*"):  # by a backup that was killed
+            with suppress(OSError):
+                if time.time() - left.stat().st_mtime > DAY:
+                    shutil.rmtree(left)
+        with TemporaryDirectory(prefix=_SCRATCH, dir=target.parent) as scratch:
             snapshot, archive = Path(scratch, DATABASE), Path(scratch, "archive")
             revision = take_snapshot(database, snapshot)
             if damage := damage_in(snapshot):

@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from pbem.errors import OperatorError
 from pbem.referee.durations import MINUTE, tell_duration
 
 _PATTERN = "serving-*.lock"
@@ -59,8 +60,13 @@ class Beacon:
 
 
 def running(data_dir: Path) -> list[Process]:
-    found = filter(None, map(_read, data_dir.glob(_PATTERN)))
-    return sorted(found, key=lambda process: process.since)
+    try:
+        paths = [path for path in data_dir.iterdir() if path.match(_PATTERN)]
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise OperatorError(f"data_dir {data_dir} cannot be read: {error.strerror}") from None
+    return sorted(filter(None, map(_read, paths)), key=lambda process: process.since)
 
 
 def _read(path: Path) -> Process | None:

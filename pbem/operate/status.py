@@ -4,20 +4,26 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
 
 from pbem.config import Settings
 from pbem.daemon.opening import existing_database
-from pbem.daemon.timekeeper import HEARTBEAT
 from pbem.daemon.vitals import stuck_queues
 from pbem.daemon.worker import explain
 from pbem.errors import OperatorError
 from pbem.kit.words import count
 from pbem.operate.beacon import Process, running
 from pbem.operate.figures import Figures, read_figures
-from pbem.referee.durations import MINUTE, tell_duration
-from pbem.store.marks import read_mark
+from pbem.referee.durations import tell_duration
+from pbem.store.presence import Lock
 from pbem.store.schema import revision_of, revisions
+
+_ANY_PROCESS = text(
+    "SELECT 1 FROM pg_locks JOIN pg_database ON database = pg_database.oid "
+    f"WHERE datname = current_database() AND classid = {Lock.PROCESS} "
+    "AND locktype = 'advisory' AND mode = 'ExclusiveLock'"
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class Status:
 
 def site_status(settings: Settings) -> Status:
     processes = running(settings.data_dir)
-    problems = {part: text for process in processes for part, text in process.problems.items()}
+    problems = {part: why for process in processes for part, why in process.problems.items()}
     figures, elsewhere, now = None, False, time.time()
     try:
         with existing_database(settings) as database, database.reading() as session:
@@ -47,8 +53,7 @@ def site_status(settings: Settings) -> Status:
                     "it is from an older release. Restart the server to upgrade it."
                 )
             figures = read_figures(session, now)
-            beating = now - (read_mark(session, HEARTBEAT) or 0) < MINUTE
-            elsewhere = beating and not database.is_sqlite
+            elsewhere = not database.is_sqlite and bool(session.scalar(_ANY_PROCESS))
         problems |= stuck_queues(figures.queues)
     except OperatorError as error:
         problems["database"] = str(error)
@@ -69,7 +74,7 @@ def tell_status(status: Status, now: float) -> Iterator[str]:
         age, duties = tell_duration(now - process.since), " and ".join(process.duties)
         yield _row("Process", f"{process.pid}, pbem {process.release}, {duties}, up for {age}")
     if status.running and not status.processes:
-        yield _row("Process", "none on this machine, but the clock ran within the last minute")
+        yield _row("Process", "only on other machines, which alone know their own problems")
     if (figures := status.figures) is None:
         return
     for game, by_status in sorted(figures.tables.items()):
@@ -84,5 +89,5 @@ def tell_status(status: Status, now: float) -> Iterator[str]:
         yield _row("Queue", f"{name}: {queue.waiting} waiting{oldest}")
 
 
-def _row(label: str, text: str) -> str:
-    return f"  {label:10}{text}"
+def _row(label: str, words: str) -> str:
+    return f"  {label:10}{words}"

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sqlite3
 import threading
@@ -129,6 +130,15 @@ def test_a_failed_backup_leaves_the_last_one(site, backup, monkeypatch):
         back_up(site, backup)
     assert backup.read_bytes() == before
     assert sorted(path.name for path in backup.parent.iterdir()) == ["backup.zip", "site"]
+
+
+def test_what_a_killed_backup_left_is_cleared_away(site, tmp_path):
+    old, in_use = tmp_path / ".pbem-backup-old", tmp_path / ".pbem-backup-new"
+    for folder in old, in_use:
+        folder.mkdir()
+    os.utime(old, (0, 0))
+    back_up(site, tmp_path / "backup.zip")
+    assert list(tmp_path.glob(".*")) == [in_use]
 
 
 def test_a_wrong_data_dir_is_not_backed_up_as_an_empty_site(tmp_path):

@@ -15,6 +15,7 @@ from tests.support.machine import CHECKOUT, SOURCE, Machine, NameServer, fetch_p
 from tests.support.players import SERVER, Mail, Player, any_choice, compose, seat_party
 from tests.support.servers import HOST, Dovecot, Postfix, free_port, wait_until
 from tests.support.smtp_sink import Sink
+from tests.support.tiny_models import heard, tiny_index
 
 pytestmark = pytest.mark.real
 
@@ -123,13 +124,14 @@ def test_with_a_mailbox(stack):
     assert Player(world, "Di").write("HELP").kind == "info"
 
 
-def test_with_your_own_postfix(stack):
+def test_with_your_own_postfix(stack, tmp_path):
     machine, elsewhere = stack.machine, stack.enter_context(Sink())
     world = World(25, lambda to, skip: [m[2] for m in elsewhere.mails if m[1] == to][skip:])
 
     printed = follow(machine, "With your own Postfix", "mod@players.test", "", "none")
     machine.run(f"sudo postconf relayhost=[{HOST}]:{elsewhere.port}; sudo systemctl reload postfix")
     assert len(re.findall("FAILED +DNS", machine.run("! sudo pbem doctor"))) == 4
+    assert printed.endswith("sudo pbem doctor\n  sudo systemctl enable --now pbem\n")
     records = [line for line in printed.splitlines() if " IN " in line]
     reverse = "1.0.0.127.in-addr.arpa. IN PTR mail.games.test."
     stack.names.publish(*records, f"mail.games.test. IN A {HOST}", reverse)
@@ -145,6 +147,17 @@ def test_with_your_own_postfix(stack):
     world.deliver(compose("ann@players.test", "Hello"), "postmaster@games.test")
     wait_until(lambda: list(machine.root.glob("var/mail/*")))
 
+    with tiny_index(tmp_path, ["de", "fr"]) as index:
+        machine.run(f"sudo PBEM_MODELS_INDEX={index} pbem models install mild")
+    assert "a sentence went to de and back" in machine.run("sudo pbem doctor")
+    party = seat_party(world, "messenger", 2, "languages=mild", names=("Ed", "Flo"))
+    [listener] = party.others(speaker := party.mover)
+    speaker.reply("OFFER 3\nA fair price")
+    assert world.wait(lambda: listener.state["view"]["heard"]) == heard("A fair price")
+
+    assert "run: sudo pbem status" in machine.run("! pbem status")
+    closed = "pbem: here.zip was not written: Permission denied\n"
+    assert machine.run("! sudo pbem backup here.zip") == closed
     assert "pbem-backup.timer" in machine.run("systemctl list-timers")
     machine.run("sudo systemctl start pbem-backup")
     assert len(list(machine.root.glob("var/backups/pbem/pbem-*.zip"))) == 1

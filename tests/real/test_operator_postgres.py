@@ -15,12 +15,15 @@ from pbem.daemon.opening import database_url, existing_database, open_database
 from pbem.errors import OperatorError
 from pbem.operate.backup import write_backup
 from pbem.operate.restore import restore_backup
+from pbem.operate.status import site_status
 from pbem.store.database import SQLITE_FILE
 from pbem.store.marks import read_mark, write_mark
 from pbem.store.models import InboxItem, Mark
+from tests.operate.conftest import usual_umask  # noqa: F401 (a fixture)
 from tests.support.live import LiveSite
 from tests.support.office import Office
 from tests.support.players import any_choice
+from tests.support.servers import wait_until
 
 pytestmark = pytest.mark.real
 
@@ -101,8 +104,11 @@ def test_a_live_site_on_postgresql_is_watched_backed_up_and_played_on(postgres, 
         party = live.party("plots", 2, "cards=2")
         status = json.loads(live.pbem("status", "--json").stdout)
         assert status["healthy"] and status["figures"]["tables"]["plots"]["playing"] == 1
+        from_afar = site(tmp_path / "other", live.settings["database_url"])
+        assert site_status(from_afar).running
         assert "PostgreSQL, schema" in live.pbem("doctor", "--wait", 0).stdout
         assert live.pbem("backup", tmp_path / "backup.zip").returncode == 0
+    wait_until(lambda: not site_status(from_afar).running)
     restore_backup(
         copy := site(tmp_path / "copy", postgres.new_database()), tmp_path / "backup.zip"
     )

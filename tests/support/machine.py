@@ -52,7 +52,7 @@ def _call(*command, **options):
 
 def _once(name, make):
     """A folder in the cache, made whole or not at all."""
-    _CACHE.mkdir(parents=True, exist_ok=True)
+    _CACHE.mkdir(0o700, parents=True, exist_ok=True)
     with (_CACHE / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (_CACHE / name).exists():
