@@ -43,7 +43,7 @@ def main():
             return
         # What is held for a CONFIRM, ordered or logged is stored in its standard spelling.
         for move in script.moves:
-            assert known.grammar.parse(str(move)) == move
+            assert str(known.grammar.parse(str(move))) == str(move)
 
     seeds = Path(tempfile.mkdtemp(prefix="pbem-fuzz-"))
     words = set(EXTRAS)

@@ -1,5 +1,4 @@
 # pbem with a mailbox at a provider. No port is opened. See docs/operating.md.
-name: pbem
 
 services:
   pbem:
@@ -21,4 +20,6 @@ services:
 
 volumes:
   site:
+    name: pbem_site
   backups:
+    name: pbem_backups

@@ -3,8 +3,9 @@
 set -euo pipefail
 
 packages=(
-    chromium debootstrap dovecot-imapd dovecot-lmtpd dovecot-submissiond fonts-liberation
-    postfix postgresql procps python3-venv shellcheck systemd
+    chromium debootstrap docker-compose dovecot-imapd dovecot-lmtpd dovecot-submissiond
+    fonts-liberation iproute2 postfix postgresql procps python3-venv shellcheck systemd
+    systemd-container
 )
 missing=()
 for package in "${packages[@]}"; do

@@ -45,3 +45,7 @@ def main() -> None:
         build(wanted or list(SUBCOMMANDS))(prog_name="pbem")
     except OperatorError as error:
         sys.exit(f"pbem: {error}")
+    except OSError as error:
+        if error.filename is None:
+            raise
+        sys.exit(f"pbem: {error.filename}: {error.strerror}")

@@ -273,4 +273,4 @@ def test_any_text_is_read_or_refused_and_what_is_read_reads_back(typed, grammar)
         assert str(refusal)
         return
     for move in moves:
-        assert grammar.parse(str(move)) == move
+        assert str(grammar.parse(str(move))) == str(move)

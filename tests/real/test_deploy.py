@@ -1,6 +1,5 @@
 """The files in deploy/, under the tools that can check them. test_operator.py runs them."""
 
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -37,8 +36,6 @@ def test_the_services_are_hardened(unit):
 
 
 def test_the_compose_file_is_sound():
-    if not shutil.which("docker-compose"):
-        pytest.skip("docker-compose is not installed")
     shown = passes("docker-compose", "--file", DEPLOY / "compose.yaml", "config")
     assert f"context: {DEPLOY.parent}\n" in shown
     assert "ports:" not in shown
