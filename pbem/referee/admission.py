@@ -14,7 +14,8 @@ from pbem.mail.message import Incoming, Proof
 from pbem.referee import departures, limits
 from pbem.referee.commands.catalogue import Trust
 from pbem.referee.durations import DAY
-from pbem.referee.tokens import TOKEN, tokens_in, tokens_of
+from pbem.referee.tokens import tokens_in, tokens_of
+from pbem.referee.understanding import subject_without_token
 from pbem.referee.work import Work
 from pbem.store.models import Member, Person, Ticket
 from pbem.store.tallies import tally
@@ -88,7 +89,7 @@ def _bounce(work: Work, caller: Caller) -> str | None:
 
 def _unsubscribe_button(work: Work, caller: Caller) -> str | None:
     """Some mail programs mark what their Unsubscribe button sends as automatic."""
-    pressed = TOKEN.sub("", caller.mail.subject).strip(" []").lower() == "unsubscribe"
+    pressed = subject_without_token(caller.mail).lower() == "unsubscribe"
     marked = caller.mail.kind in ("auto-reply", "report")
     if marked and pressed and caller.holds_ticket and caller.owner:
         departures.unsubscribe(work, caller.owner)

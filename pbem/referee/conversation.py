@@ -6,8 +6,6 @@ from dataclasses import replace
 
 from pbem.kit import Move, Refusal
 from pbem.kit.page import Quote
-from pbem.kit.script import Script, read_script
-from pbem.mail.memory import drop_remembered
 from pbem.mail.message import Incoming, Proof
 from pbem.referee import confirmation, departures, limits
 from pbem.referee.admission import Caller, identify, objection
@@ -16,9 +14,9 @@ from pbem.referee.commands.catalogue import Catalogue, Handler, Trust, catalogue
 from pbem.referee.commands.table import game_command
 from pbem.referee.confirmation import Held
 from pbem.referee.letter import Letter
-from pbem.referee.memory import recall
 from pbem.referee.room import Room
 from pbem.referee.tokens import TOKEN
+from pbem.referee.understanding import NoCommand, Unread, understand
 from pbem.referee.vocabulary import clean_name
 from pbem.referee.work import Work
 from pbem.store.models import Member, Person, Role
@@ -26,14 +24,6 @@ from pbem.store.models import Member, Person, Role
 _QUOTED = 200
 _QUOTED_UNPROVED = 80
 _MOST_IGNORED_SHOWN = 5
-
-
-class Unread(Refusal):
-    """The mail was not understood, so whatever it answered still waits."""
-
-
-class NoCommand(Unread):
-    """It held no command at all."""
 
 
 def hear(work: Work, mail: Incoming, proof: Proof, refusal: Refusal | None) -> str:
@@ -126,41 +116,10 @@ class _Exchange:
         room = self.work.room(self.context.table_id)
         return catalogue(self.work.site, room.game, started=room.started)
 
-    def _read(self, known: Catalogue) -> Script:
-        mail, passages = self.mail, self.mail.passages
-        if mail.over_limit:
-            raise Refusal(mail.over_limit)
-        if self.ticket:
-            passages = drop_remembered(passages, *recall(self.ticket.memory))
-        script = read_script(passages, known.grammar, known.elsewhere)
-        if not script.moves and (below := self._typed_below_the_quote()):
-            script = read_script([below], known.grammar, known.elsewhere)
-        if not script.moves and not mail.is_reply:
-            subject = read_script([TOKEN.sub("", mail.subject).strip(" []")], known.grammar)
-            script.moves, script.doubts = subject.moves, script.doubts + subject.doubts
-        if script.moves:
-            return script
-        if script.doubts:
-            raise NoCommand(f"I found no command. {script.doubts[0].advice}", script.doubts[0].line)
-        raise NoCommand("I found no command in your mail.", next(iter(script.ignored), None))
-
-    def _typed_below_the_quote(self) -> str | None:
-        """Where a quote has no marks, only our memory of the mail can tell where it ends."""
-        quote, ticket = self.mail.unmarked, self.ticket
-        if not quote or not ticket or ticket.token not in "".join(self.mail.references[:1]).lower():
-            return None
-        last = drop_remembered([quote], *recall(ticket.memory))[-1:]
-        return next((part for part in last if part != quote and quote.endswith(part)), None)
-
     def _carry_out(self) -> tuple[str, bool]:
         """Gives the outcome, and whether the mail played a part in a game."""
         known = self._catalogue()
-        try:
-            script = self._read(known)
-        except Refusal as refusal:
-            raise (
-                refusal if isinstance(refusal, Unread) else Unread(str(refusal), refusal.line)
-            ) from None
+        script = understand(self.mail, self.ticket, known)
         letter = answer_to(self.work, self.person, self.mail)
         call = Call(self.work, letter, self.context, self.mail.message_id or self.mail.fingerprint)
         call.has_prose = bool(script.ignored)
