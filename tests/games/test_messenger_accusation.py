@@ -157,3 +157,20 @@ def test_mistranslation_needs_the_option_a_translator_and_a_message():
     ]:
         with pytest.raises(Refusal, match=why):
             talks.play(P, f"ACCUSE {seat} OF MISTRANSLATION")
+
+
+@pytest.mark.parametrize("typed", ["the Freedonian translator", "pottsylvanian negotiator"])
+def test_after_the_swap_a_nationality_is_not_taken_for_a_seat(typed):
+    talks = Talks(FT, PT, rounds="2").close("4")
+    with pytest.raises(Refusal, match=rf"swapped.* {PT} \(Freedonia's translator\)"):
+        talks.play(F, f"ACCUSE {typed}")
+    assert talks.route(F, "TELL freedonian translator hello").audience == [FT]
+    talks.play(F, f"ACCUSE {PT}")
+    assert talks.round.players[PT].exposed
+
+
+@pytest.mark.parametrize(("seat", "example"), [(F, P), (FT, P), (P, F), (PT, F)])
+def test_the_accusation_that_mail_gives_as_its_example_is_not_of_a_compatriot(seat, example):
+    extras = GAME.extras(Talks(FT, PT).match.view(seat))
+    accusations = [choice.command for choice in extras if choice.command.startswith("ACCUSE")]
+    assert accusations[0] == f"ACCUSE {example}" and len(accusations) == 3

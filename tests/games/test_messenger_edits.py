@@ -75,6 +75,8 @@ def test_costs(before, after, cost):
         ("we pay", "we pa" + "\u0363" * 40, "30 characters"),
         ("we pay", "we |_ | [- |) pay", "marks in a row"),
         ("We pay. You sell.", "We pay, you sell.", "2 sentences and your edit has 1"),
+        ("We pay 4.5. You sell.", "We pay 4.5, you sell.", "2 sentences and your edit has 1"),
+        ("We pay, you see", "We pay... you see", "ends at a full stop, an ellipsis"),
         ("We pay you", "We pay. You", "1 sentence and your edit has 2"),
         ("Yes. No. We pay four dollars for it.", "No. Yes. We pay four dollars for it.", "moves"),
     ],
@@ -90,6 +92,7 @@ def test_refusals_within_the_budget(before, after, why):
         ("we pay", "we " + "x" * 30),
         ("x" * 40 + " pays ........", "x" * 40 + " cheats ........"),
         ("Mr. Smith pays 4.50 U.S. dollars", "Mr Smith pays 4.50 US dollars."),
+        ("We pay 4.5. You sell it.", "We pay five. You sell it."),
         ("No. No. No.", "No! Yes? No"),
     ],
 )

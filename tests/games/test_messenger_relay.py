@@ -170,3 +170,7 @@ def test_the_dossier_follows_a_message_all_the_way():
     ]
     assert all(player.card.motive in repr(blocks) for player in talks.round.active)
     assert "2, as Pottsylvania got 5 in a market of 4" in repr(blocks)
+
+
+def test_a_waiting_translator_is_told_what_their_part_is():
+    assert knowers(Talks(FT, PT), "will come to you") == [FT, PT]

@@ -61,6 +61,11 @@ def test_a_rejection_pays_no_bribe_and_no_government():
     assert talks.winners == [P]
 
 
+def test_all_can_win_with_one_score_at_both_countries_expense():
+    talks = Talks().close("4 RED 3 GREEN 3")
+    assert (talks.scores, talks.winners) == ({F: 4, P: 4}, [F, P])
+
+
 def test_nobody_wins_if_all_score_nothing():
     talks = Talks().close("4", "REJECT")
     assert (talks.scores, talks.winners) == ({F: 0, P: 0}, [])

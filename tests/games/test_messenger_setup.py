@@ -119,6 +119,11 @@ def test_a_deck_without_spies_borrows_ours(tmp_path):
     ]
 
 
+def test_spy_on_deals_a_spy_even_if_the_deck_took_its_own_out(tmp_path):
+    save(tmp_path, EXTENDS + "freedonia.mole.copies = 0")
+    assert "mole" in [card.id for card in load_deck("mine", tmp_path, spy=True).freedonia]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_deck_saved_on_windows_reads_the_same(tmp_path, encoding):
     text = (BUILT_IN / "classic.toml").read_text("utf-8")
@@ -130,7 +135,9 @@ def test_a_deck_saved_on_windows_reads_the_same(tmp_path, encoding):
     ("content", "fault"),
     [
         ("[points", "not TOML"),
-        ("", "freedonia: "),
+        ("points.bribe = 2", "freedonia: the country has no cards. Add some, or begin with"),
+        (EXTENDS + "points.bribe = 1/2", 'A fraction needs quotes, as in "1/2"'),
+        (EXTENDS + 'freedonia.roofs.title = " "', "freedonia.roofs.title: must not be empty"),
         (b"# \x81\x8d", "UTF-8"),
         ('extends = "nothing"', "extends: the decks are"),
         ('extends = "mine"', "extends: a deck cannot"),
@@ -144,7 +151,7 @@ def test_a_deck_saved_on_windows_reads_the_same(tmp_path, encoding):
         (EXTENDS + 'freedonia.roofs.special = "x"', "freedonia.roofs.special: must be 'accepted"),
         (EXTENDS + 'freedonia.roofs.patriotic = "no"', "freedonia.roofs.patriotic: "),
         (EXTENDS + "freedonia.roofs.copy = 2", "freedonia.roofs.copy: there is no such field"),
-        (EXTENDS + "freedonia.rofs.copies = 2", "freedonia.rofs.title: "),
+        (EXTENDS + "freedonia.rofs.copies = 2", "freedonia.rofs.title: a new card needs it"),
         (EXTENDS + 'freedonia."My Card".copies = 2', "freedonia.My Card: a card's name"),
         (EXTENDS + "freedonia.empty-vault.wants_deal = true", "freedonia.empty-vault.prefers: "),
         ("freedonia = {}\npottsylvania = {}", "freedonia: a country needs two cards"),

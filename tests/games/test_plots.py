@@ -110,6 +110,15 @@ def test_twice_round_the_table_with_nothing_done_ends_the_game():
     assert table.events[-1].key
 
 
+def test_the_warning_names_the_passes_when_they_would_end_the_game_sooner():
+    table = Table("red", "blue", "green")
+    table.play("red: DEAL blue DISSENT", "blue: DECLINE", "blue: DEAL red DISSENT", "red: DECLINE")
+    table.play("green: PASS")
+    assert "ends in 3 turns" in table.prompt and "or after 2 more passes" in table.prompt
+    table.play("red: PASS", "blue: PASS")
+    assert table.match.over
+
+
 def test_a_card_played_puts_off_the_end():
     table = dealt("red", "blue").play("blue: PASS")
     assert "A pass now ends the game" in table.prompt

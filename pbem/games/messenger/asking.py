@@ -33,9 +33,10 @@ def _prompt(state: State, player: Player) -> str:
         return f"{news} It has no words that you may change, so please forward it."
     if round.offer is None:
         trade = "buying" if player.country == FREEDONIA else "selling"
+        side = f" for {player.country}" if round.number == 1 else ""
         return (
-            f"You are {trade} lumber for {player.country}, and the market price is "
-            f"{round.market}. What is your first offer, from 1 to 6?"
+            f"You are {trade} lumber{side}, and the market price is {round.market}. "
+            "What is your first offer, from 1 to 6?"
         )
     answers = "accept, reject or make a counteroffer" if state.may_offer else "accept or reject"
     return (
@@ -83,10 +84,16 @@ def extras(view: View) -> list[Choice]:
         *talk,
         *(
             Choice(f"ACCUSE {seat}", "To accuse, at your own risk", seat)
-            for seat in view.may_accuse
+            for seat in _foreigners_first(view, view.may_accuse)
         ),
         *(
             Choice(f"ACCUSE {seat} OF MISTRANSLATION", "To accuse of mistranslation", seat)
-            for seat in view.may_accuse_of_mistranslation
+            for seat in _foreigners_first(view, view.may_accuse_of_mistranslation)
         ),
     ]
+
+
+def _foreigners_first(view: View, seats: tuple[str, ...]) -> list[str]:
+    """Plain-text mail shows only the first of a group, as its example."""
+    country = {delegate.seat: delegate.country for delegate in view.delegates}
+    return sorted(seats, key=lambda seat: country[seat] == country[view.seat or seat])

@@ -132,13 +132,16 @@ def _read(path: Path) -> dict[str, Any]:
             text = raw.decode("utf-16")
         else:
             text = raw.decode("utf-8-sig")
-        return tomllib.loads(re.sub(r"\r+\n?", "\n", text))
+        text = re.sub(r"\r+\n?", "\n", text)
+        return tomllib.loads(text)
     except OSError as error:
         raise BadDeck(path, error.strerror or "it cannot be read") from None
     except UnicodeDecodeError:
         raise BadDeck(path, "it must be saved as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise BadDeck(path, f"it is not TOML. {error}") from None
+        bare = re.search(r"=\s*(\d+/\d+)", text)
+        advice = f'. A fraction needs quotes, as in "{bare[1]}"' if bare else ""
+        raise BadDeck(path, f"it is not TOML. {error}{advice}") from None
 
 
 def _checked(path: Path, files: dict[str, Path], children: tuple[Path, ...] = ()) -> _File:
@@ -188,6 +191,12 @@ def _first_fault(error: ValidationError) -> str:
     if fault["type"] == "extra_forbidden":
         fields = (_File, _Points, _Card)[len(place) - 1].model_fields
         problem = f"there is no such field, only {listing(list(fields))}"
+    elif fault["type"] == "missing" and len(place) == 1:
+        problem = 'the country has no cards. Add some, or begin with extends = "classic"'
+    elif fault["type"] == "missing":
+        problem = f"a new card needs it, and no deck that this one extends has {place[1]}"
+    elif fault["type"] == "string_too_short":
+        problem = "must not be empty"
     elif fault["type"] == "string_pattern_mismatch":
         problem = "a card's name may have only a to z, digits, - and _"
     elif fault["type"] in ("model_type", "dict_type"):
@@ -198,7 +207,7 @@ def _first_fault(error: ValidationError) -> str:
 
 
 def _cards(file: _File, side: str, files: dict[str, Path], spy: bool) -> tuple[Motive, ...]:
-    cards: dict[str, _Card] = getattr(file, side)
+    cards: dict[str, _Card] = {n: card for n, card in getattr(file, side).items() if card.copies}
     if spy and not any(card.spy for card in cards.values()):
         usual: dict[str, _Card] = getattr(_checked(files[DEFAULT], files), side)
         cards = {name: card for name, card in usual.items() if card.spy} | cards

@@ -28,7 +28,7 @@ _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 # Matched against the text's shape, in which w is part of a word and s is a symbol.
 _TOKEN = re.compile(r"w+(?:'w+)*|s")
 _SENTENCE_END = re.compile(r"[.!?…]\S* |[。！？]")
-_ABBREVIATION = re.compile(r"(?:\b(?:mr|mrs|ms|dr|prof|vs)|\b\w\.\w)\Z", re.IGNORECASE)
+_ABBREVIATION = re.compile(r"(?:\b(?:mr|mrs|ms|dr|prof|vs)|\b[a-z]\.[a-z])\Z", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -186,7 +186,8 @@ def _check_sentences(old: list[list[str]], new: list[list[str]]) -> None:
     if len(old) != len(new):
         raise Refusal(
             f"The message has {count(len(old), 'sentence')} and your edit has {len(new)}. "
-            "The sentences must keep their number and order."
+            "The sentences must keep their number and order. Each ends at a full stop, an "
+            "ellipsis, or a question or exclamation mark."
         )
     changed = [(was, now) for was, now in zip(old, new, strict=True) if was != now]
     if {tuple(was) for was, _ in changed} & {tuple(now) for _, now in changed}:

@@ -65,6 +65,8 @@ def _standing(view: View, me: Delegate | None) -> Iterator[Block]:
     elif me and not view.ending:
         trade = "buys" if me.country == FREEDONIA else "sells"
         yield Text(f"You are {me.title}. {me.country} {trade} the lumber.", "strong")
+        if me.role == "translator" and not view.asked:
+            yield Text("Each offer's message will come to you, to forward or to alter.", "small")
 
 
 def _dice(view: View) -> Iterator[Block]:

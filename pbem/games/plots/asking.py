@@ -32,8 +32,10 @@ def warning(table: Table) -> str | None:
     if not table.proposal and table.passes_left <= 1 + stuck:
         return "A pass now ends the game."
     if table.idle_left <= len(seats):
+        sooner = not table.proposal and table.passes_left < table.idle_left
         return (
-            f"The game ends in {table.idle_left} turns unless a card is played or a deal redeemed."
+            f"The game ends in {table.idle_left} turns unless a card is played or a deal redeemed"
+            + (f", or after {table.passes_left} more passes in a row." if sooner else ".")
         )
     if not table.proposal and table.passes >= table.passes_left:
         return f"The game ends after {table.passes_left} more passes in a row."

@@ -55,8 +55,8 @@ RULES: tuple[Block, ...] = (
     ),
     Heading("Backing a side"),
     Text(
-        "A rider is a card beside one side of a deal. It needs nobody's consent. You may ride any "
-        "side of any deal, your own too, as high as you like."
+        "A rider is a card beside one side of a deal. It needs nobody's consent. Every deal is "
+        "open to you, even your own. Back one side or both, as high as you like."
     ),
     Heading("Cashing in"),
     Text(
