@@ -104,6 +104,12 @@ def test_an_offer_without_words_goes_straight_across_where_allowed():
     assert (talks.asked.seat, talks.view(P)["heard"]) == (P, "")
 
 
+def test_a_die_given_twice_is_not_taken_for_the_message():
+    with pytest.raises(Refusal, match="two red dice"):
+        Talks().play(F, "OFFER 3 RED 1 RED 2 hello")
+    assert Talks().offer("3 RED 1", "Red wood is best.").view(P)["heard"] == "Red wood is best."
+
+
 def test_max_offers():
     talks = Talks(max_offers="2").offer("2").offer("5")
     assert [choice.command for choice in GAME.choices(talks.match.view(F))] == ["ACCEPT", "REJECT"]
