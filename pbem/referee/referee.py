@@ -100,7 +100,7 @@ class Referee:
                 letter.say("Nothing in your mail was carried out.", "warning")
                 letter.say(
                     "The server failed on it, through no fault of yours. It is kept for the "
-                    "moderators. You can also try again with a short, plain reply."
+                    "moderators. You can also answer your last turn mail again."
                 )
             alert(work, "aside", f"A mail (number {item_id}) was {outcome}.")
 
@@ -137,7 +137,7 @@ class Referee:
                 return  # undone, overtaken, or done by another process
             work.session.delete(job)
             if job.number is None:
-                talk.deliver(room, **job.talk, text=texts[-1])
+                talk.deliver_translated(room, texts[-1], **job.talk)
             else:
                 room.table.translating = None
                 play.enter(room, Entry("translation", texts=list(texts)), automatic=True)

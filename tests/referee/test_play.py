@@ -1,5 +1,6 @@
 import json
 import random
+import re
 
 import pytest
 
@@ -165,6 +166,25 @@ def test_an_aside_goes_through_the_machine(office):
     assert "help me" not in party.at("pottsylvanian-translator").reply("HISTORY")
     assert "There is no SAY" in party[0].reply("SAY hello")
     assert party.at("freedonian").reply("TELL pottsylvanian hello").kind == "error"
+
+
+def test_an_aside_under_way_does_not_reach_a_removed_translator(office):
+    party = office.party("messenger", 4, "languages=mild")
+    speaker, listener = party.at("freedonian-translator"), party.at("pottsylvanian-translator")
+    office.translating = False
+    speaker.reply("ASIDE help me\nACCUSE pottsylvanian-translator")
+    office.translating = True
+    office.run()
+    assert "no longer be delivered" in speaker.last
+    assert garble("help me", "123")[-1] not in listener.reply("HISTORY")
+
+
+def test_the_dossier_marks_a_translators_changes(office):
+    party = office.party("messenger", 3, "languages=none")
+    for typed in ("OFFER 3 The wood is good.", "EDIT The wood is bad.", "ACCEPT"):
+        party.mover.reply(typed)
+    assert "| The wood is [-good-][+bad+]." in party[0].last
+    assert re.search(r">good</s> <u [^>]*><b>bad</b></u>\.", party[0].last.html)
 
 
 def test_a_name_cannot_carry_words_once_the_game_has_started(office):

@@ -232,6 +232,7 @@ def test_talk_cannot_pass_for_the_servers_words(party):
     assert forged and all(line.startswith("| ") for line in forged)
 
 
+@pytest.mark.sqlite
 def test_forget_me_erases_the_person_and_leaves_the_game_whole(office):
     party = ann, gone = office.party(options="cards=2", names=("Ann", "Zebedee"))
     ann.reply("SAY hello")

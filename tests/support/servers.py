@@ -6,31 +6,34 @@ with Dovecot() as dovecot, Postfix(lmtp_port, mailboxes=dovecot) as postfix:
 """
 
 import imaplib
+import itertools
 import os
+import random
 import shutil
 import smtplib
 import socket
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
 from tests.support.certificates import make_certificate
 
 HOST = "127.0.0.1"
-_given_ports = set()
+# Below those that the kernel gives to outgoing connections, and apart for each parallel worker.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_WORKERS = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
+_PORTS = range(12_000 + _WORKER, 32_000, _WORKERS)
+_ports = itertools.cycle(random.sample(_PORTS, len(_PORTS)))
 
 
 def free_port():
-    """Never the same one twice, as a caller may ask for several before it binds any."""
+    """Not the same one twice, as a caller may ask for several before it binds any."""
     while True:
-        with socket.create_server((HOST, 0)) as probe:
-            port = probe.getsockname()[1]
-        if port not in _given_ports:
-            _given_ports.add(port)
-            return port
+        with suppress(OSError), socket.create_server((HOST, next(_ports))) as probe:
+            return probe.getsockname()[1]
 
 
 def wait_until(condition, seconds=15):
