@@ -1,6 +1,5 @@
 """The settings: from `pbem.toml`, then from `PBEM_<KEY>` in the environment, which wins."""
 
-import codecs
 import os
 import re
 import tomllib
@@ -18,10 +17,11 @@ from pydantic import (
     ValidationError,
 )
 
+from pbem.durations import DAY, read_duration
 from pbem.errors import OperatorError
+from pbem.files import read_text
 from pbem.kit.words import closest, did_you_mean
 from pbem.mail.endpoint import Endpoint
-from pbem.referee.durations import read_duration
 
 DEFAULT_FILE = Path("pbem.toml")
 SECRETS = ("imap_password", "smtp_password", "database_url", "oauth_client_secret")
@@ -101,7 +101,7 @@ class Settings(BaseModel):
     database_url: Annotated[SecretStr, AfterValidator(_database_url)] | None = None
     duties: Annotated[Listed, AfterValidator(_duties)] = DUTIES
     http: Annotated[Endpoint | None, BeforeValidator(_host_and_port)] = None
-    keep_mail: Seconds = 30 * 86400
+    keep_mail: Seconds = 30 * DAY
 
     imap_url: Annotated[Endpoint, _url("imaps", "imap")] | None = None
     imap_password: SecretStr | None = None
@@ -166,13 +166,6 @@ def check_settings(values: Mapping[str, Any]) -> Settings:
         first = error.errors()[0]
         problem = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
         raise OperatorError(f"{first['loc'][0]} {problem}") from None
-
-
-def read_text(path: Path) -> str:
-    """A file as any editor saves it: with or without a byte-order mark, and any line ends."""
-    raw = path.read_bytes()
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return re.sub(r"\r\n?", "\n", raw.decode("utf-16" if wide else "utf-8-sig"))
 
 
 def read_secret(name: str, path: Path) -> str:

@@ -1,4 +1,5 @@
 import itertools
+import os
 import shutil
 
 import pytest
@@ -24,6 +25,14 @@ def pytest_configure(config):
 def pytest_runtest_setup(item):
     if item.config.getoption("database") != "sqlite" and item.get_closest_marker("sqlite"):
         pytest.skip("about SQLite")
+
+
+@pytest.fixture(autouse=True)
+def usual_umask():
+    """Opening a site tightens the process's umask."""
+    before = os.umask(0o022)
+    yield
+    os.umask(before)
 
 
 @pytest.fixture(scope="session")

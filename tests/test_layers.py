@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).parents[1] / "pbem"
-ANYONES = {"errors", "resources", "private_files"}
+ANYONES = {"errors", "resources", "files", "durations", "faults"}
 KNOWS = {
     "kit": set(),
     "games": {"kit"},
@@ -14,6 +14,7 @@ KNOWS = {
     "translate": {"kit"},
     "store": set(),
     "referee": {"kit", "mail", "store"},
+    "operate": {"config", "kit", "mail", "referee", "store", "translate"},
 }
 
 

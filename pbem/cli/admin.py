@@ -6,9 +6,9 @@ import typer
 
 from pbem.cli.options import ConfigFile
 from pbem.config import load_settings
-from pbem.daemon.opening import open_referee
 from pbem.errors import OperatorError
 from pbem.kit import Refusal
+from pbem.operate.opening import open_referee
 from pbem.referee.commands.catalogue import SPECS
 
 _FORMS = "\n\n".join(

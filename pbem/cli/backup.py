@@ -8,10 +8,10 @@ import typer
 
 from pbem.cli.options import ConfigFile
 from pbem.config import load_settings
-from pbem.daemon.opening import existing_database
 from pbem.errors import OperatorError
 from pbem.kit.words import count
 from pbem.operate.backup import dated_file, rotate, write_backup
+from pbem.operate.opening import existing_database
 from pbem.operate.restore import restore_backup
 
 

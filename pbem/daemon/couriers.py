@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from queue import SimpleQueue
 
 from pbem.config import Settings
-from pbem.daemon.accounts import signer, smtp_account
 from pbem.mail import relay as relaying
 from pbem.mail.relay import Deferred, Rejected, Relay, RelayDown
+from pbem.operate.accounts import signer, smtp_account
 from pbem.store.queues import Parcel
 
 CONNECTIONS = 3  # the most that some providers allow

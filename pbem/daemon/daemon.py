@@ -10,22 +10,23 @@ from pbem.daemon.folder_lock import lock_folder
 from pbem.daemon.health import Health
 from pbem.daemon.intake import Intake
 from pbem.daemon.leader import Leader
-from pbem.daemon.opening import database_url, make_data_dir, open_referee
 from pbem.daemon.schedule import Schedule
 from pbem.daemon.sender import Sender
 from pbem.daemon.timekeeper import TICK
 from pbem.daemon.translator import Translator
 from pbem.daemon.trial import Trials
-from pbem.daemon.worker import Worker, explain
+from pbem.daemon.worker import Worker
+from pbem.durations import HOUR, MINUTE, tell_duration
 from pbem.errors import OperatorError
+from pbem.faults import explain
 from pbem.mail.listener import Listener
 from pbem.mail.proof import Prover
-from pbem.referee.durations import HOUR, MINUTE, tell_duration
+from pbem.operate.figures import STUCK_AFTER
+from pbem.operate.opening import database_url, make_data_dir, open_referee
 from pbem.referee.prune import prune_in_batches
 from pbem.store import queues
 from pbem.store.database import sqlite_file
 
-STUCK_AFTER = 15 * MINUTE
 _STOP_PATIENCE = 5.0
 _FIRST_PRUNING = 5.0
 _REST_BETWEEN_PRUNINGS = 0.02
@@ -75,6 +76,10 @@ class Daemon:
     def __exit__(self, *_: object) -> None:
         self.stopping.set()
         self._running.close()
+
+    @property
+    def watches_inbox(self) -> bool:
+        return "mail" in self.settings.duties and self._leader.watches_inbox
 
     def _start_mail(self, stack: ExitStack) -> None:
         settings = self.settings

@@ -16,10 +16,12 @@ class Health:
         self._lock = threading.Lock()
         self._troubles: dict[str, str] = {}
         self._since: dict[str, float] = {}
+        self._reported: dict[str, float] = {}
 
     def report(self, part: str, trouble: str | None) -> None:
         """Only a change is logged, so that a long outage is one line."""
         with self._lock:
+            self._reported[part] = time.monotonic()
             if self._troubles.get(part) == trouble:
                 return
             if trouble is None:
@@ -29,6 +31,10 @@ class Health:
                 self._troubles[part] = trouble
                 self._since.setdefault(part, time.monotonic())
                 log.error("%s: %s", part, trouble)
+
+    def last_report(self, part: str) -> float:
+        """On the monotonic clock."""
+        return self._reported.get(part, 0.0)
 
     @property
     def troubles(self) -> dict[str, str]:

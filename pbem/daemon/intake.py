@@ -12,11 +12,12 @@ from sqlmodel import Session
 from pbem.daemon.health import Health
 from pbem.daemon.trial import Reached, Trials
 from pbem.daemon.worker import Worker, despite_clashes
+from pbem.faults import describe, is_passing
 from pbem.mail.message import Delivery, Incoming, Proof
 from pbem.mail.proof import Prover
 from pbem.mail.reader import read_mail
 from pbem.referee import tokens
-from pbem.referee.referee import Referee, describe, is_passing
+from pbem.referee.referee import Referee
 from pbem.store import queues
 
 log = logging.getLogger(__name__)

@@ -4,11 +4,11 @@ import logging
 import threading
 
 from pbem.config import Settings
-from pbem.daemon.accounts import imap_account
 from pbem.daemon.health import INBOX, Health
 from pbem.daemon.inbox import Inbox
 from pbem.daemon.intake import Intake
 from pbem.daemon.timekeeper import Timekeeper
+from pbem.operate.accounts import imap_account
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +30,10 @@ class Leader:
     @property
     def leading(self) -> bool:
         return self._timekeeper is not None
+
+    @property
+    def watches_inbox(self) -> bool:
+        return self._inbox is not None
 
     def review(self) -> None:
         """Take over if nobody leads, and step down if the lead may have passed to another."""

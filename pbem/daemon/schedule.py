@@ -9,7 +9,8 @@ from datetime import UTC, datetime, timedelta
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from pbem.daemon.health import Health
-from pbem.daemon.worker import despite_clashes, explain
+from pbem.daemon.worker import despite_clashes
+from pbem.faults import explain
 
 _SET_BACK = 1.0
 

@@ -10,9 +10,10 @@ from pbem.config import Settings
 from pbem.daemon.couriers import Blame, Couriers, Round
 from pbem.daemon.health import BUDGET, RELAY, Health
 from pbem.daemon.worker import Worker, backoff
+from pbem.durations import DAY, HOUR, MINUTE
+from pbem.faults import describe, is_passing
 from pbem.mail.relay import Deferred, Rejected, RelayDown
-from pbem.referee.durations import DAY, HOUR, MINUTE
-from pbem.referee.referee import Referee, describe, is_passing
+from pbem.referee.referee import Referee
 from pbem.store import queues
 from pbem.store.marks import clear_mark, read_mark, write_mark
 from pbem.store.presence import Lock

@@ -7,7 +7,7 @@ import sys
 import threading
 from contextlib import suppress
 
-from pbem.referee.referee import describe
+from pbem.faults import describe
 
 _PRIORITIES = {logging.CRITICAL: 2, logging.ERROR: 3, logging.WARNING: 4, logging.INFO: 6}
 

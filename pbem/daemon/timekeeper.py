@@ -6,8 +6,8 @@ import time
 from pbem.daemon.health import BUDGET, INBOX, Health
 from pbem.daemon.inbox import Inbox
 from pbem.daemon.sender import relay_is_down
+from pbem.durations import tell_duration
 from pbem.referee import clock, sweep
-from pbem.referee.durations import tell_duration
 from pbem.referee.referee import Referee
 from pbem.store import queues
 from pbem.store.marks import read_mark, write_mark

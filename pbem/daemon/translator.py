@@ -7,8 +7,9 @@ from functools import partial
 from pbem.config import Settings
 from pbem.daemon.health import Health
 from pbem.daemon.worker import Worker, backoff, despite_clashes
-from pbem.referee.durations import MINUTE
-from pbem.referee.referee import Referee, describe, is_passing
+from pbem.durations import MINUTE
+from pbem.faults import describe, is_passing
+from pbem.referee.referee import Referee
 from pbem.store import queues
 from pbem.store.models import TranslationJob
 from pbem.translate.desk import Desk, Request, TranslationError

@@ -71,8 +71,8 @@ class Trials:
 def _stand_trial(settings: Settings, item_id: int, parent: int) -> None:
     from pbem.daemon.health import Health
     from pbem.daemon.intake import Intake, read_headers
-    from pbem.daemon.opening import open_referee
     from pbem.mail.proof import Prover
+    from pbem.operate.opening import open_referee
 
     def reach(step: Reached) -> None:
         os.write(parent, bytes([step]))

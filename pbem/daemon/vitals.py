@@ -2,15 +2,15 @@
 
 import threading
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from pbem.daemon.daemon import STUCK_AFTER, Daemon
+from pbem.daemon.daemon import Daemon
 from pbem.daemon.health import INBOX
-from pbem.daemon.worker import explain
-from pbem.operate.figures import Figures, Queue, read_figures, read_queues
-from pbem.referee.durations import tell_duration
+from pbem.durations import tell_duration
+from pbem.faults import explain
+from pbem.operate.figures import STUCK_AFTER, Figures, read_figures, read_queues, stuck_queues
 
 
 class Vitals:
@@ -20,9 +20,7 @@ class Vitals:
         self._daemon = daemon
         self._patience = patience
         self._health = daemon.health
-        self._heard: dict[str, float] = {}
-        self._pass_on = daemon.health.report
-        daemon.health.report = self._overhear  # type: ignore[method-assign]
+        self._watched_since: dict[str, float] = {}
 
     def lifeless(self) -> dict[str, str]:
         """The parts that a restart would bring back. It never waits for the database."""
@@ -30,10 +28,10 @@ class Vitals:
         watched = [*workers, *(["clock"] if "mail" in self._daemon.settings.duties else [])]
         threads = {thread.name for thread in threading.enumerate()}
         # Only one process watches the inbox, and after a refused login it is silent on purpose.
-        if "imap" in threads and INBOX not in self._health.troubles:
+        if self._daemon.watches_inbox and INBOX not in self._health.troubles:
             watched.append(INBOX)
         else:
-            self._heard.pop(INBOX, None)
+            self._watched_since.pop(INBOX, None)
         dead = {name: "its thread has died" for name in workers if name not in threads}
         return self._silent(watched) | dead
 
@@ -57,22 +55,11 @@ class Vitals:
         except SQLAlchemyError:
             return None
 
-    def _overhear(self, part: str, trouble: str | None) -> None:
-        self._heard[part] = time.monotonic()
-        self._pass_on(part, trouble)
-
     def _silent(self, parts: Iterable[str]) -> dict[str, str]:
         now = time.monotonic()
         return {
             part: f"it has been hung for over {tell_duration(self._patience)}"
             for part in parts
-            if now - self._heard.setdefault(part, now) > self._patience
+            if now - max(self._watched_since.setdefault(part, now), self._health.last_report(part))
+            > self._patience
         }
-
-
-def stuck_queues(queues: Mapping[str, Queue]) -> dict[str, str]:
-    return {
-        f"{name} queue": f"something has waited for {tell_duration(queue.oldest_seconds)}"
-        for name, queue in queues.items()
-        if queue.oldest_seconds > STUCK_AFTER
-    }

@@ -9,8 +9,7 @@ from typing import TypeVar
 from sqlalchemy.exc import DBAPIError
 
 from pbem.daemon.health import Health
-from pbem.errors import OperatorError
-from pbem.referee.referee import describe
+from pbem.faults import explain
 from pbem.store.database import is_clash
 
 _LOOK_AGAIN = 0.5
@@ -85,12 +84,6 @@ def despite_clashes(transaction: Callable[[], Outcome]) -> Outcome:
             if not is_clash(error):
                 raise
     return transaction()
-
-
-def explain(error: Exception) -> str:
-    if isinstance(error, DBAPIError):
-        return f"the database says: {str(error.orig).strip().partition(chr(10))[0]}"
-    return str(error) if isinstance(error, OperatorError) else describe(error)
 
 
 def backoff(attempts: int, first: float, longest: float) -> float:

@@ -64,12 +64,11 @@ def garbled_option(move: Move) -> str | None:
             continue
         name = keyword.name.casefold()
         names = (name, *(filler for filler in blank.slot.fillers if len(filler) > 3))
-        pairs = [*pairwise(opening), *(tuple(line[-2:]) for line in lines)]
+        pairs = [*pairwise(opening), *(pair for line in lines for pair in pairwise(line[-2:]))]
         beside_a_number = any(
-            closest(word, names) and (_NUMBER.fullmatch(other) if first else other.isdigit())
-            for pair in pairs
-            if len(pair) == 2
-            for word, other, first in ((*pair, True), (*reversed(pair), False))
+            (closest(one, names) and _NUMBER.fullmatch(other))
+            or (one.isdigit() and closest(other, names))
+            for one, other in pairs
         )
         glued = re.fullmatch(rf"{name[0]}(?:{name[1:]})?=?\d", opening[0])
         bare = all(word.isdigit() for word in opening[:2]) or opening == [name]

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from pbem.durations import DAY
 from pbem.mail.imap_folder import Listed
 
-DAY = 86400
 SAFE_TO_REPEAT = 25 * DAY  # the store knows a mail that it has seen for 30 days
 MARKS = 50
 

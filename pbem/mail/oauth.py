@@ -16,8 +16,8 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from pbem.errors import OperatorError
+from pbem.files import hand_to_owner, write_private
 from pbem.mail.endpoint import Endpoint, describe, verifying_context
-from pbem.private_files import hand_to_owner, write_private
 
 REDIRECT = "http://localhost"
 TIMEOUT_SECONDS = 20

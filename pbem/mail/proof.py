@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from email.utils import mktime_tz, parsedate_tz
 
+from pbem.durations import DAY
 from pbem.mail.addresses import addresses_in
 from pbem.mail.message import Incoming, Proof
 from pbem.mail.reading.charsets import codec_for
@@ -12,8 +13,8 @@ from pbem.mail.reading.mime import Part, read_part
 
 MICROSOFT = "microsoft"
 """The `trusted_receiver` whose `Authentication-Results` do not name it."""
-MAX_AGE = 7 * 86_400
-MAX_CLOCK_LEAD = 86_400
+MAX_AGE = 7 * DAY
+MAX_CLOCK_LEAD = DAY
 MAX_SIGNATURES = 3
 MAX_SIGNATURE_HEADERS = 10
 MAX_VERIFIED_BYTES = 2_000_000

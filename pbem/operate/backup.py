@@ -15,13 +15,15 @@ from pydantic import BaseModel
 from sqlalchemy.exc import DBAPIError
 
 from pbem.config import Settings
-from pbem.daemon.accounts import TOKEN_FILE
+from pbem.durations import DAY
 from pbem.errors import OperatorError
+from pbem.faults import first_line
+from pbem.files import sync
 from pbem.kit.registry import installed_games
+from pbem.operate.accounts import TOKEN_FILE
 from pbem.operate.figures import release
-from pbem.operate.snapshot import damage_in, take_snapshot
-from pbem.referee.durations import DAY
 from pbem.store.database import Database
+from pbem.store.snapshot import damage_in, take_snapshot
 
 FORMAT = 1
 MANIFEST = "pbem-backup.json"
@@ -92,15 +94,7 @@ def reason(error: Exception, settings: Settings) -> str:
         ours = error.filename and Path(error.filename).is_relative_to(settings.data_dir)
         named = ours and ".pbem-" not in str(error.filename)
         return f"{error.filename}: {error.strerror}" if named else error.strerror
-    return str(getattr(error, "orig", error)).strip().partition("\n")[0]
-
-
-def sync(path: Path) -> None:
-    handle = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(handle)
-    finally:
-        os.close(handle)
+    return first_line(error)
 
 
 def _may_replace(path: Path) -> bool:

@@ -12,8 +12,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from pbem.durations import MINUTE, tell_duration
 from pbem.errors import OperatorError
-from pbem.referee.durations import MINUTE, tell_duration
 
 _PATTERN = "serving-*.lock"
 _FROZEN_AFTER = MINUTE

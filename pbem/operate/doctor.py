@@ -12,20 +12,20 @@ from imapclient.exceptions import IMAPClientError
 from sqlalchemy.exc import DBAPIError
 
 from pbem.config import DEFAULT_FILE, Settings, load_settings
-from pbem.daemon.accounts import imap_account, signer, smtp_account
-from pbem.daemon.opening import NoSiteError, existing_database
-from pbem.daemon.worker import explain
 from pbem.errors import OperatorError
+from pbem.faults import explain
 from pbem.kit import Facilities
 from pbem.kit.registry import installed_games
 from pbem.kit.words import count, listing
 from pbem.mail.endpoint import Account, describe
 from pbem.mail.imap_folder import Folder
 from pbem.mail.relay import Relay, RelayDown
+from pbem.operate.accounts import imap_account, signer, smtp_account
 from pbem.operate.beacon import running
 from pbem.operate.dns_check import Lookup, check_records, look_up
 from pbem.operate.file_modes import check_files
 from pbem.operate.finding import Finding, Verdict, failed, ok, skipped, warning
+from pbem.operate.opening import NoSiteError, existing_database
 from pbem.operate.probe import probe
 from pbem.store.schema import revision_of, revisions
 from pbem.translate.desk import Desk, Request, TranslationError

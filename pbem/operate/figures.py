@@ -1,5 +1,6 @@
 """How big and how busy a site is, for `pbem status` and `/metrics`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
@@ -7,9 +8,11 @@ from typing import Any
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
-from pbem.referee.durations import DAY
+from pbem.durations import DAY, MINUTE, tell_duration
 from pbem.store import queues
 from pbem.store.models import InboxItem, OutboxItem, Person, Stage, Status, Table
+
+STUCK_AFTER = 15 * MINUTE
 
 
 @dataclass(frozen=True)
@@ -59,3 +62,11 @@ def read_figures(session: Session, now: float) -> Figures:
         sent=count(col(OutboxItem.sent) > now - DAY, OutboxItem.stage == Stage.DONE),
         set_aside=count(InboxItem.stage == Stage.SET_ASIDE),
     )
+
+
+def stuck_queues(queues: Mapping[str, Queue]) -> dict[str, str]:
+    return {
+        f"{name} queue": f"something has waited for {tell_duration(queue.oldest_seconds)}"
+        for name, queue in queues.items()
+        if queue.oldest_seconds > STUCK_AFTER
+    }

@@ -7,8 +7,9 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from pbem.config import SECRETS, Settings, read_text
-from pbem.daemon.accounts import TOKEN_FILE
+from pbem.config import SECRETS, Settings
+from pbem.files import read_text
+from pbem.operate.accounts import TOKEN_FILE
 from pbem.operate.finding import Finding, failed, ok, warning
 from pbem.store.database import SQLITE_FILE
 

@@ -9,16 +9,16 @@ from contextlib import ExitStack, closing, suppress
 from sqlmodel import func, select
 
 from pbem.config import Settings
-from pbem.daemon.accounts import imap_account, signer, smtp_account
-from pbem.daemon.opening import existing_database
 from pbem.errors import OperatorError
 from pbem.mail.imap_folder import Folder
 from pbem.mail.listener import Listener
 from pbem.mail.message import Delivery, Outgoing
 from pbem.mail.relay import Deferred, Rejected, Relay, RelayDown
 from pbem.mail.writer import write_mail
+from pbem.operate.accounts import imap_account, signer, smtp_account
 from pbem.operate.beacon import running
 from pbem.operate.finding import Finding, failed, ok
+from pbem.operate.opening import existing_database
 from pbem.store.models import InboxItem
 
 Ear = Callable[[], Sequence[bytes]]

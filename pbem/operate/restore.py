@@ -13,14 +13,14 @@ from zipfile import BadZipFile, ZipFile
 from sqlalchemy.exc import DBAPIError
 
 from pbem.config import Settings
-from pbem.daemon.opening import database_url, make_data_dir
 from pbem.errors import OperatorError
-from pbem.operate.backup import DATABASE, FILES, FORMAT, MANIFEST, Manifest, reason, sync
-from pbem.operate.snapshot import damage_in, refuse_newer
-from pbem.private_files import hand_to_owner
+from pbem.files import hand_to_owner, sync
+from pbem.operate.backup import DATABASE, FILES, FORMAT, MANIFEST, Manifest, reason
+from pbem.operate.opening import database_url, make_data_dir
 from pbem.store.database import Database, sqlite_file
 from pbem.store.moving import copy_site
-from pbem.store.schema import migrate
+from pbem.store.schema import migrate, refuse_newer
+from pbem.store.snapshot import damage_in
 
 _UNREADABLE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError)
 

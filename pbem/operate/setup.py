@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from pbem.config import Settings, check_settings
 from pbem.errors import OperatorError
+from pbem.files import write_private
 from pbem.mail.endpoint import Endpoint
 from pbem.mail.signing import Signer, generate_key
-from pbem.private_files import write_private
 from pbem.resources import DATA
 
 Values = dict[str, str | int | bool]

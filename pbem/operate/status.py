@@ -8,14 +8,13 @@ from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
 
 from pbem.config import Settings
-from pbem.daemon.opening import existing_database
-from pbem.daemon.vitals import stuck_queues
-from pbem.daemon.worker import explain
+from pbem.durations import tell_duration
 from pbem.errors import OperatorError
+from pbem.faults import explain
 from pbem.kit.words import count
 from pbem.operate.beacon import Process, running
-from pbem.operate.figures import Figures, read_figures
-from pbem.referee.durations import tell_duration
+from pbem.operate.figures import Figures, read_figures, stuck_queues
+from pbem.operate.opening import existing_database
 from pbem.store.presence import Lock
 from pbem.store.schema import revision_of, revisions
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from sqlalchemy import bindparam
 from sqlmodel import col, select
 
+from pbem.durations import DAY
 from pbem.mail.message import Incoming, Proof
 from pbem.referee import departures, limits
 from pbem.referee.commands.catalogue import Trust
-from pbem.referee.durations import DAY
 from pbem.referee.tokens import tokens_in, tokens_of
 from pbem.referee.understanding import subject_without_token
 from pbem.referee.work import Work

@@ -1,6 +1,6 @@
 """Writing to the moderators."""
 
-from pbem.referee.durations import HOUR
+from pbem.durations import HOUR
 from pbem.referee.work import Work
 from pbem.store.tallies import tally
 

@@ -2,8 +2,8 @@
 
 from sqlmodel import Session, col, update
 
+from pbem.durations import DAY
 from pbem.referee.calendar import after, between
-from pbem.referee.durations import DAY
 from pbem.referee.room import Room
 from pbem.store.models import Member, Status, Table
 

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
+from pbem.durations import tell_duration
 from pbem.kit.match import Entry, Match, commitment
 from pbem.kit.page import Block, Grid, Heading, Items, Quote, Text
 from pbem.kit.record import make_record
@@ -15,7 +16,6 @@ from pbem.kit.words import listing
 from pbem.mail.message import Attachment
 from pbem.referee import lobby
 from pbem.referee.calendar import tell_time
-from pbem.referee.durations import tell_duration
 from pbem.referee.letter import Kind, Letter, Replies, offering
 from pbem.referee.play import STARTED
 from pbem.referee.room import Room

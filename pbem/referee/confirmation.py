@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from pbem.durations import DAY, tell_duration
 from pbem.kit import Move, Refusal
 from pbem.kit.page import Facts
 from pbem.referee import limits
 from pbem.referee.call import Context
-from pbem.referee.durations import DAY, tell_duration
 from pbem.referee.letter import Letter
 from pbem.referee.work import Work
 from pbem.store.models import Person

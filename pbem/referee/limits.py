@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from pbem.durations import DAY, HOUR, tell_duration
 from pbem.kit import Refusal
-from pbem.referee.durations import DAY, HOUR, tell_duration
 from pbem.referee.work import Work
 from pbem.store.tallies import clear_tally, tally
 

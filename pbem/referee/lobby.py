@@ -7,11 +7,11 @@ from functools import cache
 from itertools import count
 from typing import Any
 
+from pbem.durations import DAY, read_duration, tell_duration
 from pbem.kit import Option, Refusal
 from pbem.kit.match import AnyGame
 from pbem.kit.options import read_options
 from pbem.referee import limits, play
-from pbem.referee.durations import DAY, read_duration, tell_duration
 from pbem.referee.room import Room, mention
 from pbem.referee.vocabulary import TABLE
 from pbem.referee.work import Work

@@ -1,15 +1,14 @@
 """The referee's one front: mail, time and translations go in, and the outbox fills."""
 
 import logging
-import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
-from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 from sqlmodel import col, update
 
+from pbem.durations import HOUR
+from pbem.faults import describe, is_passing
 from pbem.kit import Refusal
 from pbem.kit.match import Entry
 from pbem.kit.script import read_script
@@ -20,7 +19,6 @@ from pbem.referee.alerts import alert
 from pbem.referee.call import Call, Context
 from pbem.referee.commands.catalogue import catalogue
 from pbem.referee.conversation import answer_to, carry_out, hear
-from pbem.referee.durations import HOUR
 from pbem.referee.letter import Letter
 from pbem.referee.post import post_letters
 from pbem.referee.prune import prune_in_batches
@@ -32,18 +30,6 @@ from pbem.store.database import Database
 from pbem.store.models import Member, Person, Stage, Table, TranslationJob
 
 log = logging.getLogger(__name__)
-
-
-def is_passing(error: BaseException) -> bool:
-    """Whether it is the database's trouble, and no fault of the work in hand."""
-    return isinstance(error, DBAPIError) and not isinstance(error, DataError | IntegrityError)
-
-
-def describe(error: BaseException) -> str:
-    """Its kind and place. Its message is left out, as that may hold a player's words."""
-    frames = traceback.extract_tb(error.__traceback__)[-3:]
-    places = " < ".join(f"{Path(f.filename).name}:{f.lineno}" for f in reversed(frames))
-    return f"{type(error).__name__} at {places}"
 
 
 class Referee:

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from pbem.durations import DAY, MINUTE
 from pbem.kit import Facilities
 from pbem.kit.match import AnyGame
-from pbem.referee.durations import DAY, MINUTE
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,8 +2,8 @@
 
 import re
 
+from pbem.durations import tell_duration
 from pbem.kit.words import count, listing
-from pbem.referee.durations import tell_duration
 from pbem.referee.orders import orders_of
 from pbem.referee.room import Room
 from pbem.store.models import Member, Role, Status, Table

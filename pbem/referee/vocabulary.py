@@ -4,13 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
+from pbem.durations import read_duration
 from pbem.kit import TURN, Command, Refusal, Slot, number, one_of
 from pbem.kit.grammar import Grammar
 from pbem.kit.match import AnyGame
 from pbem.kit.slots import matching
 from pbem.kit.words import closest, plain
 from pbem.mail.addresses import normal_address
-from pbem.referee.durations import read_duration
 
 LONGEST_NAME = 30
 _LONGEST_LINE = 1000

@@ -23,6 +23,14 @@ def revision_of(connection: Connection) -> str | None:
     return connection.execute(text("SELECT version_num FROM alembic_version")).scalar()
 
 
+def refuse_newer(what: str, revision: str) -> None:
+    if revision not in revisions():
+        raise OperatorError(
+            f"{what} is from a newer release of pbem (schema {revision}; this one knows up to "
+            f"{revisions()[-1]}). Upgrade pbem, or restore an older backup."
+        )
+
+
 def migrate(database: Database, back_up: Callable[[str], None] = lambda revision: None) -> None:
     """Create or upgrade the schema. `back_up` is called first if there is anything to lose."""
     with database.reading() as session:
@@ -30,20 +38,19 @@ def migrate(database: Database, back_up: Callable[[str], None] = lambda revision
     if current == revisions()[-1]:
         return
     if current is not None:
-        if current not in revisions():
-            raise OperatorError(
-                f"The database is from a newer release of pbem (schema {current}; this one knows "
-                f"up to {revisions()[-1]}). Upgrade pbem, or restore an older backup."
-            )
+        refuse_newer("The database", current)
         back_up(current)
-
-    from alembic import command
-    from alembic.config import Config
-
     with database.transaction() as session:
         connection = session.connection()
         if not database.is_sqlite:
             connection.execute(text("SELECT pg_advisory_xact_lock(:id)"), {"id": _MIGRATION_LOCK})
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        command.upgrade(config, "head")
+        upgrade(connection, "head")
+
+
+def upgrade(connection: Connection, revision: str) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, revision)

@@ -6,10 +6,10 @@ from typer.testing import CliRunner
 
 from pbem.cli import build
 from pbem.config import check_settings
-from pbem.daemon.accounts import oauth_tokens
 from pbem.errors import OperatorError
 from pbem.mail import oauth
 from pbem.mail.oauth import SignIn
+from pbem.operate.accounts import oauth_tokens
 from tests.support.certificates import make_certificate
 from tests.support.token_server import TokenServer
 

@@ -12,10 +12,10 @@ from typer.testing import CliRunner
 
 from pbem.cli import build
 from pbem.config import check_settings
-from pbem.daemon.opening import existing_database, open_database
 from pbem.errors import OperatorError
 from pbem.operate import restore as restoring
 from pbem.operate.backup import DATABASE, MANIFEST, write_backup
+from pbem.operate.opening import existing_database, open_database
 from pbem.operate.restore import restore_backup
 from pbem.store import schema
 from pbem.store.database import SQLITE_FILE

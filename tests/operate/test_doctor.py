@@ -11,12 +11,12 @@ from typer.testing import CliRunner
 from pbem.cli import build
 from pbem.config import load_settings
 from pbem.daemon.daemon import Daemon
-from pbem.daemon.opening import open_database
 from pbem.errors import OperatorError
 from pbem.mail.signing import Signer, generate_key
 from pbem.operate.beacon import Beacon, Process
 from pbem.operate.dns_check import check_records
 from pbem.operate.doctor import examine
+from pbem.operate.opening import open_database
 from pbem.operate.status import site_status
 from pbem.store.database import SQLITE_FILE
 from tests.support.players import SERVER, compose

@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 
 from pbem.cli import build
 from pbem.config import load_settings
-from pbem.daemon.accounts import imap_account, signer, smtp_account
 from pbem.errors import OperatorError
+from pbem.operate.accounts import imap_account, signer, smtp_account
 from pbem.operate.setup import providers, server_url
 
 ADDRESS = "--address games@games.test"

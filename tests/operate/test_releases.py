@@ -10,9 +10,9 @@ from random import Random
 import pytest
 
 from pbem.config import load_settings
-from pbem.daemon.opening import open_database
 from pbem.kit.record import verify_record
 from pbem.kit.registry import installed_games
+from pbem.operate.opening import open_database
 from pbem.operate.restore import restore_backup
 from pbem.store.database import SQLITE_FILE, default_url
 from tests.support.office import Office

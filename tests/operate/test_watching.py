@@ -20,10 +20,11 @@ from pbem.cli import build
 from pbem.cli.serve import run
 from pbem.config import check_settings
 from pbem.daemon import systemd
-from pbem.daemon.daemon import STUCK_AFTER, Daemon
+from pbem.daemon.daemon import Daemon
 from pbem.daemon.vitals import Vitals
 from pbem.errors import OperatorError
 from pbem.operate.beacon import running
+from pbem.operate.figures import STUCK_AFTER
 from pbem.operate.status import site_status
 from pbem.store.models import OutboxItem
 from tests.support.live import LiveSite

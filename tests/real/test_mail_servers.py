@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from pbem.config import check_settings
-from pbem.daemon.accounts import imap_account, oauth_tokens, smtp_account
 from pbem.mail import imap
 from pbem.mail.endpoint import Account, Endpoint
 from pbem.mail.listener import Listener
 from pbem.mail.oauth import SignIn
 from pbem.mail.relay import Rejected, Relay, RelayDown
+from pbem.operate.accounts import imap_account, oauth_tokens, smtp_account
 from tests.support.certificates import make_certificate
 from tests.support.inbox import Watching, letter
 from tests.support.servers import HOST, Dovecot, Postfix, free_port, wait_until

@@ -11,15 +11,14 @@ import pytest
 from sqlmodel import delete
 
 from pbem.config import check_settings
-from pbem.daemon.opening import database_url, existing_database, open_database
 from pbem.errors import OperatorError
 from pbem.operate.backup import write_backup
+from pbem.operate.opening import database_url, existing_database, open_database
 from pbem.operate.restore import restore_backup
 from pbem.operate.status import site_status
 from pbem.store.database import SQLITE_FILE
 from pbem.store.marks import read_mark, write_mark
 from pbem.store.models import InboxItem, Mark
-from tests.operate.conftest import usual_umask  # noqa: F401 (a fixture)
 from tests.support.live import LiveSite
 from tests.support.office import Office
 from tests.support.players import any_choice

@@ -3,9 +3,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from pbem.durations import DAY, HOUR, read_duration
 from pbem.referee import clock
 from pbem.referee.calendar import after, tell_time
-from pbem.referee.durations import DAY, HOUR, read_duration
 
 NO_GRACE = "deadline=1d grace=0s"
 

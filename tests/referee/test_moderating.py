@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from pbem.durations import DAY
 from pbem.kit import Refusal
 from pbem.kit.record import verify_record
-from pbem.referee.durations import DAY
 from tests.support.office import SIGNED
 
 

@@ -3,9 +3,9 @@
 import pytest
 from sqlmodel import func, select
 
+from pbem.durations import DAY
 from pbem.kit import Refusal
 from pbem.referee.commands.catalogue import catalogue
-from pbem.referee.durations import DAY
 from pbem.store.models import LogEntry, StoredEvent
 from tests.support.office import Office
 from tests.support.replies import STYLES

@@ -2,8 +2,8 @@
 
 import pytest
 
+from pbem.durations import DAY, HOUR
 from pbem.referee import limits
-from pbem.referee.durations import DAY, HOUR
 from tests.support.office import RECEIVER, SIGNED
 from tests.support.players import SERVER, bounce, compose
 

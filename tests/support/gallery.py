@@ -3,7 +3,7 @@
 import random
 import re
 
-from pbem.referee.durations import HOUR
+from pbem.durations import HOUR
 
 GMAIL_CLIPS_AT = 100_000
 NAMES = ("Fox", "Owl", "Hare", "Wolf", "Lynx", "Crow")

@@ -13,7 +13,7 @@ from contextlib import closing, contextmanager, suppress
 
 from pbem.config import load_settings
 from pbem.daemon.daemon import Daemon
-from pbem.daemon.opening import database_url
+from pbem.operate.opening import database_url
 from pbem.store.database import Database
 from pbem.store.models import InboxItem
 from tests.support.players import SERVER, Mail, Player, seat_party

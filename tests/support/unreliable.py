@@ -2,7 +2,7 @@
 
 import random
 
-from pbem.referee.durations import DAY
+from pbem.durations import DAY
 from tests.support.players import any_choice, bounce
 
 NAMES = ("Ann", "Bo", "Cy", "Di", "Ed", "Flo")

@@ -1,6 +1,5 @@
 """Reading deck files, ours and the operator's. The format is in docs/decks.md."""
 
-import codecs
 import re
 import tomllib
 from fractions import Fraction
@@ -16,6 +15,7 @@ from pydantic import (
     ValidationError,
 )
 
+from pbem.files import read_text
 from pbem.games.messenger.cards import Deck, Motive, Preference, Special
 from pbem.kit import Refusal
 from pbem.kit.words import did_you_mean, listing
@@ -127,12 +127,7 @@ def _files(folder: Path | None) -> dict[str, Path]:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        raw = path.read_bytes()
-        if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            text = raw.decode("utf-16")
-        else:
-            text = raw.decode("utf-8-sig")
-        text = re.sub(r"\r+\n?", "\n", text)
+        text = read_text(path)
         return tomllib.loads(text)
     except OSError as error:
         raise BadDeck(path, error.strerror or "it cannot be read") from None

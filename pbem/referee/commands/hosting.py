@@ -1,11 +1,11 @@
 """The host's commands."""
 
+from pbem.durations import DAY, read_duration, tell_duration
 from pbem.kit import Move, Refusal
 from pbem.referee import clock, lobby, play
 from pbem.referee.call import Call, require_forming, require_under_way
 from pbem.referee.commands.catalogue import command
 from pbem.referee.commands.starting import guest_addresses
-from pbem.referee.durations import DAY, read_duration, tell_duration
 from pbem.referee.room import Room
 from pbem.store.models import Role, Status
 

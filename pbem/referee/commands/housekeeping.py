@@ -2,13 +2,13 @@
 
 from sqlmodel import col, select
 
+from pbem.durations import tell_duration
 from pbem.kit import Move
 from pbem.kit.page import Facts, Heading, Items
 from pbem.kit.words import count
 from pbem.referee.calendar import tell_time
 from pbem.referee.call import Call
 from pbem.referee.commands.moderating import admin
-from pbem.referee.durations import tell_duration
 from pbem.referee.telling import label, pace, waiting_for
 from pbem.store import queues
 from pbem.store.models import InboxItem, Member, OutboxItem, Role, Ruling, Stage

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from sqlmodel import col, select
 
+from pbem.durations import DAY, read_duration, tell_duration
 from pbem.kit import EVERYONE, Event, Move, Refusal
 from pbem.kit.page import Items, Quote
 from pbem.kit.words import count
@@ -11,7 +12,6 @@ from pbem.referee import clock, departures, lobby, play, sweep
 from pbem.referee.call import Call, require_live, require_under_way
 from pbem.referee.commands.catalogue import Handler, Trust, command
 from pbem.referee.commands.hosting import extend_deadline, require_paused, require_playing
-from pbem.referee.durations import DAY, read_duration, tell_duration
 from pbem.referee.guard import guard_tokens
 from pbem.referee.room import Room, mention
 from pbem.store.models import LIVE, Member, Person, Role, Ruling, Status, Table

@@ -1,11 +1,11 @@
 """A person's settings, absences and leave-taking."""
 
+from pbem.durations import read_duration, tell_duration
 from pbem.kit import Move, Refusal
 from pbem.referee import clock, departures, erasure
 from pbem.referee.calendar import read_date, read_zone, tell_time
 from pbem.referee.call import Call
 from pbem.referee.commands.catalogue import Trust, command
-from pbem.referee.durations import read_duration, tell_duration
 from pbem.referee.guard import guard_tokens
 from pbem.referee.room import mention
 from pbem.referee.vocabulary import LONGEST_NAME, clean_name

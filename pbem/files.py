@@ -1,8 +1,17 @@
-"""Writing files that hold secrets."""
+"""Reading files that people saved, and writing files that hold secrets."""
 
+import codecs
 import os
+import re
 import tempfile
 from pathlib import Path
+
+
+def read_text(path: Path) -> str:
+    """A file as any editor saves it: with or without a byte-order mark, and any line ends."""
+    raw = path.read_bytes()
+    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return re.sub(r"\r+\n?", "\n", raw.decode("utf-16" if wide else "utf-8-sig"))
 
 
 def write_private(path: Path, text: str) -> None:
@@ -17,11 +26,15 @@ def write_private(path: Path, text: str) -> None:
         Path(temporary).replace(path)
     finally:
         Path(temporary).unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
+    sync(path.parent)
+
+
+def sync(path: Path) -> None:
+    handle = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(folder)
+        os.fsync(handle)
     finally:
-        os.close(folder)
+        os.close(handle)
 
 
 def hand_to_owner(handle: int, folder: Path) -> None:

@@ -11,13 +11,13 @@ from sqlalchemy.exc import DBAPIError
 
 from pbem.config import Settings
 from pbem.errors import OperatorError
+from pbem.faults import first_line
 from pbem.kit import Facilities
 from pbem.kit.registry import installed_games
-from pbem.operate.snapshot import refuse_newer
 from pbem.referee.referee import Referee
 from pbem.referee.site import Site
 from pbem.store.database import Database, default_url, sqlite_file
-from pbem.store.schema import migrate, revision_of
+from pbem.store.schema import migrate, refuse_newer, revision_of
 from pbem.translate.shelf import Shelf
 
 log = logging.getLogger(__name__)
@@ -75,7 +75,7 @@ def _explained(settings: Settings) -> Iterator[None]:
         yield
     except (DBAPIError, OSError) as error:
         key = "database_url" if settings.database_url else "data_dir"
-        reason = str(getattr(error, "orig", error)).strip().splitlines()[0]
+        reason = first_line(error)
         raise OperatorError(f"the database of {key} cannot be opened: {reason}") from None
 
 

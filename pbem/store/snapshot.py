@@ -7,10 +7,8 @@ from typing import Any
 
 from sqlalchemy import JSON, Connection, MetaData, TableClause, Text, cast, column, select, text
 
-from pbem.errors import OperatorError
-from pbem.store import schema
 from pbem.store.database import Database
-from pbem.store.schema import revision_of, revisions
+from pbem.store.schema import revision_of, upgrade
 
 _BATCH = 50
 _LAST_ID = text("SELECT pg_sequence_last_value(pg_get_serial_sequence(:name, 'id')::regclass)")
@@ -18,14 +16,6 @@ _SET_LAST_ID = (
     text("DELETE FROM sqlite_sequence WHERE name = :name"),
     text("INSERT INTO sqlite_sequence VALUES (:name, :last)"),
 )
-
-
-def refuse_newer(what: str, revision: str) -> None:
-    if revision not in revisions():
-        raise OperatorError(
-            f"{what} is from a newer release of pbem (schema {revision}; this one knows up to "
-            f"{revisions()[-1]}). Upgrade pbem, or restore an older backup."
-        )
 
 
 def take_snapshot(database: Database, file: Path) -> str:
@@ -40,7 +30,7 @@ def take_snapshot(database: Database, file: Path) -> str:
                 driver.backup(copy)
         else:
             with closing(Database(f"sqlite:///{file}")) as empty, empty.engine.begin() as target:
-                _create_schema(target, revision)
+                upgrade(target, revision)
                 _copy_rows(source, target)
     return revision
 
@@ -53,15 +43,6 @@ def damage_in(file: Path) -> str | None:
     except sqlite3.Error as error:
         found = error
     return None if found == "ok" else " ".join(str(found).split())
-
-
-def _create_schema(connection: Connection, revision: str) -> None:
-    from alembic import command
-    from alembic.config import Config
-
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(schema.MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, revision)
 
 
 def _copy_rows(postgres: Connection, sqlite: Connection) -> None:

@@ -1,0 +1,32 @@
+"""Telling of an error in one line that holds no player's words."""
+
+import traceback
+from pathlib import Path
+
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
+
+from pbem.errors import OperatorError
+
+
+def is_passing(error: BaseException) -> bool:
+    """Whether it is the database's trouble, and no fault of the work in hand."""
+    return isinstance(error, DBAPIError) and not isinstance(error, DataError | IntegrityError)
+
+
+def describe(error: BaseException) -> str:
+    """Its kind and place, without its message."""
+    frames = traceback.extract_tb(error.__traceback__)[-3:]
+    places = " < ".join(f"{Path(f.filename).name}:{f.lineno}" for f in reversed(frames))
+    return f"{type(error).__name__} at {places}"
+
+
+def first_line(error: Exception) -> str:
+    """Of the driver's own message, whose later lines may quote rows."""
+    return str(getattr(error, "orig", error)).strip().partition("\n")[0]
+
+
+def explain(error: Exception) -> str:
+    """As much as can safely be said."""
+    if isinstance(error, DBAPIError):
+        return f"the database says: {first_line(error)}"
+    return str(error) if isinstance(error, OperatorError) else describe(error)
