@@ -22,7 +22,7 @@ lint: .venv/has-dev
 
 # Needs root on Debian or Ubuntu.
 test-real: .venv/has-dev servers $(NEURAL)/imported
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup --quiet -m real
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --quiet --durations 10 -m real
 	$(BIN)/pytest --numprocesses 2 --quiet --database postgresql tests/store tests/referee
 
 servers:

@@ -5,7 +5,6 @@ turn mail, and causes two mails with text and HTML.
 """
 
 import html
-import os
 import re
 import smtplib
 import socket
@@ -119,7 +118,7 @@ def _top(raw):
     return raw[:500].decode(errors="ignore")
 
 
-def play(port, games, moves, width=None):
+def play(port, games, moves, width=None, at_once=PLAYERS_AT_ONCE):
     """Make so many moves, going round `width` tables or all. Gives the seconds that it took."""
     spare, left = deque(game for game in games if not game.over), iter(range(moves))
     waiting = deque(spare.popleft() for _ in range(width or len(spare)))
@@ -132,8 +131,8 @@ def play(port, games, moves, width=None):
                 waiting.append(spare.popleft() if game.over else game)
 
     began = time.perf_counter()
-    with ThreadPoolExecutor(PLAYERS_AT_ONCE) as pool:
-        for each in [pool.submit(player) for _ in range(min(PLAYERS_AT_ONCE, len(waiting)))]:
+    with ThreadPoolExecutor(at_once) as pool:
+        for each in [pool.submit(player) for _ in range(min(at_once, len(waiting)))]:
             each.result()
     return time.perf_counter() - began
 
@@ -208,11 +207,6 @@ def _copy(table, row, number, tokens):
 
 def megabytes(pid, measure="VmRSS"):
     return int(re.search(rf"{measure}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1000
-
-
-def processor_seconds(pid):
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def percentile(values, share):

@@ -3,8 +3,9 @@
 import threading
 from dataclasses import asdict
 
+from pbem.daemon.arrivals import store_delivery
 from pbem.daemon.health import INBOX, Health
-from pbem.daemon.intake import Intake, store_delivery
+from pbem.daemon.intake import Intake
 from pbem.mail.endpoint import Account
 from pbem.mail.imap import InboxWatcher, Place
 from pbem.mail.message import Delivery

@@ -1,14 +1,12 @@
-"""Mail on its way in: onto the disk first, and from there to the referee."""
+"""Mail on its way from the disk to the referee."""
 
 import logging
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from sqlmodel import Session
-
+from pbem.daemon.arrivals import Arrivals, read_headers
 from pbem.daemon.health import Health
 from pbem.daemon.trial import Reached, Trials
 from pbem.daemon.worker import Worker, despite_clashes
@@ -23,42 +21,8 @@ from pbem.store import queues
 log = logging.getLogger(__name__)
 
 _BATCH = 200
-_HEAD = 16_384
-_FROM = re.compile(r"^from:.*?([^\s<>]{1,64}@[^\s<>]+)", re.IGNORECASE | re.MULTILINE)
-_THREAD = re.compile(r"^(?:to|subject|in-reply-to|references):.*(?:\n[ \t].*)*", re.I | re.M)
-
-
-def store_delivery(session: Session, delivery: Delivery, now: float) -> None:
-    sender = delivery.envelope_from
-    queues.add_mail(
-        session,
-        lane=_lane(delivery),
-        raw=delivery.raw,
-        size=delivery.size,
-        envelope_from=sender and sender.replace("\0", ""),  # PostgreSQL's text has no NUL
-        envelope_to=list(delivery.envelope_to),
-        arrived=min(delivery.arrived or now, now),
-    )
-
-
-def read_headers(delivery: Delivery) -> Incoming:
-    head = _head(delivery.raw).encode() + b"\r\n\r\n"
-    return read_mail(Delivery(head, len(head), delivery.envelope_from, delivery.envelope_to))
-
-
-def _head(raw: bytes) -> str:
-    return re.split(r"\r?\n\r?\n", raw[:_HEAD].decode("ascii", "ignore"), maxsplit=1)[0]
-
-
-def _lane(delivery: Delivery) -> str:
-    """Its table's lane, else its sender's. Found without parsing, which may be what fails."""
-    if found := tokens.tokens_in(*delivery.envelope_to):
-        return tokens.lane(found[0])
-    head = _head(delivery.raw)
-    if found := tokens.tokens_in(*_THREAD.findall(head)):
-        return tokens.lane(found[0])
-    sender = _FROM.search(head[:4096])
-    return tokens.lane(tokens.new_token(sender[1].lower() if sender else ""))
+_TOGETHER = 16
+_ORDINARY_BYTES = 200_000
 
 
 class Intake(Worker):
@@ -74,6 +38,7 @@ class Intake(Worker):
         self.prover = prover
         self.trials = trials
         self.database = referee.database
+        self._arrivals = Arrivals(referee.database, referee.site.clock)
         self._errands = ThreadPoolExecutor(8, "errand")
         self._awaited: dict[int, tuple[Future[Any], Callable[[Any], bool]]] = {}
         """For each mail that waits for DNS or a trial: that, and what to do with its result."""
@@ -82,14 +47,16 @@ class Intake(Worker):
             self._inherited = {item_id for item_id, _ in queues.waiting_mail(session, _BATCH)}
 
     def accept(self, delivery: Delivery) -> None:
-        with self.database.transaction() as session:
-            store_delivery(session, delivery, self.referee.site.clock())
+        self._arrivals.store(delivery)
         self.ring()
 
     def step(self) -> bool:
         held_up: set[str] = set()
         progress = False
         while not progress and (waiting := self._waiting(held_up)):
+            if self._handle_together(waiting):
+                self.on_progress()
+                return True
             for item_id, lane in waiting:
                 if self.stopping.is_set():
                     return False
@@ -136,6 +103,37 @@ class Intake(Worker):
                 self.on_progress()
         last, self._stumbled_at = self._stumbled_at, None
         return sorted(waiting, key=lambda row: row[1] == last)
+
+    def _handle_together(self, waiting: list[tuple[int, str]]) -> bool:
+        """On a busy site, ordinary replies share a commit. False leaves them all to `_handle`.
+
+        Not on PostgreSQL, where holding several tables at once would stall the other processes.
+        """
+        ids = [item_id for item_id, _ in waiting[:_TOGETHER]]
+        unusual = any(item_id in self._inherited or item_id in self._awaited for item_id in ids)
+        if len(ids) < 2 or unusual or not self.database.is_sqlite:
+            return False
+        try:
+            mails = list(self._read_replies(ids))
+            outcomes = self.referee.hear_together(mails) if mails else []
+        except (Exception, SystemExit):
+            return False
+        for (item_id, _, _), outcome in zip(mails, outcomes, strict=True):
+            log.info("mail %d: %s", item_id, outcome)
+        return bool(mails)
+
+    def _read_replies(self, ids: list[int]) -> Iterator[tuple[int, Incoming, Proof]]:
+        """Up to the first that is large or has no token."""
+        with self.database.reading() as session:
+            for item_id in ids:
+                row = queues.load_mail(session, item_id)
+                delivery = Delivery(*row) if row else None
+                if not delivery or delivery.size > _ORDINARY_BYTES:
+                    return
+                mail, now = read_mail(delivery), self.referee.site.clock()
+                if not tokens.tokens_of(mail):
+                    return
+                yield item_id, mail, self.prover.by_receiver(delivery.raw, mail, now)
 
     def _handle(self, item_id: int) -> bool:
         """False if it has to wait."""

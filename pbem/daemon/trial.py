@@ -69,8 +69,9 @@ class Trials:
 
 
 def _stand_trial(settings: Settings, item_id: int, parent: int) -> None:
+    from pbem.daemon.arrivals import read_headers
     from pbem.daemon.health import Health
-    from pbem.daemon.intake import Intake, read_headers
+    from pbem.daemon.intake import Intake
     from pbem.mail.proof import Prover
     from pbem.operate.opening import open_referee
 

@@ -120,11 +120,18 @@ def _text_part(subtype: str, text: str) -> bytes:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if not content.endswith(b"\n"):
         content += b"\n"
+    # HTML is full of "=", which makes encoding it slow and long, and it seldom has to be.
+    as_it_is = subtype == "html" and _is_seven_bit(content)
     head = (
         f"Content-Type: text/{subtype}; charset=utf-8\r\n"
-        "Content-Transfer-Encoding: quoted-printable\r\n\r\n"
+        f"Content-Transfer-Encoding: {'7bit' if as_it_is else 'quoted-printable'}\r\n\r\n"
     )
-    return head.encode() + b2a_qp(content).replace(b"\n", b"\r\n")
+    return head.encode() + (content if as_it_is else b2a_qp(content)).replace(b"\n", b"\r\n")
+
+
+def _is_seven_bit(content: bytes) -> bool:
+    plain = content.isascii() and b"\0" not in content and b"=_" not in content
+    return plain and max(map(len, content.split(b"\n"))) <= LONGEST_WORD
 
 
 def _attached(attachment: Attachment) -> bytes:
@@ -141,7 +148,7 @@ def _attached(attachment: Attachment) -> bytes:
 
 
 def _multipart(subtype: str, parts: list[bytes]) -> bytes:
-    # Neither quoted-printable nor base64 can hold "=_", so no content can look like this line.
+    # No part holds "=_", so no content can look like this line.
     boundary = f"=_{subtype}"
     head = f'Content-Type: multipart/{subtype}; boundary="{boundary}"\r\n'.encode()
     line = f"\r\n--{boundary}".encode()

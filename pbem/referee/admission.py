@@ -7,9 +7,6 @@ answer.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam
-from sqlmodel import col, select
-
 from pbem.durations import DAY
 from pbem.mail.message import Incoming, Proof
 from pbem.referee import departures, limits
@@ -17,17 +14,12 @@ from pbem.referee.commands.catalogue import Trust
 from pbem.referee.tokens import tokens_in, tokens_of
 from pbem.referee.understanding import subject_without_token
 from pbem.referee.work import Work
-from pbem.store.models import Member, Person, Ticket
+from pbem.store.journal import Issued
+from pbem.store.models import Person
 from pbem.store.tallies import tally
 
 _SEEN_FOR = 30 * DAY
 _FOR_GOOD = 36_500 * DAY
-_TICKET = (
-    select(Ticket, Person, Member.table_id)
-    .join(Person, col(Person.id) == Ticket.person_id)
-    .outerjoin(Member, col(Member.id) == Ticket.member_id)
-    .where(col(Ticket.token) == bindparam("token"))
-)
 
 
 @dataclass
@@ -36,11 +28,9 @@ class Caller:
 
     mail: Incoming
     proof: Proof
-    ticket: Ticket | None
+    ticket: Issued | None
     owner: Person | None
     """Whom the ticket was issued to."""
-    table_id: int | None
-    """The table that the ticket is for."""
     known: Person | None
     """Whose the `From` address is."""
 
@@ -61,18 +51,18 @@ class Caller:
 
 
 def identify(work: Work, mail: Incoming, proof: Proof) -> Caller:
-    ticket, owner, table_id = _first_ticket(work, tokens_of(mail))
+    ticket = work.journal.ticket(tokens_of(mail))
+    owner = _owner(work, ticket)
     known = owner if owner and owner.address == mail.sender else None
     if mail.sender and not known:
         known = work.find_person(mail.sender)
-    return Caller(mail, proof, ticket, owner, table_id, known)
+    return Caller(mail, proof, ticket, owner, known)
 
 
-def _first_ticket(
-    work: Work, tokens: list[str]
-) -> tuple[Ticket, Person, int | None] | tuple[None, None, None]:
-    found = (work.session.exec(_TICKET, params={"token": token}).first() for token in tokens)
-    return next(filter(None, found), (None, None, None))
+def _owner(work: Work, ticket: Issued | None) -> Person | None:
+    if ticket and ticket.table_id and ticket.member_id:
+        return work.lock(ticket.table_id).people[ticket.member_id]  # it is wanted next anyway
+    return work.session.get(Person, ticket.person_id) if ticket else None
 
 
 def _bounce(work: Work, caller: Caller) -> str | None:
@@ -80,7 +70,7 @@ def _bounce(work: Work, caller: Caller) -> str | None:
     if mail.kind != "bounce":
         return None
     # Only its recipient and the mail system have seen a token, so it shows the bounce is real.
-    _, owner, _ = _first_ticket(work, tokens_in(*mail.returned, *mail.recipients))
+    owner = _owner(work, work.journal.ticket(tokens_in(*mail.returned, *mail.recipients)))
     if owner and owner.address in mail.failed:
         departures.suspend(work, owner)
         return "a bounce of our mail: the address is suspended"

@@ -71,7 +71,7 @@ class _Exchange:
         self.trust = caller.trust
         self.sender_name = caller.mail.sender_name
         self.held = Held.load(self.ticket.held) if self.ticket and self.ticket.held else None
-        self.context = self._find_context(caller.table_id)
+        self.context = self._find_context()
 
     def run(self, refusal: Refusal | None) -> str:
         work = self.work
@@ -99,9 +99,9 @@ class _Exchange:
             return f"not answered: over {limit.most} {limit.what}"
         return outcome
 
-    def _find_context(self, table_id: int | None) -> Context:
-        if self.ticket and table_id:
-            return Context(table_id, self.ticket.member_id, self.ticket.asked, by_token=True)
+    def _find_context(self) -> Context:
+        if (ticket := self.ticket) and ticket.table_id:
+            return Context(ticket.table_id, ticket.member_id, ticket.asked, by_token=True)
         if self.held and self.held.context.table_id:
             return self.held.context
         tables = self.work.live_tables(self.person)

@@ -7,7 +7,7 @@ from pbem.mail.writer import write_mail
 from pbem.referee.compose import Page, compose
 from pbem.referee.letter import Letter
 from pbem.referee.memory import remember
-from pbem.referee.render import Links, choices_in, mailto, render
+from pbem.referee.render import Links, button_words, choices_in, mailto, render
 from pbem.referee.room import Room
 from pbem.referee.tokens import new_token
 from pbem.referee.work import Work
@@ -105,16 +105,14 @@ def _post(work: Work, letter: Letter, address: str) -> None:
 
 def _issue_ticket(work: Work, letter: Letter, token: str, page: Page, text: str) -> None:
     member = letter.place[1] if letter.place else None
-    choices = choices_in(page)
-    buttons = " ".join(choice.label or choice.command for choice in choices)
-    reusable = [choice.draft or choice.command for choice in choices]
+    reusable = [choice.draft or choice.command for choice in choices_in(page)]
     work.journal.add(
         Ticket,
         token=token,
         person_id=letter.person.id,
         member_id=member.id if member else None,
         asked=member.asked if member and member.decision is not None else None,
-        memory=remember(f"{text}\n{buttons}", reusable),
+        memory=remember(f"{text}\n{button_words(page)}", reusable),
         held=letter.held,
         created=work.now,
     )

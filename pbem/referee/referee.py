@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from sqlmodel import col, update
+from sqlmodel import Session, col, update
 
 from pbem.durations import HOUR
 from pbem.faults import describe, is_passing
@@ -28,8 +28,20 @@ from pbem.referee.work import Work
 from pbem.store import queues
 from pbem.store.database import Database
 from pbem.store.models import Member, Person, Stage, Table, TranslationJob
+from pbem.store.statements import write_changes
 
 log = logging.getLogger(__name__)
+
+
+def _finish(work: Work) -> None:
+    try:
+        for room in work.rooms.values():
+            play.settle(room)
+    except Refusal as refusal:
+        raise RuntimeError("a game refused its own bot's move") from refusal
+    post_letters(work)
+    write_changes(work.session)
+    work.journal.write()
 
 
 class Referee:
@@ -43,13 +55,7 @@ class Referee:
         with self.database.transaction() as session:
             work = Work(session, self.site)
             yield work
-            try:
-                for room in work.rooms.values():
-                    play.settle(room)
-            except Refusal as refusal:
-                raise RuntimeError("a game refused its own bot's move") from refusal
-            post_letters(work)
-            work.journal.write()
+            _finish(work)
 
     def hear(self, item_id: int, mail: Incoming, proof: Proof) -> str | None:
         """Handle one mail of the inbox, once. None if another process has it.
@@ -57,18 +63,33 @@ class Referee:
         Whole or not at all: a refusal undoes the transaction, and a second one only answers.
         """
         try:
-            return self._hear(item_id, mail, proof, None)
+            with self.database.transaction() as session:
+                return self._hear(session, item_id, mail, proof)
         except Refusal as refusal:
-            return self._hear(item_id, mail, proof, refusal)
+            with self.database.transaction() as session:
+                return self._hear(session, item_id, mail, proof, refusal)
 
-    def _hear(self, item_id: int, mail: Incoming, proof: Proof, why: Refusal | None) -> str | None:
-        with self.work() as work:
-            if not queues.claim_mail(work.session, item_id):
-                return None
-            outcome = hear(work, mail, proof, why)
-            forgotten = any(letter.farewell_to for letter in work.letters.values())
-            sender = None if forgotten else mail.sender
-            queues.close_mail(work.session, item_id, Stage.DONE, sender, outcome, erase=forgotten)
+    def hear_together(self, mails: Sequence[tuple[int, Incoming, Proof]]) -> list[str | None]:
+        """Several with one commit. If any of them is refused or fails, none is handled."""
+        with self.database.transaction() as session:
+            return [self._hear(session, *mail) for mail in mails]
+
+    def _hear(
+        self,
+        session: Session,
+        item_id: int,
+        mail: Incoming,
+        proof: Proof,
+        refusal: Refusal | None = None,
+    ) -> str | None:
+        if not queues.claim_mail(session, item_id):
+            return None
+        work = Work(session, self.site)
+        outcome = hear(work, mail, proof, refusal)
+        forgotten = any(letter.farewell_to for letter in work.letters.values())
+        sender = None if forgotten else mail.sender
+        queues.close_mail(session, item_id, Stage.DONE, sender, outcome, erase=forgotten)
+        _finish(work)
         return outcome
 
     def set_aside(self, item_id: int, mail: Incoming, why: str) -> None:

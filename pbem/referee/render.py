@@ -3,11 +3,13 @@
 from binascii import b2a_qp
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import groupby
+from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2.runtime import Context
 
 from pbem.kit import Choice
 from pbem.kit.page import Block, Grid, Heading, Text
@@ -31,7 +33,7 @@ class Links:
 
     def __call__(self, choice: Choice) -> str:
         body = (choice.command if choice.draft is None else choice.draft).replace("\n", "\r\n")
-        return f"{self._stem}&body={quote(body, safe='', errors='replace')}"
+        return f"{self._stem}&body={_quoted(body)}"
 
     @cached_property
     def _stem(self) -> str:
@@ -43,6 +45,11 @@ class Rendering:
     text: str
     html: str | None
     attachments: Sequence[Attachment]
+
+
+@lru_cache(maxsize=1024)
+def _quoted(body: str) -> str:
+    return quote(body, safe="", errors="replace")
 
 
 def mailto(address: str, subject: str) -> str:
@@ -69,13 +76,16 @@ def as_text(blocks: Sequence[Block], footer: Sequence[str] = ()) -> str:
 
 
 def choices_in(page: Page) -> list[Choice]:
-    """The buttons. Their labels, run together, read as the HTML's rows do, titles included."""
-    buttons = []
-    for block in page.blocks:
-        if isinstance(block, Replies):
-            for title, (first, *rest) in _groups(block.choices):
-                buttons += [replace(first, label=f"{title}: {first.label or first.command}"), *rest]
-    return buttons
+    return [choice for b in page.blocks if isinstance(b, Replies) for choice in b.choices]
+
+
+def button_words(page: Page) -> str:
+    """What the HTML's rows of buttons say, which the plain text does not."""
+    rows = (row for b in page.blocks if isinstance(b, Replies) for row in _groups(b.choices))
+    return " ".join(
+        f"{title}: {' '.join(choice.label or choice.command for choice in row)}"
+        for title, row in rows
+    )
 
 
 def _fits(bodies: str) -> bool:
@@ -142,6 +152,15 @@ def _unbuttoned(replies: Replies) -> list[tuple[str, str]]:
     return [hint for hint in replies.hints if hint not in spelled]
 
 
+class _PlainCalls(Context):
+    """Nothing that our templates call wants Jinja's context, and looking for that is slow."""
+
+    def call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:
+        named.pop("_loop_vars", None)
+        named.pop("_block_vars", None)
+        return function(*arguments, **named)
+
+
 @cache
 def _template(name: str) -> Template:
     environment = Environment(
@@ -152,6 +171,7 @@ def _template(name: str) -> Template:
         lstrip_blocks=True,
         auto_reload=False,
     )
+    environment.context_class = _PlainCalls
     environment.filters |= {"columns": _columns, "groups": _groups, "unbuttoned": _unbuttoned}
     environment.filters["kind"] = lambda block: type(block).__name__
     return environment.get_template(f"{name}.j2")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
-from sqlalchemy import bindparam
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
 from pbem.kit import EVERYONE, Event, Refusal
 from pbem.kit.match import AnyGame, Entry, Match, Opening
@@ -30,27 +30,22 @@ def may_see(member: Member, event: Happening) -> bool:
     return any(name in ("*", seat, private(member)) for name in event.audience)
 
 
-_MEMBERS = (
-    select(Member, Person)
-    .join(Person, isouter=True)
-    .where(col(Member.table_id) == bindparam("table_id"))
-    .order_by(col(Member.id))
-    .execution_options(populate_existing=True)
-)
+class Company(NamedTuple):
+    table: Table
+    members: list[Member]
+    people: dict[int, Person]
+    """By the id of their member."""
 
 
 class Room:
     def __init__(
-        self, session: Session, journal: Journal, table: Table, game: AnyGame, now: float
+        self, session: Session, journal: Journal, company: Company, game: AnyGame, now: float
     ) -> None:
         self.session = session
         self.journal = journal
-        self.table = table
+        self.table, self.members, self.people = company
         self.game = game
         self.now = now
-        rows = session.exec(_MEMBERS, params={"table_id": table.id}).all()
-        self.members = [member for member, _ in rows]
-        self.people = {member.id: person for member, person in rows if person}
         self.fresh_events: list[Happening] = []
         self._fresh_entries: list[Logged] = []
         self.woken: set[int] = set()

@@ -1,6 +1,5 @@
 """Reply tokens: unguessable, and unharmed by a change of letter case."""
 
-import base64
 import hashlib
 import re
 import secrets
@@ -13,11 +12,12 @@ _LANE = 4
 """A token begins with its table's lane, so that mail can be queued without a look-up."""
 TOKEN = re.compile(rf"(?<![a-z0-9])[a-z2-7]{{{LENGTH}}}(?![a-z0-9])", re.IGNORECASE)
 _MOST_TRIED = 10
+_LETTERS = b"abcdefghijklmnopqrstuvwxyz234567" * 8  # one for each byte, so five bits a letter
 
 
 def new_token(lane_of: str) -> str:
-    lane = _letters(hashlib.sha256(lane_of.encode()).digest())[:_LANE]
-    return lane + _letters(secrets.token_bytes(15))[: LENGTH - _LANE]
+    lane = hashlib.sha256(lane_of.encode()).digest()[:_LANE]
+    return (lane + secrets.token_bytes(LENGTH - _LANE)).translate(_LETTERS).decode()
 
 
 def lane(token: str) -> str:
@@ -39,7 +39,3 @@ def hidden_tokens(text: str) -> Iterator[str]:
     for run in re.findall(rf"[a-z2-7]{{{LENGTH},}}", re.sub(r"=?\s+", "", text.lower())):
         for start in range(len(run) - LENGTH + 1):
             yield run[start : start + LENGTH]
-
-
-def _letters(data: bytes) -> str:
-    return base64.b32encode(data).decode().lower()

@@ -7,7 +7,7 @@ from pbem.mail.message import Incoming
 from pbem.referee.commands.catalogue import Catalogue
 from pbem.referee.memory import recall
 from pbem.referee.tokens import TOKEN
-from pbem.store.models import Ticket
+from pbem.store.journal import Issued
 
 
 class Unread(Refusal):
@@ -18,7 +18,7 @@ class NoCommand(Unread):
     """It held no command at all."""
 
 
-def understand(mail: Incoming, ticket: Ticket | None, known: Catalogue) -> Script:
+def understand(mail: Incoming, ticket: Issued | None, known: Catalogue) -> Script:
     """A script with at least one command, or `Unread`."""
     if mail.over_limit:
         raise Unread(mail.over_limit)
@@ -37,7 +37,7 @@ def subject_without_token(mail: Incoming) -> str:
     return TOKEN.sub("", mail.subject).strip(" []")
 
 
-def _read(mail: Incoming, ticket: Ticket | None, known: Catalogue) -> Script:
+def _read(mail: Incoming, ticket: Issued | None, known: Catalogue) -> Script:
     passages = drop_remembered(mail.passages, *recall(ticket.memory)) if ticket else mail.passages
     script = read_script(passages, known.grammar, known.elsewhere)
     if not script.moves and ticket and (below := _typed_below_the_quote(mail, ticket)):
@@ -48,7 +48,7 @@ def _read(mail: Incoming, ticket: Ticket | None, known: Catalogue) -> Script:
     return script
 
 
-def _typed_below_the_quote(mail: Incoming, ticket: Ticket) -> str | None:
+def _typed_below_the_quote(mail: Incoming, ticket: Issued) -> str | None:
     """Where a quote has no marks, only our memory of the mail can tell where it ends."""
     quote = mail.unmarked
     if not quote or ticket.token not in "".join(mail.references[:1]).lower():

@@ -7,16 +7,21 @@ from sqlmodel import Session, col, select
 
 from pbem.kit import Refusal
 from pbem.referee.letter import Letter
-from pbem.referee.room import Room
+from pbem.referee.room import Company, Room
 from pbem.referee.site import Site
 from pbem.store.database import upsert
 from pbem.store.journal import Journal
 from pbem.store.models import LIVE, Member, Person, Role, Table
+from pbem.store.statements import run
 
-_LOCK_TABLE = (
-    select(Table)
-    .where(col(Table.id) == bindparam("id"))
-    .with_for_update(key_share=True)
+_THE_TABLE = col(Table.id) == bindparam("table_id")
+_LOCK = select(Table.id).where(_THE_TABLE).with_for_update(key_share=True)
+_COMPANY = (
+    select(Table, Member, Person)
+    .outerjoin(Member, col(Member.table_id) == Table.id)
+    .outerjoin(Person, col(Person.id) == Member.person_id)
+    .where(_THE_TABLE)
+    .order_by(col(Member.id))
     .execution_options(populate_existing=True)
 )
 
@@ -28,15 +33,25 @@ class Work:
         self.site = site
         self.now = site.clock()
         self.rooms: dict[int, Room] = {}
+        self._locked: dict[int, Company] = {}
         self.letters: dict[int, Letter] = {}
         """By person, for one incoming mail causes at most one mail to each."""
 
+    def lock(self, table_id: int) -> Company:
+        """Lock a table, and read it and its people afresh. This needs nothing of its game."""
+        if table_id not in self._locked:
+            run(self.session, _LOCK, table_id=table_id)
+            rows = self.session.exec(_COMPANY, params={"table_id": table_id}).all()
+            members = [member for _, member, _ in rows if member]
+            people = {member.id: person for _, member, person in rows if person}
+            self._locked[table_id] = Company(rows[0][0], members, people)
+        return self._locked[table_id]
+
     def room(self, table_id: int) -> Room:
-        """The table, locked. Whatever was read of it or its people before is read afresh."""
         if table_id not in self.rooms:
-            table = self.session.exec(_LOCK_TABLE, params={"id": table_id}).one()
-            game = self.site.games[table.game].at_version(table.rules_version)
-            self.rooms[table_id] = Room(self.session, self.journal, table, game, self.now)
+            company = self.lock(table_id)
+            game = self.site.games[company.table.game].at_version(company.table.rules_version)
+            self.rooms[table_id] = Room(self.session, self.journal, company, game, self.now)
         return self.rooms[table_id]
 
     def table_id(self, name: str) -> int | None:

@@ -4,11 +4,15 @@ Every move makes several, so they bypass the ORM and are written together as the
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import Insert, bindparam, insert, select
-from sqlmodel import Session, SQLModel
+from sqlmodel import Session, SQLModel, col
+
+from pbem.store.models import Member, Ticket
+from pbem.store.statements import run, run_each
 
 
 class Happening(NamedTuple):
@@ -30,6 +34,25 @@ class Logged(NamedTuple):
     at: float
     reveals: bool
     automatic: bool
+
+
+class Issued(NamedTuple):
+    """A row of `Ticket`, with the table that it is for."""
+
+    token: str
+    person_id: int
+    member_id: int | None
+    asked: int | None
+    memory: bytes
+    held: dict[str, Any] | None
+    table_id: int | None
+
+
+_TICKET = (
+    select(*(getattr(Ticket, field) for field in Issued._fields[:-1]), col(Member.table_id))
+    .outerjoin(Member, col(Member.id) == Ticket.member_id)
+    .where(col(Ticket.token) == bindparam("token"))
+)
 
 
 @cache
@@ -56,8 +79,13 @@ class Journal:
 
     def write(self) -> None:
         for model, rows in self._rows.items():
-            self._session.connection().execute(_inserting(model), rows)
+            run_each(self._session, _inserting(model), rows)
         self._rows.clear()
+
+    def ticket(self, tokens: Iterable[str]) -> Issued | None:
+        """That of the first token which has one."""
+        found = (row for token in tokens for row in run(self._session, _TICKET, token=token))
+        return next(map(Issued._make, found), None)
 
     def events(self, table_id: int, since: int) -> list[Happening]:
         return [Happening(*row) for row in self._read("events", Happening._fields, table_id, since)]
@@ -66,5 +94,4 @@ class Journal:
         return [Logged(*row) for row in self._read("log", Logged._fields, table_id, 0)]
 
     def _read(self, name: str, fields: tuple[str, ...], table_id: int, since: int) -> Any:
-        values = {"table_id": table_id, "since": since}
-        return self._session.connection().execute(_reading(name, fields), values)
+        return run(self._session, _reading(name, fields), table_id=table_id, since=since)

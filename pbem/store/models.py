@@ -64,7 +64,12 @@ class Stage(StrEnum):
     SET_ASIDE = "aside"
 
 
-class Mark(SQLModel, table=True):
+class _Row(SQLModel):
+    # SQLModel would also tell pydantic of each change, which checks nothing and takes far longer.
+    __setattr__ = object.__setattr__  # type: ignore[assignment]
+
+
+class Mark(_Row, table=True):
     """A named fact about the site, such as how far the inbox has been read."""
 
     __tablename__ = "marks"
@@ -72,7 +77,7 @@ class Mark(SQLModel, table=True):
     value: Any = Field(default=None, sa_type=JSON)
 
 
-class Person(SQLModel, table=True):
+class Person(_Row, table=True):
     __tablename__ = "people"
     __table_args__ = _NEVER_REUSED
     id: int = _key()
@@ -97,7 +102,7 @@ class Person(SQLModel, table=True):
         return self.name or (f"Player {self.id}" if self.address else "A former player")
 
 
-class Table(SQLModel, table=True):
+class Table(_Row, table=True):
     __tablename__ = "tables"
     __table_args__ = (_only("tables_expiring", "expires IS NOT NULL", "expires"), _NEVER_REUSED)
     id: int = _key()
@@ -139,7 +144,7 @@ class Table(SQLModel, table=True):
     """The number of the game's translation that has been queued."""
 
 
-class Member(SQLModel, table=True):
+class Member(_Row, table=True):
     """Somebody's place at a table. A bot has no person."""
 
     __tablename__ = "members"
@@ -179,7 +184,7 @@ class Member(SQLModel, table=True):
     """A bot holds the seat until they write."""
 
 
-class LogEntry(SQLModel, table=True):
+class LogEntry(_Row, table=True):
     __tablename__ = "log"
     table_id: int = _link("tables.id", primary_key=True)
     number: int = Field(primary_key=True)
@@ -191,7 +196,7 @@ class LogEntry(SQLModel, table=True):
     """A bot, a standing order or a translation made it, as a consequence of an earlier entry."""
 
 
-class StoredEvent(SQLModel, table=True):
+class StoredEvent(_Row, table=True):
     __tablename__ = "events"
     table_id: int = _link("tables.id", primary_key=True)
     number: int = Field(primary_key=True)
@@ -204,7 +209,7 @@ class StoredEvent(SQLModel, table=True):
     """For talk: the member who spoke."""
 
 
-class Ticket(SQLModel, table=True):
+class Ticket(_Row, table=True):
     """What the token of one of our mails stands for."""
 
     __tablename__ = "tickets"
@@ -220,7 +225,7 @@ class Ticket(SQLModel, table=True):
     created: float = _time(index=True)
 
 
-class InboxItem(SQLModel, table=True):
+class InboxItem(_Row, table=True):
     __tablename__ = "inbox"
     __table_args__ = (_only("inbox_waiting", "stage = 'waiting'", "id"), _NEVER_REUSED)
     id: int = _key()
@@ -240,7 +245,7 @@ class InboxItem(SQLModel, table=True):
     outcome: str = ""
 
 
-class OutboxItem(SQLModel, table=True):
+class OutboxItem(_Row, table=True):
     __tablename__ = "outbox"
     __table_args__ = (
         _only("outbox_waiting", "stage = 'waiting'", "priority", "id"),
@@ -266,7 +271,7 @@ class OutboxItem(SQLModel, table=True):
     outcome: str = ""
 
 
-class TranslationJob(SQLModel, table=True):
+class TranslationJob(_Row, table=True):
     __tablename__ = "translations"
     __table_args__ = _NEVER_REUSED
     id: int = _key()
@@ -283,7 +288,7 @@ class TranslationJob(SQLModel, table=True):
     outcome: str = ""
 
 
-class Tally(SQLModel, table=True):
+class Tally(_Row, table=True):
     """A count that lapses: a rate limit, or with a limit of one, a mail already seen."""
 
     __tablename__ = "tallies"
@@ -292,7 +297,7 @@ class Tally(SQLModel, table=True):
     expires: float = _time(index=True)
 
 
-class Standing(SQLModel, table=True):
+class Standing(_Row, table=True):
     __tablename__ = "standings"
     game: str = Field(primary_key=True)
     person_id: int = _link("people.id", index=True, primary_key=True)
@@ -304,7 +309,7 @@ class Standing(SQLModel, table=True):
     sigma: float | None = Field(default=None, sa_type=Double)
 
 
-class Ruling(SQLModel, table=True):
+class Ruling(_Row, table=True):
     """The log of what moderators have done."""
 
     __tablename__ = "rulings"

@@ -14,6 +14,7 @@ from sqlmodel import Session, col, delete, insert, select, update
 
 from pbem.store.models import InboxItem, OutboxItem, Stage, TranslationJob
 from pbem.store.presence import Presence
+from pbem.store.statements import run, run_each
 
 # Written out, so that the partial indexes are seen to apply.
 _WAITING: Any = literal_column(f"'{Stage.WAITING}'")
@@ -51,7 +52,7 @@ _CLOSE_MAIL = update(_inbox).where(_inbox.c.id == _ONE)
 
 
 def add_mail(session: Session, **values: object) -> None:
-    _run(session, _ADD_MAIL, stage=Stage.WAITING, attempts=0, outcome="", **values)
+    run(session, _ADD_MAIL, **values)
 
 
 def waiting_mail(
@@ -70,8 +71,7 @@ def oldest_arrival(session: Session) -> float | None:
 
 def load_mail(session: Session, item_id: int) -> tuple[bytes, int, str | None, list[str]] | None:
     """The bytes, size and envelope of a mail that still waits."""
-    row = _run(session, _LOAD_MAIL, one=item_id).first()
-    return tuple(row) if row else None
+    return next(map(tuple, run(session, _LOAD_MAIL, one=item_id)), None)
 
 
 def take_mail(session: Session, presence: Presence, item_id: int) -> int | None:
@@ -95,7 +95,7 @@ def _taking(presence: Presence) -> Executable:
 
 def claim_mail(session: Session, item_id: int) -> bool:
     """Lock a waiting mail for this transaction, which is what makes it act only once."""
-    return _run(session, _LOCK_MAIL, one=item_id).first() is not None
+    return bool(run(session, _LOCK_MAIL, one=item_id))
 
 
 def close_mail(
@@ -110,7 +110,7 @@ def close_mail(
     if erase:
         session.exec(delete(InboxItem).where(col(InboxItem.id) == item_id))
     else:
-        _run(session, _CLOSE_MAIL, one=item_id, stage=stage, sender=sender, outcome=outcome)
+        run(session, _CLOSE_MAIL, one=item_id, stage=stage, sender=sender, outcome=outcome)
 
 
 # The outbox
@@ -193,7 +193,7 @@ def finish_sending(
 def _change(session: Session, parcels: Sequence[Parcel], **values: object) -> None:
     if parcels:
         rows = [{"one": parcel.id, **values} for parcel in parcels]
-        session.connection().execute(_CHANGE_PARCEL, rows)
+        run_each(session, _CHANGE_PARCEL, rows)
 
 
 def hurry_lanes(session: Session) -> None:
@@ -223,7 +223,7 @@ def sent_since(session: Session, since: float, until: float = math.inf) -> int:
 
 
 def any_unsent(session: Session) -> bool:
-    return _run(session, _ANY_UNSENT).first() is not None
+    return bool(run(session, _ANY_UNSENT))
 
 
 # Translations

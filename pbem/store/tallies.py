@@ -5,6 +5,8 @@ import hashlib
 from sqlalchemy import text
 from sqlmodel import Session
 
+from pbem.store.statements import run
+
 _COUNT = text(
     """
     INSERT INTO tallies (key, count, expires) VALUES (:key, 1, :expires)
@@ -21,13 +23,12 @@ _CLEAR = text("DELETE FROM tallies WHERE key = :key")
 def tally(session: Session, key: str, now: float, period: float, *, sliding: bool = False) -> int:
     """Add one to a count and give the total. It lapses a period after its first addition, or with
     `sliding` after its last."""
-    values = {"key": _disguised(key), "now": now, "expires": now + period}
-    total: int = session.connection().execute(_COUNT, values | {"sliding": sliding}).scalar_one()
-    return total
+    values = {"key": _disguised(key), "now": now, "expires": now + period, "sliding": sliding}
+    return int(run(session, _COUNT, **values)[0][0])
 
 
 def clear_tally(session: Session, key: str) -> None:
-    session.connection().execute(_CLEAR, {"key": _disguised(key)})
+    run(session, _CLEAR, key=_disguised(key))
 
 
 def _disguised(key: str) -> str:

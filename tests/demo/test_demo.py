@@ -42,8 +42,8 @@ def mailbox(tmp_path_factory):
         yield url
         assert list((folder / "tmp").iterdir())
         process.terminate()
-        assert process.communicate(timeout=60)[0].count("\n") == 1
-        assert process.returncode == 0
+        assert process.stdout.read().count("\n") == 1
+        assert process.wait(60) == 0
         assert not list((folder / "tmp").iterdir())
 
 

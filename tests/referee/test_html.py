@@ -144,7 +144,7 @@ def test_everything_is_escaped_and_colours_are_never_written_out():
 
 @pytest.mark.parametrize("pips", range(1, 7))
 def test_a_die_shows_its_pips(pips):
-    assert drawn(blocks.Dice([blocks.Die("red", pips, "bribe")])).html.count("●") == pips
+    assert drawn(blocks.Dice([blocks.Die("red", pips, "bribe")])).html.count("&#9679;") == pips
 
 
 def test_a_translators_changes_are_marked(mails):

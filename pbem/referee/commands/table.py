@@ -19,7 +19,8 @@ _MOST_REPORTED = 30
 
 def game_command(call: Call, move: Move) -> None:
     room, member = call.seat(while_paused=move.command.talk)
-    move = room.game.grammar.parse(str(move))
+    if move.command not in room.game.commands:  # it was read before its table was known
+        move = room.game.grammar.parse(str(move))
     guard_text(room, member, move.text)
     if move.command.talk:
         talk.speak(room, member, move)
