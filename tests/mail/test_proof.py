@@ -1,12 +1,18 @@
 """Proving a sender, with real signatures and a DNS of our own."""
 
 import base64
-import subprocess
 import time
 from email.utils import formatdate
 
 import dkim
 import pytest
+from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.serialization import (
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    PublicFormat,
+)
 
 from pbem.mail.proof import Prover
 from tests.support.turn_mail import read
@@ -17,14 +23,18 @@ PASSED = "mx.example.org; dkim=pass header.d=example.net; dmarc=pass header.from
 
 
 @pytest.fixture(scope="module")
-def key():
-    return subprocess.run(["openssl", "genrsa", "1024"], capture_output=True, check=True).stdout
+def private_key():
+    return rsa.generate_private_key(65537, 1024)
 
 
 @pytest.fixture(scope="module")
-def prover(key):
-    command = ["openssl", "rsa", "-pubout", "-outform", "DER"]
-    public = subprocess.run(command, input=key, capture_output=True, check=True).stdout
+def key(private_key):
+    return private_key.private_bytes(Encoding.PEM, PrivateFormat.TraditionalOpenSSL, NoEncryption())
+
+
+@pytest.fixture(scope="module")
+def prover(private_key):
+    public = private_key.public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
     record = b"v=DKIM1; p=" + base64.b64encode(public)
     return Prover("games@example.org", "mx.example.org", lambda name, timeout: record)
 
