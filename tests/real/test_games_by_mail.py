@@ -81,7 +81,7 @@ def test_messenger_through_dovecot_and_the_neural_model(by_imap, count):
 
     party.play_out(choose)
     assert heard[0] is None and not any(offer in words for offer in OFFERS for words in heard[1:])
-    assert "world" in heard[1] and "dollars" in heard[2]
+    assert "world" in heard[1] and "unit" in heard[2]
     assert all(player.last.kind == "result" and OFFERS[0] in player.last for player in party)
     watched = (by_imap.folder / "network.log").read_text().count("watching")
     assert watched >= 2, "the process that translates was not watched"

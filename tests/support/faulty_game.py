@@ -24,10 +24,11 @@ def die():
 
 def plug_in():
     """The entry point. It also gives the mail reader a fatal flaw."""
-    from pbem.daemon import intake
+    from pbem.daemon import arrivals, intake
 
     read = intake.read_mail
     intake.read_mail = lambda delivery: die() if b"unreadable" in delivery.raw else read(delivery)
+    arrivals.read_mail = intake.read_mail
     return Faulty()
 
 
