@@ -131,6 +131,8 @@ class Sender(Worker):
                 write_mark(session, _RELAY_DOWN, True)
             elif answered:
                 clear_mark(session, _RELAY_DOWN)
+                if self._failures:  # the clocks run again, so no turn mail may still sit out
+                    queues.hasten_blameless(session)
         for recipient in over:
             del self._out[recipient]
         if outage:

@@ -196,6 +196,12 @@ def _change(session: Session, parcels: Sequence[Parcel], **values: object) -> No
         run_each(session, _CHANGE_PARCEL, rows)
 
 
+def hasten_blameless(session: Session) -> None:
+    """Mail that was put off only because the relay was down is due at once."""
+    blameless = OutboxItem.stage == _WAITING, OutboxItem.attempts == 0, OutboxItem.not_before > 0
+    session.exec(update(OutboxItem).where(*blameless).values(not_before=0))
+
+
 def hurry_lanes(session: Session) -> None:
     """Mail that stands before an urgent one in its lane is urgent too."""
     waiting = OutboxItem.stage == _WAITING

@@ -1,6 +1,7 @@
 import time
 
 import pytest
+from sqlmodel import update
 
 from pbem.daemon.couriers import Blame, Round
 from pbem.daemon.health import BUDGET, RELAY
@@ -48,6 +49,18 @@ def test_mail_waits_for_a_relay_that_is_down_and_keeps_its_order(site):
     site.wait(lambda: len(site.relay.mails) == 4 and not site.troubles)
     assert subjects(site, ANN) == ["1", "2", "3"]
     assert not is_down(site)
+
+
+def test_mail_that_met_the_outage_goes_as_soon_as_the_relay_is_back(site):
+    site.relay.stop()
+    post(site, (ANN, "1"))
+    site.wait(lambda: is_down(site))
+    post(site, (BO, "1"))
+    with site.daemon.referee.database.transaction() as session:
+        sitting_out = update(OutboxItem).where(OutboxItem.recipient == BO)
+        session.exec(sitting_out.values(not_before=time.time() + 3600))
+    site.relay.start()
+    assert site.wait(lambda: subjects(site, BO)) == ["1"]
 
 
 def test_a_slow_recipient_with_many_tables_holds_up_nobody_else(site):
