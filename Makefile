@@ -13,7 +13,7 @@ demo: install
 	@$(BIN)/pbem demo $(ARGS)
 
 test: .venv/has-test
-	$(BIN)/pytest --numprocesses auto --quiet
+	$(BIN)/pytest --numprocesses auto --quiet --ignore tests/real
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """The `pbem` command. Each subcommand's module is imported only when it is wanted."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -40,6 +41,8 @@ def build(names: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a player's script
     wanted = [name for name in sys.argv[1:2] if name in SUBCOMMANDS]
     try:
         build(wanted or list(SUBCOMMANDS))(prog_name="pbem")

@@ -201,10 +201,10 @@ class _Exchange:
             letter.held, letter.place = self.ticket.held, None
             letter.offer("To go ahead with your request", "CONFIRM")
         elif not letter.place:
-            first = next(iter(self.work.site.games))
+            first = self.work.site.first_game
             letter.offer("To see what you can write", "HELP")
             letter.offer("To see the open tables", "LIST")
-            letter.offer("To try a game against bots", f"NEW {first} bots=2")
+            letter.offer("To try a game against a bot", f"NEW {first} bots=1")
 
     def _welcome_back(self) -> None:
         place = self._place() if self.context.by_token else None

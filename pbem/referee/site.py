@@ -28,6 +28,11 @@ class Site:
     def domain(self) -> str:
         return self.address.partition("@")[2]
 
+    @property
+    def first_game(self) -> str:
+        """The one to suggest to a newcomer: that with the least to set up."""
+        return min(self.games, key=lambda name: len(self.games[name].options))
+
     def is_own(self, address: str) -> bool:
         local, _, domain = address.partition("@")
         return f"{local.partition('+')[0]}@{domain}" == self.address

@@ -81,7 +81,8 @@ def test_messenger_through_dovecot_and_the_neural_model(by_imap, count):
 
     party.play_out(choose)
     assert heard[0] is None and not any(offer in words for offer in OFFERS for words in heard[1:])
-    assert "world" in heard[1] and "unit" in heard[2]
+    for meant, words in zip(reversed(OFFERS), heard[1:], strict=True):
+        assert len(set(meant.split()) & set(words.split())) >= 3, words
     assert all(player.last.kind == "result" and OFFERS[0] in player.last for player in party)
     watched = (by_imap.folder / "network.log").read_text().count("watching")
     assert watched >= 2, "the process that translates was not watched"

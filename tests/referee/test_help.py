@@ -41,5 +41,5 @@ def test_a_games_commands_and_options(office, name):
 def test_help_on_a_word(office):
     ann = office.player("Ann")
     assert "AWAY UNTIL <date>" in ann.write("help away")
-    assert "To try it alone" in ann.write("Help me")
+    assert "To try it alone: NEW plots bots=1" in ann.write("Help me")
     assert "Did you mean orders?" in ann.write("HELP ordres")

@@ -48,14 +48,14 @@ def help_(call: Call, move: Move) -> None:
         ]
     call.letter.subject = "How to play by mail"
     if topic is None or topic == "me":
-        first = next(iter(site.games))
+        first = site.first_game
         call.say(f"You can play {listing([game.title for game in site.games.values()])} here.")
         call.say("Write one command to a line, in any letter case. To make a move, just reply.")
         call.letter.notes.append(
             Facts(
                 [
                     ("To play with a friend", f"NEW {first} WITH friend@example.org"),
-                    ("To try it alone", f"NEW {first} bots=2"),
+                    ("To try it alone", f"NEW {first} bots=1"),
                 ]
             )
         )
