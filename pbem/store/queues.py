@@ -198,8 +198,8 @@ def _change(session: Session, parcels: Sequence[Parcel], **values: object) -> No
 
 def hasten_blameless(session: Session) -> None:
     """Mail that was put off only because the relay was down is due at once."""
-    blameless = OutboxItem.stage == _WAITING, OutboxItem.attempts == 0, OutboxItem.not_before > 0
-    session.exec(update(OutboxItem).where(*blameless).values(not_before=0))
+    blameless = _outbox.c.stage == _WAITING, _outbox.c.attempts == 0, _outbox.c.not_before > 0
+    session.exec(update(_outbox).where(*blameless).values(not_before=0))
 
 
 def hurry_lanes(session: Session) -> None:
