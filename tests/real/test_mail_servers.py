@@ -41,7 +41,8 @@ def test_postfix_hands_over_two_recipients_at_once_and_retries_after_a_451():
     try:
         with Postfix(listener.port) as postfix:
             postfix.send(ANN, recipients, letter("both", ".dot\r\n"))
-            wait_until(lambda: postfix.log.count("status=sent") == 2)
+            # Postfix puts a mail off by a minute if its retry finds the first attempt's lock.
+            wait_until(lambda: postfix.log.count("status=sent") == 2, 150)
             assert postfix.log.count("status=deferred") == 2
     finally:
         listener.stop()
