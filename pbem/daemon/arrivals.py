@@ -84,4 +84,4 @@ def _lane(delivery: Delivery) -> str:
     if found := tokens.tokens_in(*_THREAD.findall(head)):
         return tokens.lane(found[0])
     sender = _FROM.search(head[:4096])
-    return tokens.lane(tokens.new_token(sender[1].lower() if sender else ""))
+    return tokens.lane_for(sender[1].lower() if sender else "")

@@ -16,8 +16,11 @@ _LETTERS = b"abcdefghijklmnopqrstuvwxyz234567" * 8  # one for each byte, so five
 
 
 def new_token(lane_of: str) -> str:
-    lane = hashlib.sha256(lane_of.encode()).digest()[:_LANE]
-    return (lane + secrets.token_bytes(LENGTH - _LANE)).translate(_LETTERS).decode()
+    return lane_for(lane_of) + secrets.token_bytes(LENGTH - _LANE).translate(_LETTERS).decode()
+
+
+def lane_for(name: str) -> str:
+    return hashlib.sha256(name.encode()).digest()[:_LANE].translate(_LETTERS).decode()
 
 
 def lane(token: str) -> str:

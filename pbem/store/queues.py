@@ -30,7 +30,8 @@ class Depth:
     trouble: str = ""
 
 
-def _run(session: Session, statement: Executable, **values: object) -> Any:
+def _execute(session: Session, statement: Executable, **values: object) -> Any:
+    """The ordinary way. The quicker `run` cannot take a list as a value."""
     return session.connection().execute(statement, values)
 
 
@@ -60,12 +61,12 @@ def waiting_mail(
 ) -> Sequence[tuple[int, str]]:
     """The id and lane of each, oldest first."""
     waiting = _WAITING_MAIL.where(_inbox.c.lane.not_in(but_lanes)) if but_lanes else _WAITING_MAIL
-    rows: Sequence[tuple[int, str]] = _run(session, waiting, most=most).all()
+    rows: Sequence[tuple[int, str]] = _execute(session, waiting, most=most).all()
     return rows
 
 
 def oldest_arrival(session: Session) -> float | None:
-    oldest: float | None = _run(session, _OLDEST_ARRIVAL).scalar()
+    oldest: float | None = _execute(session, _OLDEST_ARRIVAL).scalar()
     return oldest
 
 
@@ -77,7 +78,7 @@ def load_mail(session: Session, item_id: int) -> tuple[bytes, int, str | None, l
 def take_mail(session: Session, presence: Presence, item_id: int) -> int | None:
     """Claim a mail before it is read. Gives how many processes have claimed it, this one included,
     or None if it is not to be had."""
-    takers: int | None = _run(session, _taking(presence), one=item_id).scalar()
+    takers: int | None = _execute(session, _taking(presence), one=item_id).scalar()
     return takers
 
 
@@ -150,7 +151,7 @@ def sendable(
 
     With `presence`, those that other processes have claimed are left out, and the rest are locked.
     """
-    rows = _run(session, _sendable(presence), now=now, most=most, but_to=list(but_to))
+    rows = _execute(session, _sendable(presence), now=now, most=most, but_to=list(but_to))
     return [Parcel(*row) for row in rows]
 
 
@@ -187,7 +188,7 @@ def finish_sending(
     """Take mail out of the queue, sent at `now` or else given up. Its text is not kept."""
     _change(session, parcels, stage=Stage.DONE, raw=None, sent=now, outcome=outcome)
     if forgotten := [parcel.id for parcel in parcels if parcel.person_id is None]:
-        _run(session, delete(_outbox).where(_outbox.c.id.in_(forgotten)))
+        _execute(session, delete(_outbox).where(_outbox.c.id.in_(forgotten)))
 
 
 def _change(session: Session, parcels: Sequence[Parcel], **values: object) -> None:
@@ -224,7 +225,7 @@ def urgent_ready(session: Session, now: float) -> int:
 
 def sent_since(session: Session, since: float, until: float = math.inf) -> int:
     """Counted in an index, so it reads no more entries than the budget that it is held against."""
-    count: int = _run(session, _SENT_BETWEEN, since=since, until=until).scalar()
+    count: int = _execute(session, _SENT_BETWEEN, since=since, until=until).scalar()
     return count
 
 
