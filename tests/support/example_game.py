@@ -6,8 +6,12 @@ from pathlib import Path
 
 SOURCE = Path(__file__).parents[2] / "docs" / "example-game" / "pbem_bids.py"
 
-_spec = spec_from_file_location("example_bids", SOURCE)
-_module = sys.modules[_spec.name] = module_from_spec(_spec)
-_spec.loader.exec_module(_module)
 
-Bids = _module.Bids
+def load_bids(source):
+    spec = spec_from_file_location(f"example_{source.stem}", source)
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module.Bids
+
+
+Bids = load_bids(SOURCE)
