@@ -1,19 +1,16 @@
 """Turns an `OutgoingMail` into bytes.
 
-Header values are cleaned and folded here. Left to itself, the standard library breaks up long
-message ids and links, and lets an encoded word in a subject start a new header.
+The standard library's generator is not used. It breaks up long message ids and links, lets an
+encoded word in a subject start a new header, and takes longer than all the rest.
 """
 
 import re
 import textwrap
+from base64 import encodebytes
 from collections.abc import Iterable
-from email import encoders
 from email.charset import QP, Charset
 from email.header import Header
-from email.message import Message
-from email.policy import Compat32
-from email.utils import formatdate, quote
-from typing import Any
+from email.utils import encode_rfc2231, formatdate, quote
 
 from pbem.mail.message import Attachment, OutgoingMail
 
@@ -28,15 +25,6 @@ _ADDRESS = re.compile(rf"{_ATOMS}{{1,254}}@[A-Za-z0-9._-]{{1,253}}")
 _MESSAGE_ID = re.compile(rf"<[!-;=?-~]{{1,{LONGEST_WORD - 2}}}>")
 _MEDIA_TYPE = re.compile(r"[\w.+-]{1,60}/[\w.+-]{1,100}", re.ASCII)
 _HEADER_NAME = re.compile(r"[A-Za-z0-9-]{1,70}")
-
-
-class _AlreadyFolded(Compat32):
-    """Folding each header again would take longer than writing all the rest."""
-
-    linesep = "\r\n"
-
-    def fold(self, name: str, value: str) -> str:
-        return f"{name}: {value}{self.linesep}"
 
 
 def write_mail(mail: OutgoingMail) -> bytes:
@@ -55,15 +43,15 @@ def write_mail(mail: OutgoingMail) -> bytes:
             for name, value in mail.headers.items()
             if _HEADER_NAME.fullmatch(name)
         ),
+        ("MIME-Version", ["1.0"]),
     ]
     body = _text_part("plain", mail.text)
     if mail.html is not None:
         body = _multipart("alternative", [body, _text_part("html", mail.html)])
     if mail.attachments:
         body = _multipart("mixed", [body, *map(_attachment_part, mail.attachments)])
-    folded = [(name, _fold(name, words)) for name, words in fields if words]
-    message = _part(body.get_payload(), *folded, ("MIME-Version", "1.0"), *body.items())
-    return message.as_string(policy=_AlreadyFolded()).encode("ascii")
+    head = "".join(f"{name}: {_fold(name, words)}\n" for name, words in fields if words)
+    return (head + body).encode("ascii").replace(b"\n", b"\r\n")
 
 
 def ascii_address(address: str) -> str | None:
@@ -82,7 +70,7 @@ def _fold(name: str, words: list[str]) -> str:
     value, width = " ".join(words), LINE - len(f"{name}: ")
     if len(value) <= width:
         return value
-    return "\r\n ".join(textwrap.wrap(value, width, break_long_words=False, break_on_hyphens=False))
+    return "\n ".join(textwrap.wrap(value, width, break_long_words=False, break_on_hyphens=False))
 
 
 def _words(text: str) -> list[str]:
@@ -122,23 +110,14 @@ def _verbatim(value: str) -> list[str]:
     return [word[:LONGEST_WORD].encode("ascii", "replace").decode() for word in _words(value)]
 
 
-def _part(payload: Any, *headers: tuple[str, str]) -> Message:
-    part = Message()
-    for name, value in headers:
-        part[name] = value
-    part.set_payload(payload)
-    return part
-
-
-def _text_part(subtype: str, text: str) -> Message:
-    text = re.sub(r"\r\n?", "\n", text.encode(errors="replace").decode()).removesuffix("\n") + "\n"
+def _text_part(subtype: str, text: str) -> str:
+    text = text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removesuffix("\n") + "\n"
+    head = f"Content-Type: text/{subtype}; charset=utf-8\nContent-Transfer-Encoding:"
     # HTML is full of "=", which makes encoding it slow and long, and it seldom has to be.
-    plain = subtype == "html" and _is_seven_bit(text)
-    return _part(
-        text if plain else _QUOTED_UTF8.body_encode(text),
-        ("Content-Type", f"text/{subtype}; charset=utf-8"),
-        ("Content-Transfer-Encoding", "7bit" if plain else "quoted-printable"),
-    )
+    if subtype == "html" and _is_seven_bit(text):
+        return f"{head} 7bit\n\n{text}"
+    return f"{head} quoted-printable\n\n{_QUOTED_UTF8.body_encode(text)}"
 
 
 def _is_seven_bit(text: str) -> bool:
@@ -146,16 +125,19 @@ def _is_seven_bit(text: str) -> bool:
     return plain and max(map(len, text.split("\n"))) <= LONGEST_WORD
 
 
-def _attachment_part(attachment: Attachment) -> Message:
+def _attachment_part(attachment: Attachment) -> str:
     known = _MEDIA_TYPE.fullmatch(attachment.media_type)
     media_type = attachment.media_type if known else "application/octet-stream"
-    part = _part(attachment.content, ("Content-Type", media_type))
     name = " ".join(_words(attachment.name))[:70]
-    part.add_header("Content-Disposition", "attachment", filename=name)
-    encoders.encode_base64(part)
-    return part
+    filename = f'="{quote(name)}"' if name.isascii() else f"*={encode_rfc2231(name, 'utf-8')}"
+    return (
+        f"Content-Type: {media_type}\n"
+        f"Content-Disposition: attachment; filename{filename}\n"
+        f"Content-Transfer-Encoding: base64\n\n{encodebytes(attachment.content).decode()}"
+    )
 
 
-def _multipart(subtype: str, parts: list[Message]) -> Message:
-    # No part holds "=_", so no content can look like this boundary.
-    return _part(parts, ("Content-Type", f'multipart/{subtype}; boundary="=_{subtype}"'))
+def _multipart(subtype: str, parts: list[str]) -> str:
+    boundary = f"=_{subtype}"  # no part holds "=_", so no content can look like this
+    body = "".join(f"--{boundary}\n{part}\n" for part in parts)
+    return f'Content-Type: multipart/{subtype}; boundary="{boundary}"\n\n{body}--{boundary}--\n'
