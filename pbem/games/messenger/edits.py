@@ -112,6 +112,7 @@ def _shape(char: str) -> str:
     return " " if kind in "PZ" or char in _FREE_SYMBOLS else "s"
 
 
+@lru_cache(maxsize=32)  # checking one edit asks for each text many times
 def tokens(text: str, version: int = VERSION) -> list[Token]:
     """The words and symbols of a normalized text."""
     shape = "".join(map(_shape, text))

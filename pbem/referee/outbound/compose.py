@@ -13,7 +13,7 @@ from pbem.referee.outbound.composed import ComposedMail
 from pbem.referee.outbound.decision import decision_blocks, sheet_blocks
 from pbem.referee.outbound.draft import Draft, Kind
 from pbem.referee.outbound.outlook import faster_offer, outlook, recommendation
-from pbem.referee.outbound.result import dossier_blocks, record_attachment, rematch_offer
+from pbem.referee.outbound.result import record_attachment, rematch_offer
 from pbem.referee.outbound.state_json import state_attachment
 from pbem.referee.outbound.subjects import subject_of
 from pbem.referee.outbound.teaching import away_hint, mute_hint, orders_hint, resume_hint
@@ -174,7 +174,7 @@ class _TableMail:
     def _game(self, view: object) -> None:
         table, member, game = self.table, self.member, self.game
         is_result = self.mail.kind == "result"
-        dossier = self.namer.blocks(dossier_blocks(table)) if is_result else []
+        dossier = self.namer.blocks(table.dossier) if is_result else []
         all_told = dossier or (is_result and table.match.over)
         shown = [] if all_told else self.namer.blocks(game.show(view))
         whole, asked = self.draft.whole_history, table.waits_for(member)

@@ -3,11 +3,12 @@
 from binascii import b2a_qp
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import groupby
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from markupsafe import Markup, escape
 
 from pbem.kit import Choice
 from pbem.kit.page import Block, Grid, Heading, Text
@@ -142,6 +143,11 @@ def _groups(choices: Sequence[Choice]) -> list[tuple[str, list[Choice]]]:
     return [(title, list(row)) for title, row in rows]
 
 
+def _linked(button: Markup, links: Links, choice: Choice) -> Markup:
+    """A button is drawn once with an empty link, since the link differs in every mail."""
+    return Markup(str(button).replace('href=""', f'href="{escape(links(choice))}"', 1))
+
+
 def _unbuttoned(replies: ReplyOptions) -> list[tuple[str, str]]:
     """The hints that no button already spells out."""
     spelled = {(choice.group, choice.label or choice.command) for choice in replies.choices}
@@ -160,6 +166,7 @@ def _template(name: str) -> Template:
         auto_reload=False,
     )
     environment.filters |= {"columns": _columns, "groups": _groups, "unbuttoned": _unbuttoned}
+    environment.filters |= {"cached": lru_cache(maxsize=1024), "linked": _linked, "tuple": tuple}
     environment.filters["first_word"] = lambda text: text.partition(" ")[0]
     environment.filters["kind"] = lambda block: type(block).__name__
     return environment.get_template(f"{name}.j2")

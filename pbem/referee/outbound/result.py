@@ -1,10 +1,8 @@
-"""The parts of a result that come from a game's log, and the offer of another game."""
+"""The record that goes with a result, and the offer of another game."""
 
 from sqlmodel import col, select
 
-from pbem.kit.match import Entry, Match
 from pbem.kit.page import Block, Text
-from pbem.kit.record import make_record
 from pbem.mail.message import Attachment
 from pbem.referee.notice import reply_options
 from pbem.referee.outbound.state_json import json_attachment
@@ -13,17 +11,8 @@ from pbem.referee.tables.locked_table import LockedTable
 from pbem.store.models import LIVE, Member, Role, Table
 
 
-def dossier_blocks(table: LockedTable) -> list[Block]:
-    game, match = table.game, table.match
-    return list((game.dossier if match.over else game.early_dossier)(match.state, table.facts()))
-
-
 def record_attachment(table: LockedTable) -> Attachment:
-    game, log = table.game, table.log()
-    entries = [Entry(**row.entry) for row in log]
-    seals = [Match.begin(game, table.opening)[0].seal, *(row.seal for row in log)]
-    record = make_record(game, table.row.name, table.opening, entries, seals)
-    return json_attachment("record.json", record)
+    return json_attachment("record.json", table.record)
 
 
 def rematch_offer(site: Site, table: LockedTable, member: Member) -> list[Block]:

@@ -8,7 +8,8 @@ from sqlmodel import Session
 
 from pbem.kit import EVERYONE, Event, Refusal
 from pbem.kit.match import AnyGame, Entry, Match, Opening
-from pbem.kit.page import Quote
+from pbem.kit.page import Block, Quote
+from pbem.kit.record import make_record
 from pbem.referee.tables import conversations
 from pbem.referee.tables.lifecycle import LifecycleEvent
 from pbem.store import history
@@ -56,6 +57,7 @@ class LockedTable:
         self.row, self.members, self.people = rows
         self._game = game
         self.now = now
+        self._views: dict[tuple[str, str | None], object] = {}
 
         # What has happened in this transaction
         self.started_now = False
@@ -226,7 +228,11 @@ class LockedTable:
         return self.game.stage(self.match.state) if self.started else 0
 
     def view(self, member: Member) -> object:
-        return self.match.view(member.seat if member.role == Role.SEATED else None)
+        """Made once for each position, as a mail asks for it many times."""
+        seat = member.seat if member.role == Role.SEATED else None
+        if (self.match.chain, seat) not in self._views:
+            self._views[self.match.chain, seat] = self.match.view(seat)
+        return self._views[self.match.chain, seat]
 
     def waits_for(self, member: Member) -> bool:
         return self.row.status == Status.PLAYING and member.decision is not None
@@ -243,6 +249,20 @@ class LockedTable:
         log = [Entry(**row.entry) for row in self.log()[:entries]]
         _, events = Match.replay(self.game, self.opening, log)
         return [event.fact for event in events if event.fact is not None]
+
+    @cached_property
+    def dossier(self) -> list[Block]:
+        """What a game that has ended reveals. It takes a replay, so all readers share it."""
+        game, match = self.game, self.match
+        return list((game.dossier if match.over else game.early_dossier)(match.state, self.facts()))
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        """The `record.json` of a game that has ended. It too takes a replay."""
+        log = self.log()
+        entries = [Entry(**row.entry) for row in log]
+        seals = [Match.begin(self.game, self.opening)[0].seal, *(row.seal for row in log)]
+        return make_record(self.game, self.row.name, self.opening, entries, seals)
 
     @property
     def public_seal(self) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 
 from pbem.kit import Choice, page
 from pbem.referee.tables.locked_table import LockedTable
@@ -20,6 +21,13 @@ def names_by_seat(table: LockedTable) -> dict[str, str]:
     }
 
 
+@lru_cache
+def _mention_of(words: tuple[str, ...]) -> re.Pattern[str]:
+    mentions = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    # Not in a command, nor in a name in quotes, nor where a bracket already follows.
+    return re.compile(rf'"[^"]*"|\b[A-Z]{{3,}} \S+|(?<![\w-])({mentions})(?:\'s)?+(?![\w-]| \()')
+
+
 class SeatNamer:
     """Turns "green rode blue" into "green (Dev) rode blue (Bo)", for one reader."""
 
@@ -32,11 +40,7 @@ class SeatNamer:
         self._names = bots | full | {s: n for s, n in short.items() if "." not in n and n[1:]}
         self._names.pop(reader.seat or "", None)
         self._seats = table.game.seat_mentions() if table.started else {}
-        mentions = "|".join(map(re.escape, sorted(self._seats, key=len, reverse=True)))
-        # Not in a command, nor in a name in quotes, nor where a bracket already follows.
-        self._mention = re.compile(
-            rf'"[^"]*"|\b[A-Z]{{3,}} \S+|(?<![\w-])({mentions})(?:\'s)?+(?![\w-]| \()'
-        )
+        self._mention = _mention_of(tuple(self._seats))
 
     def text(self, text: str) -> str:
         """Each seat is named once."""
