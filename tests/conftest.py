@@ -1,11 +1,15 @@
+import gc
 import itertools
 import os
 import shutil
+from unittest import mock
 
 import pytest
 
 from pbem.store.database import Database
 from pbem.store.schema import migrate
+from tests.support import sizes
+from tests.support.compiled_sql import create_sharing_engine
 from tests.support.luck import seeded_luck
 from tests.support.office import Office
 
@@ -17,15 +21,30 @@ def pytest_addoption(parser):
         default="sqlite",
         help="where the tests' databases are: in files, or in a throw-away PostgreSQL",
     )
+    parser.addoption("--long", action="store_true", help="full sizes in place of small samples")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite: about SQLite itself, so skipped on PostgreSQL")
+    sizes.long = config.getoption("long")
+    # Otherwise each process that a test starts would compile the whole of pbem again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # modules and tests live to the end, so the collector need not look at them
 
 
 def pytest_runtest_setup(item):
     if item.config.getoption("database") != "sqlite" and item.get_closest_marker("sqlite"):
         pytest.skip("about SQLite")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def compiled_sql_is_shared():
+    with mock.patch("pbem.store.database.create_engine", create_sharing_engine):
+        yield
 
 
 @pytest.fixture(autouse=True)
