@@ -4,8 +4,8 @@ from statistics import mean
 
 import pytest
 
-from benchmarks.balance_tuning import HELD_OUT, TUNED_ON, card_scores
 from pbem.games.messenger.decks import load_deck
+from studies.balance_tuning import HELD_OUT, TUNED_ON, card_scores
 
 
 def gaps(name, tempers):

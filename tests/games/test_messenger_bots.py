@@ -4,13 +4,13 @@ from random import Random
 
 import pytest
 
-from benchmarks.intrigue_study import Accuser, FittedRepeater, Guest, Repeater, play, showing
 from pbem.games.messenger import clues, edits, phrases
 from pbem.games.messenger.favours import all_favours, forbidden_in
 from pbem.games.messenger.tempers import TEMPERS
 from pbem.kit.conformance import check_all
 from pbem.kit.simulation import RANDOM, play_games
 from pbem.kit.tally import Tally
+from studies.intrigue_study import Accuser, FittedRepeater, Guest, Repeater, play, showing
 from tests.support.messenger import FT, GAME, F, P, Talks, setup
 
 OPTIONS = [

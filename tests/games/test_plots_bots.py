@@ -1,4 +1,4 @@
-"""The Plots bots. Their strength over 1,000 games is in benchmarks/plots_rivals.py."""
+"""The Plots bots. Their strength over 1,000 games is in studies/plots_rivals.py."""
 
 import json
 from random import Random
@@ -6,12 +6,12 @@ from statistics import fmean
 
 import pytest
 
-from benchmarks import plots_rivals
-from benchmarks.plots_arena import SETTINGS, Setting, play, showing
-from benchmarks.plots_strategies import STRATEGIES, rival
 from pbem.games.plots.outlook import Outlook
 from pbem.games.plots.state import Party
 from pbem.games.plots.tempers import temper_at
+from studies import plots_rivals
+from studies.plots_arena import SETTINGS, Setting, play, showing
+from studies.plots_strategies import STRATEGIES, rival
 from tests.support.plots import GAME, Table
 
 every_temper = pytest.mark.parametrize("temper", GAME.tempers)

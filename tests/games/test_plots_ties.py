@@ -1,7 +1,7 @@
-"""`ties=break`. What it does to thousands of games is in benchmarks/plots_study.py."""
+"""`ties=break`. What it does to thousands of games is in studies/plots_study.py."""
 
-from benchmarks.plots_arena import Setting, play
 from pbem.kit.conformance import lines_of
+from studies.plots_arena import Setting, play
 from tests.support.plots import GAME, Table
 
 

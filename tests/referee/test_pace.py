@@ -4,9 +4,9 @@ import statistics
 
 import pytest
 
-from benchmarks.pace import play_by_mail, play_without_mail
 from pbem.kit.registry import installed_games
 from pbem.kit.simulation import settle
+from studies.pace import play_by_mail, play_without_mail
 
 
 def test_playing_together_takes_fewer_days_and_mails(office):

@@ -1,4 +1,4 @@
-"""How many days a game takes. `python -m benchmarks.pace --estimates` checks these figures."""
+"""How many days a game takes. `python -m studies.pace --estimates` checks these figures."""
 
 from pbem.games.messenger.options import Rules
 

@@ -1,7 +1,7 @@
 """The weights by which bots judge and choose, and the tempers that vary them.
 
 Their values are in `data/plots/weights.csv`, for each size and pace of table, and were tuned
-together against best responses. After changing one, run `benchmarks.plots_rivals`.
+together against best responses. After changing one, run `studies.plots_rivals`.
 """
 
 import csv

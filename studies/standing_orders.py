@@ -1,6 +1,6 @@
 """How many mails a four-player game of Plots waits on and sends, with and without standing orders.
 
-python -m benchmarks.standing_orders [GAMES]
+python -m studies.standing_orders [GAMES]
 """
 
 import random
@@ -10,9 +10,9 @@ import tempfile
 
 from pydantic import TypeAdapter
 
-from benchmarks.figures import estimate
 from pbem.games.plots import Plots
 from pbem.games.plots.view import View
+from studies.figures import estimate
 from tests.support.office import Office
 
 PLOTS = Plots()

@@ -5,12 +5,12 @@ from dataclasses import dataclass, fields
 from functools import cache
 from random import Random
 
-from benchmarks.plots_arena import Player
 from pbem.games.plots.bots import Bot, Option
 from pbem.games.plots.outlook import tapered
 from pbem.games.plots.state import COOPERATE, DISSENT, Deal, Plan, Stance
 from pbem.games.plots.tempers import Temper, usual_weights
 from pbem.games.plots.view import View
+from studies.plots_arena import Player
 
 LATE_HAND = 4
 Weights = Mapping[str, float]

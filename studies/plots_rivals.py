@@ -8,10 +8,10 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
-from benchmarks.figures import print_table
-from benchmarks.plots_arena import SETTINGS, Setting, Showing, showing
-from benchmarks.plots_strategies import STRATEGIES, Habits, Weights, rival
 from pbem.games.plots.tempers import usual_weights
+from studies.figures import print_table
+from studies.plots_arena import SETTINGS, Setting, Showing, showing
+from studies.plots_strategies import STRATEGIES, Habits, Weights, rival
 
 BEST_RESPONSES = Path(__file__).with_name("plots_best_responses.json")
 FLOORS = {"spread": 0.4} | dict.fromkeys(("early_spread", "doubt", "snub", "rebuff", "reason"), 0)

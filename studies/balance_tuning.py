@@ -1,4 +1,4 @@
-"""Finds the points on the balanced deck's cards: `python -m benchmarks.balance_tuning`.
+"""Finds the points on the balanced deck's cards: `python -m studies.balance_tuning`.
 
 It keeps the deck's [points], and changes one card at a time while that makes the cards and the
 countries more equal for each temper. It prints what goes into data/messenger/decks/balanced.toml.

@@ -1,8 +1,8 @@
 """How many days and mails a game of Plots takes, if each player looks at their mail once a day.
 
-python -m benchmarks.pace [GAMES]               whole games by mail, under a simulated clock
-python -m benchmarks.pace [GAMES] --estimates   what invitations say, against games without mail
-python -m benchmarks.pace [GAMES] --tournament  tournaments of sixteen by mail, in both games
+python -m studies.pace [GAMES]               whole games by mail, under a simulated clock
+python -m studies.pace [GAMES] --estimates   what invitations say, against games without mail
+python -m studies.pace [GAMES] --tournament  tournaments of sixteen by mail, in both games
 """
 
 import argparse
@@ -12,11 +12,11 @@ import statistics
 import tempfile
 from collections import Counter
 
-from benchmarks.figures import estimate
 from pbem.durations import DAY
 from pbem.kit.match import Entry
 from pbem.kit.registry import installed_games
 from pbem.kit.simulation import Playthrough, move_by, settle, stand_in
+from studies.figures import estimate
 from tests.support.club import Club
 from tests.support.office import Office
 
@@ -166,7 +166,7 @@ def _mean(values):
 
 
 def main():
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.pace")
+    parser = argparse.ArgumentParser(prog="python -m studies.pace")
     parser.add_argument("games", nargs="?", type=int, default=30)
     parser.add_argument("--estimates", action="store_true")
     parser.add_argument("--tournament", action="store_true")

@@ -1,4 +1,4 @@
-"""Tricks and hints against Messenger's bots, two players: `python -m benchmarks.intrigue_study`."""
+"""Tricks and hints against Messenger's bots, two players: `python -m studies.intrigue_study`."""
 
 import argparse
 from collections import defaultdict
@@ -7,7 +7,6 @@ from functools import cache
 from itertools import product
 from random import Random
 
-from benchmarks.figures import estimate, points, print_table, share
 from pbem.games.messenger import Messenger, clues
 from pbem.games.messenger.bots import offer_command
 from pbem.games.messenger.seats import FREEDONIA
@@ -15,6 +14,7 @@ from pbem.games.messenger.state import Offer
 from pbem.kit import Chance
 from pbem.kit.simulation import settle
 from pbem.kit.tally import Estimate
+from studies.figures import estimate, points, print_table, share
 
 GAME = Messenger()
 SCREENING_GAMES = 60

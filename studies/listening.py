@@ -1,4 +1,4 @@
-"""How often a bot guesses a favour from one translated hint: `python -m benchmarks.listening`.
+"""How often a bot guesses a favour from one translated hint: `python -m studies.listening`.
 
 The hints are model-written, without sight of data/messenger/clues.toml. Whoever changes that file
 may learn from the tuning hints, but must not read the held-out ones.
@@ -11,11 +11,11 @@ from pathlib import Path
 from random import Random
 from statistics import mean
 
-from benchmarks.figures import estimate
 from pbem.games.messenger.clues import likeliest
 from pbem.games.messenger.favours import CANDIDATES, all_favours
 from pbem.translate.process import TranslatorProcess
 from pbem.translate.request import Request
+from studies.figures import estimate
 from tests.support.neural import neural_models
 
 HINTS = Path(__file__).parents[1] / "tests" / "fixtures" / "hints"

@@ -1,16 +1,16 @@
-"""The figures and plots of docs/balance.md: `python -m benchmarks.balance_study`."""
+"""The figures and plots of docs/balance.md: `python -m studies.balance_study`."""
 
 import argparse
 from collections import Counter
 from itertools import combinations_with_replacement
 from statistics import mean
 
-from benchmarks.balance_tuning import GAME, HELD_OUT, TUNED_ON
-from benchmarks.figures import IMAGES, points, print_table, share
 from pbem.cli.charts import Panel, draw, score_and_wins
 from pbem.games.messenger import Messenger
 from pbem.kit.simulation import RANDOM, play_games, settle
 from pbem.kit.tally import Tally
+from studies.balance_tuning import GAME, HELD_OUT, TUNED_ON
+from studies.figures import IMAGES, points, print_table, share
 
 
 class WithAccuser(Messenger):

@@ -1,15 +1,15 @@
-"""The Plots bots among themselves, for docs/plots-study.md: `python -m benchmarks.plots_study`."""
+"""The Plots bots among themselves, for docs/plots-study.md: `python -m studies.plots_study`."""
 
 import argparse
 from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
 
-from benchmarks.figures import IMAGES, estimate, print_table, share
-from benchmarks.plots_arena import GAME, SETTINGS, Result, Setting, play
 from pbem.cli.charts import Panel, draw
 from pbem.games.plots import ties
 from pbem.kit.simulation import RANDOM, play_games, settle
 from pbem.kit.tally import Estimate, Tally
+from studies.figures import IMAGES, estimate, print_table, share
+from studies.plots_arena import GAME, SETTINGS, Result, Setting, play
 
 PLACES = ["1st", "2nd", "3rd", "4th", "5th", "6th"]
 Games = Mapping[Setting, Sequence[Result]]

@@ -6,13 +6,13 @@ from functools import cache
 from random import Random
 from statistics import fmean
 
-from benchmarks.figures import estimate
 from pbem.games.plots import Plots, rules, ties
 from pbem.games.plots.state import State
 from pbem.games.plots.view import View, view_of
 from pbem.kit import Chance
 from pbem.kit.simulation import settle
 from pbem.kit.tally import Estimate
+from studies.figures import estimate
 
 GAME = Plots()
 Player = Callable[[View, Random], str]
