@@ -4,9 +4,10 @@ from random import Random
 
 import pytest
 
-from pbem.games.messenger import clues, edits, phrases
+from pbem.games.messenger import clues, phrases
 from pbem.games.messenger.favours import all_favours, forbidden_in
 from pbem.games.messenger.tempers import TEMPERS
+from pbem.games.messenger.words import WORDS
 from pbem.kit.conformance import check_all
 from pbem.kit.simulation import RANDOM, play_games
 from pbem.kit.tally import Tally
@@ -67,7 +68,7 @@ def test_a_bot_translator_uses_its_budget_against_a_deal_it_dislikes(mistranslat
     talks.play(F, f"OFFER 4 {draft}")
     talks.play(FT, GAME.bot_move(talks.match.view(FT), Random(0), "shrewd"))
     heard = talks.view(P)["heard"]
-    assert edits.cost(draft, heard) == spent
+    assert WORDS[2].cost(draft, heard) == spent
     assert "furious" in heard or "fool" in heard
 
 

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pbem.games.messenger import edits, phrases
+from pbem.games.messenger.words import WORDS
 from pbem.kit import Refusal
 from tests.support.messenger import FT, F, P, Talks
 
@@ -22,7 +23,7 @@ SAMPLE_EDITS = [
 TEXTS = st.lists(
     st.sampled_from([*"ab'’.,!? \n-🌲ⓐé\u0301\u200d木。ß", "Mr", "U.S", "friend", " we "]),
     max_size=30,
-).map(lambda parts: edits.normalize("".join(parts)))
+).map(lambda parts: WORDS[2].normalize("".join(parts)))
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 
 
@@ -67,7 +68,7 @@ def test_costs(before, after, cost, version):
 
 
 def cost_in(version, *texts):
-    return edits.cost(*(edits.normalize(text, version) for text in texts), version)
+    return WORDS[version].cost(*map(WORDS[version].normalize, texts))
 
 
 @pytest.mark.parametrize(
@@ -124,7 +125,7 @@ def test_allowed_edits(before, after):
 
 def test_a_long_draft_gets_an_exact_count_and_a_short_answer():
     draft = " ".join("ab" * 500)
-    assert edits.cost(draft, draft.replace("a", "c", 200)) == 200
+    assert WORDS[2].cost(draft, draft.replace("a", "c", 200)) == 200
     with pytest.raises(Refusal, match="201 changes") as refusal:
         FIFTH.check(draft, draft.replace("a", "c", 201))
     assert len(str(refusal.value)) < 1000
@@ -133,17 +134,19 @@ def test_a_long_draft_gets_an_exact_count_and_a_short_answer():
 @quick
 @given(TEXTS, TEXTS)
 def test_the_pieces_make_up_the_new_text(before, after):
-    assert edits.normalize(after) == after
-    assert "".join(text for kind, text in edits.pieces(before, after) if kind != "removed") == after
+    assert WORDS[2].normalize(after) == after
+    assert (
+        "".join(text for kind, text in WORDS[2].pieces(before, after) if kind != "removed") == after
+    )
 
 
 @quick
 @given(TEXTS, st.booleans())
 def test_a_bot_spends_its_budget_legally_on_any_draft(draft, friendly):
-    draft = edits.normalize(draft)  # as it is before any translator sees it
+    draft = WORDS[2].normalize(draft)  # as it is before any translator sees it
     allowed = FIFTH.budget(draft)
     view = replace(Talks().match.view(F), draft=draft, allowance=FIFTH)
     edited = phrases.slant(view, allowed, Random(0), friendly=friendly)
-    assert edits.cost(draft, edited) <= allowed
+    assert WORDS[2].cost(draft, edited) <= allowed
     if allowed:
-        FIFTH.check(draft, edits.normalize(edited))
+        FIFTH.check(draft, WORDS[2].normalize(edited))

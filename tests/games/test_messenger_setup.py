@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pbem.games.messenger import check_decks
-from pbem.games.messenger.decks import BUILT_IN, load_deck
+from pbem.games.messenger.decks import BUILT_IN, check_decks, load_deck
 from pbem.kit import Facilities, Refusal
 from pbem.kit.options import read_options
 from pbem.kit.simulation import play_game

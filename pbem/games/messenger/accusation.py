@@ -1,12 +1,12 @@
 """Accusations, and what becomes of the table when a player is removed."""
 
-from pbem.games.messenger import edits, facts, relay
+from pbem.games.messenger import relay
 from pbem.games.messenger.commands import seat_in
 from pbem.games.messenger.rounds import end_round
 from pbem.games.messenger.seats import other
 from pbem.games.messenger.state import Player, State
 from pbem.kit import EVERYONE, Chance, Event, Move, Refusal
-from pbem.kit.page import Quote
+from pbem.kit.page import Quote, Text
 from pbem.kit.words import count, listing
 
 
@@ -42,7 +42,7 @@ def accuse(state: State, accuser: Player, move: Move, chance: Chance) -> list[Ev
         )
     loser = accused if guilty else accuser
     story += f" {loser.title} is removed."
-    verdict = Event(EVERYONE, story, quotes, key=True, reveals=True, fact=facts.Accused(story))
+    verdict = Event(EVERYONE, story, quotes, key=True, reveals=True, fact=Text(story, "strong"))
     return [verdict, *_remove(state, loser, chance)]
 
 
@@ -82,7 +82,7 @@ def _examine_message(
     if handled.examined:
         raise Refusal(f"The last message of {accused.title} has already been laid open.")
     handled.examined = True
-    spent = edits.cost(handled.before, handled.after, state.version)
+    spent = state.words.cost(handled.before, handled.after)
     allowed = state.allowance.budget(handled.before)
     guilty = 2 * spent > allowed
     story = (
@@ -103,6 +103,6 @@ def _remove(state: State, loser: Player, chance: Chance) -> list[Event]:
     events = []
     if loser.role == "negotiator":
         story = f"{compatriot.title} is now its negotiator, and keeps the seat {compatriot.seat}."
-        events.append(Event(EVERYONE, story, fact=facts.Accused(story)))
+        events.append(Event(EVERYONE, story, fact=Text(story, "strong")))
         compatriot.role = "negotiator"
     return events + (relay.advance(state) if round.message else [])

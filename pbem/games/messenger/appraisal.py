@@ -45,22 +45,21 @@ class Appraisal:
         return own - self._their_gain(offer) - _HIDDEN_CARD
 
     def expected(self, offer: Offer) -> float:
-        """Of making this offer. Either answer may come, and a card may profit by a rejection."""
+        """What making this offer is worth. A card may profit by a rejection too."""
         rival = other(self.stakes.country)
-        chance = 0.35 + 0.2 * pleases(rival, offer, self.stakes.market)
+        chance = 0.55 if pleases(rival, offer, self.stakes.market) else 0.35
         chance += 0.05 * bribe(rival, offer) * self._unseized(offer)
         deal, no_deal = (self.worth(offer, accepted=answer) for answer in (True, False))
         return chance * deal + (1 - chance) * no_deal
 
     def _their_gain(self, offer: Offer) -> float:
-        """All but what their card pays."""
+        """What the deal pays the other side, apart from their card."""
         stakes, rival = self.stakes, other(self.stakes.country)
         pips = bribe(rival, offer) / (1 if stakes.players == 2 else 2)
-        return (
-            float(stakes.bribe_points) * pips * self._unseized(offer)
-            + float(stakes.government_points) * pleases(rival, offer, stakes.market)
-            + self._for_favours(own=False)
-        )
+        gain = float(stakes.bribe_points) * pips * self._unseized(offer)
+        if pleases(rival, offer, stakes.market):
+            gain += float(stakes.government_points)
+        return gain + self._for_favours(own=False)
 
     def _unseized(self, offer: Offer) -> float:
         return 1 - offer.bribes / AUDIT_DIE if self.terms.audit else 1
@@ -68,18 +67,20 @@ class Appraisal:
     def _for_favours(self, *, own: bool) -> float:
         if self.certainty is None:
             return 0
-        guesses, is_guessed = (self.certainty, _UNDERSTOOD)[:: 1 if own else -1]
+        guesses = self.certainty if own else _UNDERSTOOD
+        is_guessed = _UNDERSTOOD if own else self.certainty
         terms = self.terms
         return float(terms.guess_points) * guesses + float(terms.favour_points) * is_guessed
 
 
 @lru_cache(maxsize=2048)
 def best_offers(appraisal: Appraisal, stage: int, made: frozenset[Offer]) -> list[Offer]:
-    """Other than those it has `made`. The later the stage, the more evenly it shares the bribes."""
+    """The best offers that it has not yet `made`. It shares the bribes more as the talks go on."""
     temper, buys = appraisal.temper, appraisal.stakes.country == FREEDONIA
     gift = round(temper.appetite * min(stage / temper.patience, 1))
-    dice = [(own, min(own, gift)) for own in range(temper.appetite + 1)]
-    offers = (Offer(price, *pips[:: 1 if buys else -1]) for price in range(1, 7) for pips in dice)
+    shares = [(own, min(own, gift)) for own in range(temper.appetite + 1)]
+    dice = [(own, theirs) if buys else (theirs, own) for own, theirs in shares]
+    offers = (Offer(price, red, green) for price in range(1, 7) for red, green in dice)
     values = {offer: appraisal.expected(offer) for offer in offers if offer not in made}
     best = max(values.values())
     return [offer for offer, value in values.items() if value > best - 0.01]

@@ -19,7 +19,7 @@ def random_move(view: View, rng: Random) -> str:
     if verb == "OFFER":
         offer = Offer(rng.randint(1, 6), rng.randint(0, 6), rng.randint(0, 6))
         silent = view.rules.message == "optional" and rng.random() < 0.25
-        return offer_command(offer, "" if silent else phrases.anything(view, offer, rng))
+        return offer_command(offer, "" if silent else phrases.any_sentence(view, offer, rng))
     if verb == "EDIT" and view.draft:
         changes = rng.randint(0, view.budget or 0)
         return f"EDIT {phrases.slant(view, changes, rng, friendly=rng.random() < 0.5)}"

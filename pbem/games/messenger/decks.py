@@ -6,14 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    StringConstraints,
-    ValidationError,
-)
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from pbem.files import read_text
 from pbem.games.messenger.cards import Deck, Motive, Preference, Special
@@ -46,8 +39,8 @@ def _one_line(value: object) -> object:
 
 
 Worth = Annotated[Fraction, BeforeValidator(_exact)]
-Prose = Annotated[str, StringConstraints(min_length=1, max_length=400), BeforeValidator(_one_line)]
-CardId = Annotated[str, StringConstraints(pattern=f"^{NAME}$")]
+Prose = Annotated[str, Field(min_length=1, max_length=400), BeforeValidator(_one_line)]
+CardId = Annotated[str, Field(pattern=f"^{NAME}$")]
 
 
 class _Table(BaseModel):
@@ -93,27 +86,18 @@ def load_deck(name: str, folder: Path | None, *, spy: bool = False) -> Deck:
             f"There is no deck called {name}.{did_you_mean(name, files)} "
             f"The decks are {listing(sorted(files))}."
         )
-    file = _checked(files[name], files)
+    file, _ = _checked(files[name], files)
     freedonia, pottsylvania = (_cards(file, side, files, spy) for side in _SIDES)
     points = file.points
-    return Deck(
-        name,
-        freedonia,
-        pottsylvania,
-        points.bribe,
-        points.government,
-        points.walkover,
-        points.favour,
-        points.guess,
-    )
+    worths = points.bribe, points.government, points.walkover, points.favour, points.guess
+    return Deck(name, freedonia, pottsylvania, *worths)
 
 
 def check_decks(folder: Path | None) -> list[str]:
     """A sentence for each unusable file in `folder / "decks"`, and none if all is well."""
     files = _files(folder)
-    built_in = [path for path in _listed(BUILT_IN) if path in files.values()]
     problems = []
-    for path in built_in + _own(folder):
+    for path in _own(folder):
         try:
             if not re.fullmatch(NAME, path.stem.lower()):
                 raise BadDeck(path, "its name may have only a to z, digits, - and _")
@@ -153,7 +137,10 @@ def _read(path: Path) -> dict[str, Any]:
         raise BadDeck(path, f"it is not TOML. {error}{advice}") from None
 
 
-def _checked(path: Path, files: dict[str, Path], children: tuple[Path, ...] = ()) -> _File:
+def _checked(
+    path: Path, files: dict[str, Path], children: tuple[Path, ...] = ()
+) -> tuple[_File, dict[str, Any]]:
+    """Gives the deck, and the raw data on which another deck can build."""
     data = _read(path)
     if "extends" in data:
         parent = files.get(str(data["extends"]).lower())
@@ -161,8 +148,8 @@ def _checked(path: Path, files: dict[str, Path], children: tuple[Path, ...] = ()
             raise BadDeck(path, f"extends: the decks are {listing(sorted(files))}")
         if parent in (path, *children):
             raise BadDeck(path, "extends: a deck cannot build on itself")
-        _checked(parent, files, (path, *children))
-        data = _inherited(path, files)
+        _, inherited = _checked(parent, files, (path, *children))
+        data = _merged(inherited, data)
     try:
         file = _File.model_validate(data)
     except ValidationError as error:
@@ -174,14 +161,7 @@ def _checked(path: Path, files: dict[str, Path], children: tuple[Path, ...] = ()
         for name, card in cards.items():
             if card.wants_deal and card.prefers is None:
                 raise BadDeck(path, f"{side}.{name}.prefers: a card that wants a deal needs it")
-    return file
-
-
-def _inherited(path: Path, files: dict[str, Path]) -> dict[str, Any]:
-    data = _read(path)
-    if "extends" not in data:
-        return data
-    return _merged(_inherited(files[str(data["extends"]).lower()], files), data)
+    return file, data
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
@@ -218,7 +198,7 @@ def _first_error(error: ValidationError) -> str:
 def _cards(file: _File, side: str, files: dict[str, Path], spy: bool) -> tuple[Motive, ...]:
     cards: dict[str, _Card] = {n: card for n, card in getattr(file, side).items() if card.copies}
     if spy and not any(card.spy for card in cards.values()):
-        usual: dict[str, _Card] = getattr(_checked(files[DEFAULT], files), side)
+        usual: dict[str, _Card] = getattr(_checked(files[DEFAULT], files)[0], side)
         cards = {name: card for name, card in usual.items() if card.spy} | cards
     points = file.points
     return tuple(

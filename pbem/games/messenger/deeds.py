@@ -3,23 +3,25 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from pbem.games.messenger import edits, facts
+from pbem.games.messenger.facts import Ended, Passed, Sent
 from pbem.games.messenger.scoring import game_points
 from pbem.games.messenger.seats import other
 from pbem.games.messenger.state import State
+from pbem.games.messenger.words import Words
 from pbem.kit import Honour
 from pbem.kit.page import Quote
 
 
-def words_by(history: Sequence[object], seat: str, version: int) -> Iterator[Quote]:
-    """Of an edit only the changes, since the rest is its author's."""
+def words_by(facts: Sequence[object], seat: str, words: Words) -> Iterator[Quote]:
+    """An edit is shown as its changes alone, since the rest is its author's."""
     number = 0
-    for fact in history:
-        number += isinstance(fact, facts.Sent)
-        if isinstance(fact, facts.Sent) and fact.seat == seat and fact.text:
-            yield Quote(f"Message {number}, as {seat} wrote it", fact.text)
-        elif isinstance(fact, facts.Passed) and fact.seat == seat:
-            runs = edits.changed_runs(fact.before, fact.after, version)
+    for fact in facts:
+        if isinstance(fact, Sent):
+            number += 1
+            if fact.seat == seat and fact.text:
+                yield Quote(f"Message {number}, as {seat} wrote it", fact.text)
+        elif isinstance(fact, Passed) and fact.seat == seat:
+            runs = words.changes(fact.before, fact.after)
             if changes := "\n".join(_change(old, new) for old, new, _ in runs):
                 yield Quote(f"What {seat} changed in message {number}", changes)
 
@@ -30,14 +32,14 @@ def _change(old: str, new: str) -> str:
     return f'added "{new}"' if new else f'dropped "{old}"'
 
 
-def honours(state: State, history: Sequence[object]) -> list[Honour]:
+def honours(state: State, facts: Sequence[object]) -> list[Honour]:
     offers, changed, guessed = Counter[str](), Counter[str](), Counter[str]()
-    for fact in history:
-        if isinstance(fact, facts.Sent):
+    for fact in facts:
+        if isinstance(fact, Sent):
             offers[fact.seat] += 1
-        elif isinstance(fact, facts.Passed):
-            changed[fact.seat] += edits.cost(fact.before, fact.after, state.version)
-        elif isinstance(fact, facts.Ended) and (wishes := fact.round.wishes):
+        elif isinstance(fact, Passed):
+            changed[fact.seat] += state.words.cost(fact.before, fact.after)
+        elif isinstance(fact, Ended) and (wishes := fact.round.wishes):
             negotiators = (p for p in fact.round.active if p.role == "negotiator")
             guessed.update(p.seat for p in negotiators if wishes[other(p.country)].is_granted)
     bribes = {seat: int(points["bribes"]) for seat, points in game_points(state).items()}

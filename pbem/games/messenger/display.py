@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from pbem.games.messenger.cards import SPECIALS, Motive
+from pbem.games.messenger.facts import NO_WORDS
 from pbem.games.messenger.scoring import Stakes, total
 from pbem.games.messenger.seats import COLOURS, FREEDONIA, TONGUES, Country, other
 from pbem.games.messenger.state import AUDIT_DIE, Offer, Points
@@ -12,38 +13,29 @@ from pbem.games.messenger.view import Delegate, View
 from pbem.kit.page import Block, Card, Dice, Die, Facts, Heading, Quote, Text
 from pbem.kit.words import count, listing
 
-NO_WORDS = "(no words)"
-
 
 def show(view: View) -> list[Block]:
     me = next((delegate for delegate in view.delegates if delegate.seat == view.seat), None)
-    if view.ending:  # The dossier has the rest.
-        return [*_standing(view, me), *_dice(view)]
-    return [
-        *_standing(view, me),
-        *_dice(view),
-        *_words(view),
-        *_offer_payoffs(view),
-        *_favours(view),
-        *_own_card(view, me),
-        *_table(view),
-    ]
+    blocks = [*_standing(view, me), *_dice(view)]
+    if view.ending:
+        return blocks  # the dossier has the rest
+    blocks += [*_words(view), *_offer_payoffs(view), *_favours(view)]
+    return [*blocks, *_own_card(view, me), *_table(view)]
 
 
-def card_block(
-    card: Motive, country: Country, owner: str, *, counts_bribes: bool, secret: bool = False
-) -> Card:
+def card_block(card: Motive, country: Country, owner: str, special_price: str) -> Card:
     price = {"high": "a high price", "low": "a low price", "market": "the market price"}
     wish = f"a deal, best at {price[card.prefers]}" if card.prefers else "no deal"
-    with_bribes = counts_bribes and country == FREEDONIA and card.special != "other-government"
-    special = SPECIALS[card.special] + (", bribes included" if with_bribes else "")
+    special = SPECIALS[card.special]
+    if special_price == "country" and country == FREEDONIA and card.special != "other-government":
+        special += ", bribes included"
     lines = [
         card.motive,
         f"Wants: {wish} ({in_points(card.motive_points)})",
         f"Special win: {special} ({in_points(card.special_points)})",
         "Patriotic: an accuser is removed" if card.patriotic else "Selfish: removed if accused",
     ]
-    return Card(f"{owner}: {card.title}", lines, COLOURS[country], secret=secret)
+    return Card(f"{owner}: {card.title}", lines, COLOURS[country])
 
 
 def dice_of(offer: Offer) -> list[Die]:
@@ -96,10 +88,11 @@ def _words(view: View) -> Iterator[Block]:
             yield Quote(f"What {view.offer_from} wrote", view.original)
         yield Quote("The text to pass on", view.draft or NO_WORDS, with_question=True)
         if view.budget:
-            each = f": {view.allowance.share} of each sentence, rounded up"
+            budget = count(view.budget, "word")
+            if view.allowance.by_sentence:
+                budget += f": {view.allowance.share} of each sentence, rounded up"
             yield Text(
-                f"You may replace, add or drop {count(view.budget, 'word')}"
-                f"{each * view.allowance.by_sentence}. Case and punctuation are free, but the "
+                f"You may replace, add or drop {budget}. Case and punctuation are free, but the "
                 "sentences keep their number and order.",
                 "small",
                 with_question=True,
@@ -168,12 +161,13 @@ def _own_card(view: View, me: Delegate | None) -> Iterator[Block]:
     if me and view.card:
         secret = me.card is None
         owner = "Your secret card" if secret else "Your card, shown to all"
-        counts_bribes = view.rules.special_price == "country"
-        card = card_block(view.card, me.country, owner, counts_bribes=counts_bribes, secret=secret)
-        yield replace(card, with_question=view.asked and view.offer is None)
+        card = card_block(view.card, me.country, owner, view.rules.special_price)
+        yield replace(card, secret=secret, with_question=view.asked and view.offer is None)
     if view.stakes:
-        audit = f" Each pip of a bribe is a chance in {AUDIT_DIE} that an audit seizes both."
-        yield Text(_income(view.stakes) + audit * view.rules.audit, "small")
+        text = _income(view.stakes)
+        if view.rules.audit:
+            text += f" Each pip of a bribe is a chance in {AUDIT_DIE} that an audit seizes both."
+        yield Text(text, "small")
 
 
 def _income(stakes: Stakes) -> str:
@@ -192,11 +186,10 @@ def _income(stakes: Stakes) -> str:
 
 
 def _table(view: View) -> Iterator[Block]:
-    counts_bribes = view.rules.special_price == "country"
     for delegate in view.delegates:
         if delegate.card and delegate.seat != view.seat:
             owner = f"The card of {delegate.seat}"
-            yield card_block(delegate.card, delegate.country, owner, counts_bribes=counts_bribes)
+            yield card_block(delegate.card, delegate.country, owner, view.rules.special_price)
     rows = [
         (f"Seat {delegate.seat}", _role_label(delegate))
         for delegate in view.delegates

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from pbem.games.messenger import edits, facts
 from pbem.games.messenger.cards import SPECIALS
-from pbem.games.messenger.display import NO_WORDS, card_block, dice_of, in_points
-from pbem.games.messenger.languages import language_name
+from pbem.games.messenger.display import card_block, dice_of, in_points
+from pbem.games.messenger.facts import NO_WORDS, Ended, Passed, Sent
 from pbem.games.messenger.options import Rules
 from pbem.games.messenger.scoring import Stakes, total
 from pbem.games.messenger.seats import COLOURS, FREEDONIA, other
@@ -14,11 +13,11 @@ from pbem.kit.page import Block, Card, Changes, Dice, Facts, Heading, Quote, Tex
 from pbem.kit.words import count, listing
 
 
-def dossier(state: State, history: Sequence[object]) -> list[Block]:
+def dossier(state: State, facts: Sequence[object]) -> list[Block]:
     blocks: list[Block] = []
     story: list[object] = []
-    for fact in history:
-        if isinstance(fact, facts.Ended):
+    for fact in facts:
+        if isinstance(fact, Ended):
             blocks += _round(state, fact.round, story, fact)
             story = []
         else:
@@ -29,7 +28,7 @@ def dossier(state: State, history: Sequence[object]) -> list[Block]:
 
 
 def _round(
-    state: State, round: Round, story: Sequence[object], ended: facts.Ended | None
+    state: State, round: Round, story: Sequence[object], ended: Ended | None
 ) -> Iterator[Block]:
     """Without `ended`, the game was ended early in this round."""
     rules = state.rules
@@ -37,13 +36,14 @@ def _round(
     yield Heading(f"{prefix}the cards{' and the points' if ended else ''}".capitalize())
     outcome = ended.story if ended else "These talks were broken off, and score nothing."
     yield Text(f"{outcome} The market price was {round.market}.")
-    counts_bribes = rules.special_price == "country"
     for player in round.players.values():
-        yield card_block(player.card, player.country, player.title, counts_bribes=counts_bribes)
+        yield card_block(player.card, player.country, player.title, rules.special_price)
         if ended:
             yield _points(rules, round, player, ended.points[player.seat])
     yield from _wishes(round, prefix)
-    yield from _messages(state.allowance, story, prefix)
+    yield from _messages(state, story, prefix)
+    if round.message or (ended and ended.message_lost):
+        yield Text("That message never arrived.")
 
 
 def _wishes(round: Round, prefix: str) -> Iterator[Block]:
@@ -60,17 +60,16 @@ def _wishes(round: Round, prefix: str) -> Iterator[Block]:
 
 
 def _points(rules: Rules, round: Round, player: Player, points: Points) -> Facts:
+    if player.removed:
+        return Facts([("Total", f"{in_points(total(points))}, as they were removed")])
     reasons = _reasons(rules, round, player, points)
     rows = [(cause.capitalize(), f"{points[cause]}, {why}") for cause, why in reasons]
-    note = ", as they were removed" if player.removed else ""
-    return Facts([*rows, ("Total", in_points(total(points)) + note)])
+    return Facts([*rows, ("Total", in_points(total(points)))])
 
 
 def _reasons(
     rules: Rules, round: Round, player: Player, points: Points
 ) -> Iterator[tuple[str, str]]:
-    if player.removed:
-        return
     if round.ending == "walkover":
         yield "walkover", "as the other country had nobody left"
         return
@@ -101,37 +100,24 @@ def _reasons(
         yield "government", f"as Pottsylvania got {offer.price} in a market of {round.market}"
 
 
-def _messages(allowance: edits.Allowance, story: Sequence[object], round: str) -> Iterator[Block]:
+def _messages(state: State, story: Sequence[object], prefix: str) -> Iterator[Block]:
     number = 0
-    under_way = False
     for fact in story:
         match fact:
-            case facts.Sent(author, offer, text):
+            case Sent(author, offer, text):
                 number += 1
-                under_way = True
-                yield Heading(f"{round}message {number}".capitalize())
+                yield Heading(f"{prefix}message {number}".capitalize())
                 yield Dice(dice_of(offer))
                 yield Quote(f"{author} meant", text or NO_WORDS)
-            case facts.Translated(hops):
-                for code, text in hops:
-                    label = "In English again" if code == "en" else f"In {language_name(code)}"
-                    yield Quote(label, text or NO_WORDS)
-            case facts.Passed(translator, before, after):
-                yield _passed(allowance, translator, before, after)
-            case facts.Delivered(receiver, text):
-                under_way = False
-                yield Quote(f"{receiver} heard", text or NO_WORDS)
-            case facts.Guessed(guesser, favour):
-                yield Text(f"{guesser} now guessed {favour.name}.")
-            case facts.Accused(sentence):
-                yield Text(sentence, "strong")
-    if under_way:
-        yield Text("That message never arrived.")
+            case Passed(translator, before, after):
+                yield _passed(state, translator, before, after)
+            case Block():
+                yield fact
 
 
-def _passed(allowance: edits.Allowance, translator: str, before: str, after: str) -> Block:
+def _passed(state: State, translator: str, before: str, after: str) -> Block:
     if before == after:
         return Text(f"{translator} changed nothing.")
-    spent, allowed = edits.cost(before, after, allowance.version), allowance.budget(before)
+    spent, allowed = state.words.cost(before, after), state.allowance.budget(before)
     what = f"made {count(spent, 'change')} of {allowed}" if spent else "changed case or punctuation"
-    return Changes(f"{translator} {what}", edits.pieces(before, after, allowance.version))
+    return Changes(f"{translator} {what}", state.words.pieces(before, after))

@@ -1,9 +1,10 @@
-"""What the events carry for the dossier. None of it is shown before the game is over."""
+"""What the events carry for the dossier. Any other fact is a block, and is shown as it is."""
 
 from dataclasses import dataclass
 
-from pbem.games.messenger.favours import Favour
 from pbem.games.messenger.state import Offer, Points, Round
+
+NO_WORDS = "(no words)"
 
 
 @dataclass(frozen=True)
@@ -23,30 +24,9 @@ class Passed:
 
 
 @dataclass(frozen=True)
-class Translated:
-    hops: list[tuple[str, str]]
-    """Each language after the first, and the text in it."""
-
-
-@dataclass(frozen=True)
-class Delivered:
-    receiver: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Guessed:
-    guesser: str
-    favour: Favour
-
-
-@dataclass(frozen=True)
-class Accused:
-    story: str
-
-
-@dataclass(frozen=True)
 class Ended:
     round: Round
     points: dict[str, Points]
     story: str
+    message_lost: bool
+    """The round ended while a message was on its way."""

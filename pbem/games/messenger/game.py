@@ -1,16 +1,14 @@
 """Messenger's implementation of `Game`."""
 
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from random import Random
 from typing import Any
 
-from pbem.games.messenger import bots, deeds, edits, length, prompts, relay, rulebook, scoring
+from pbem import kit
+from pbem.games.messenger import bots, deeds, display, dossier, prompts, relay, rulebook, scoring
 from pbem.games.messenger.accusation import accuse
 from pbem.games.messenger.commands import COMMANDS, offer_in
 from pbem.games.messenger.decks import check_decks
-from pbem.games.messenger.display import show
-from pbem.games.messenger.dossier import dossier
 from pbem.games.messenger.granting import grant
 from pbem.games.messenger.options import OPTIONS, build_setup, describe, rules_of
 from pbem.games.messenger.redraw import redraw
@@ -28,28 +26,20 @@ from pbem.games.messenger.state import Ending, Player, State
 from pbem.games.messenger.talk import route
 from pbem.games.messenger.tempers import TEMPERS
 from pbem.games.messenger.view import View, view_of
-from pbem.kit import (
-    Chance,
-    Choice,
-    Decision,
-    Event,
-    Facilities,
-    Game,
-    Honour,
-    Move,
-    Refusal,
-    Route,
-    Setup,
-    Start,
-    Translation,
-)
+from pbem.games.messenger.words import VERSION, WORDS
+from pbem.kit import Chance, Event, Move, Refusal, Setup
 from pbem.kit.page import Block, Quote
 
+# `python -m studies.pace --estimates` checks these figures.
+_USUAL_OFFERS_IN_A_ROUND = 4
+_DAYS_TO_PASS_ON = 0.5
+_DAYS_TO_OPEN = 0.6
 
-class Messenger(Game[State, View]):
+
+class Messenger(kit.Game[State, View]):
     name = "messenger"
     title = "Shoot The Messenger"
-    version = edits.VERSION
+    version = VERSION
     pitch = rulebook.PITCH
     revealed = (
         "When the game ends, all see every card, and every offer's message as it was written, "
@@ -64,23 +54,37 @@ class Messenger(Game[State, View]):
     additions = ("decks",)
     state_type = State
 
-    def at_version(self, version: int) -> Game[Any, Any]:
+    setup = staticmethod(build_setup)
+    waiting = staticmethod(prompts.waiting)
+    scores = staticmethod(scoring.scores)
+    view = staticmethod(view_of)
+    choices = staticmethod(prompts.choices)
+    hints = staticmethod(prompts.hints)
+    extras = staticmethod(prompts.extras)
+    suggested_orders = staticmethod(prompts.suggested_orders)
+    show = staticmethod(display.show)
+    honours = staticmethod(deeds.honours)
+    early_dossier = staticmethod(dossier.dossier)
+    dossier = staticmethod(dossier.dossier)
+    random_move = staticmethod(bots.random_move)
+    redraw = staticmethod(redraw)
+
+    def at_version(self, version: int) -> kit.Game[Any, Any]:
         return _VERSION_1 if version == 1 else super().at_version(version)
 
     def rules(self) -> Sequence[Block]:
         return rulebook.RULES
 
-    def setup(self, options: Mapping[str, Any], facilities: Facilities) -> Setup:
-        return build_setup(options, facilities)
-
-    def check_additions(self, facilities: Facilities) -> Sequence[str]:
+    def check_additions(self, facilities: kit.Facilities) -> Sequence[str]:
         return check_decks(facilities.folder)
 
     def describe(self, setup: Setup) -> Sequence[str]:
         return describe(rules_of(setup))
 
     def expected_days(self, setup: Setup, people: int, bots: int) -> float:
-        return length.expected_days(rules_of(setup), people)
+        rules = rules_of(setup)
+        offers = min(_USUAL_OFFERS_IN_A_ROUND, rules.max_offers or _USUAL_OFFERS_IN_A_ROUND)
+        return rules.rounds * (_DAYS_TO_OPEN + offers * (people - 1) * _DAYS_TO_PASS_ON)
 
     def recommended(self, setup: Setup) -> tuple[Mapping[str, str], str] | None:
         return None if setup.get("favours") else ({"style": "intrigue"}, "To make words matter")
@@ -99,14 +103,11 @@ class Messenger(Game[State, View]):
                 "Ask for a negotiator's seat, or for none."
             )
 
-    def start(self, setup: Setup, claims: Sequence[str | None], chance: Chance) -> Start[State]:
+    def start(self, setup: Setup, claims: Sequence[str | None], chance: Chance) -> kit.Start[State]:
         rules = rules_of(setup)
         seats = draw_seats(claims, chance)
         state = State(rules, deal_round(1, seats, rules, chance), version=self.version)
-        return Start(state, seats, [opening(state.round)])
-
-    def waiting(self, state: State) -> Sequence[Decision | Translation]:
-        return prompts.waiting(state)
+        return kit.Start(state, seats, [opening(state.round)])
 
     def play(self, state: State, seat: str, move: Move, chance: Chance) -> Sequence[Event]:
         player = _still_in(state, seat)
@@ -119,10 +120,11 @@ class Messenger(Game[State, View]):
             events = _translate(state, player, move)
         else:
             events = _negotiate(state, player, move, chance)
-        state.question += _question(state) != before
+        if _question(state) != before:
+            state.question += 1
         return events
 
-    def lapse(self, state: State, decision: Decision, chance: Chance) -> Sequence[Event]:
+    def lapse(self, state: State, decision: kit.Decision, chance: Chance) -> Sequence[Event]:
         if state.round.offers:
             return super().lapse(state, decision, chance)
         state.question += 1
@@ -133,7 +135,7 @@ class Messenger(Game[State, View]):
         state.question += 1
         return relay.translated(state, texts)
 
-    def route(self, state: State, seat: str, talk: Move) -> Route:
+    def route(self, state: State, seat: str, talk: Move) -> kit.Route:
         return route(state, _still_in(state, seat), talk)
 
     def must_be_last(self, move: Move) -> bool:
@@ -142,14 +144,11 @@ class Messenger(Game[State, View]):
     def stage(self, state: State) -> int:
         return state.round.number - 1
 
-    def scores(self, state: State) -> Mapping[str, Fraction]:
-        return scoring.scores(state)
-
     def winners(self, state: State) -> Sequence[str]:
         return super().winners(state) if any(self.scores(state).values()) else []
 
     def traits(self, state: State, seat: str) -> Mapping[str, str]:
-        """As they were in the last round."""
+        """Gives the seat's luck in the last round."""
         player = state.round.players[seat]
         return {
             "card": player.card.id,
@@ -158,55 +157,20 @@ class Messenger(Game[State, View]):
             "spoke first": "yes" if player.country == state.round.first else "no",
         }
 
-    def view(self, state: State, seat: str | None) -> View:
-        return view_of(state, seat)
-
-    def choices(self, view: View) -> Sequence[Choice]:
-        return prompts.choices(view)
-
-    def hints(self, view: View) -> Sequence[tuple[str, str]]:
-        return prompts.hints(view)
-
-    def extras(self, view: View) -> Sequence[Choice]:
-        return prompts.extras(view)
-
-    def suggested_orders(self, view: View) -> Sequence[Choice]:
-        return prompts.suggested_orders(view)
-
-    def show(self, view: View) -> Sequence[Block]:
-        return show(view)
-
     def seat_mentions(self) -> Mapping[str, str]:
         titles = {title(seat, home(seat), first_role(seat)): seat for seat in SEATS}
         return titles | {seat: seat for seat in SEATS}
 
     def words_by(self, facts: Sequence[object], seat: str) -> Sequence[Quote]:
-        return list(deeds.words_by(facts, seat, self.version))
-
-    def honours(self, state: State, facts: Sequence[object]) -> Sequence[Honour]:
-        return deeds.honours(state, facts)
-
-    def dossier(self, state: State, facts: Sequence[object]) -> Sequence[Block]:
-        return dossier(state, facts)
-
-    def early_dossier(self, state: State, facts: Sequence[object]) -> Sequence[Block]:
-        return self.dossier(state, facts)
-
-    def random_move(self, view: View, rng: Random) -> str:
-        return bots.random_move(view, rng)
+        return list(deeds.words_by(facts, seat, WORDS[self.version]))
 
     def bot_move(self, view: View, rng: Random, temper: str) -> str:
         if temper not in TEMPERS:
             return self.random_move(view, rng)
         return bots.bot_move(view, rng, TEMPERS[temper])
 
-    def redraw(self, state: State, seat: str | None, rng: Random) -> None:
-        redraw(state, seat, rng)
-
 
 class _MessengerVersion1(Messenger):
-    """It differs only in what a word is. See `edits.VERSION`."""
-
     version = 1
 
 
@@ -221,7 +185,7 @@ def _still_in(state: State, seat: str) -> Player:
 
 
 def _question(state: State) -> tuple[object, ...]:
-    """What the table waits for. An accusation may well leave it as it was."""
+    """Tells one thing that the table waits for from the next. An accusation may not change it."""
     round = state.round
     return round.number, round.offers, round.awaited, round.message is None
 

@@ -1,11 +1,11 @@
 """The rules of `favours=on`: dealing the wishes, keeping their words out, and guessing."""
 
-from pbem.games.messenger import facts
-from pbem.games.messenger.favours import CANDIDATES, Favour, Wish, forbidden_in
+from pbem.games.messenger.favours import CANDIDATES, Wish, forbidden_in
 from pbem.games.messenger.options import Rules
 from pbem.games.messenger.seats import COUNTRIES, Country, other
 from pbem.games.messenger.state import Player, Round
 from pbem.kit import Chance, Event, Move, Refusal
+from pbem.kit.page import Text
 from pbem.kit.words import listing
 
 
@@ -21,17 +21,13 @@ def deal_wishes(rules: Rules, chance: Chance) -> dict[Country, Wish]:
     return wishes
 
 
-def known_favours(round: Round, player: Player) -> list[Favour]:
-    """Those whose words this player may not send across the border."""
-    if not round.wishes:
-        return []
-    theirs = round.wishes[other(player.country)].candidates if player.role == "negotiator" else []
-    return [round.wishes[player.country].favour, *theirs]
-
-
 def check_words(round: Round, author: Player, text: str, draft: str = "") -> None:
-    """A translator may leave a forbidden word that is already in the `draft`."""
-    favours = known_favours(round, author)
+    """Refuse a word that names a favour which the author knows, unless the `draft` has it too."""
+    if not round.wishes:
+        return
+    favours = [round.wishes[author.country].favour]
+    if author.role == "negotiator":
+        favours += round.wishes[other(author.country)].candidates
     there = forbidden_in(draft, favours)
     if used := [word for word in forbidden_in(text, favours) if word not in there]:
         is_own = bool(set(used) & set(favours[0].forbidden))
@@ -58,4 +54,4 @@ def grant(round: Round, player: Player, move: Move) -> list[Event]:
         )
     wish.guess = guess
     text = f"You will grant them {guess.name}. You can change that until the talks end."
-    return [Event([player.seat], text, fact=facts.Guessed(player.title, guess))]
+    return [Event([player.seat], text, fact=Text(f"{player.title} now guessed {guess.name}."))]

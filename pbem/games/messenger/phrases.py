@@ -7,7 +7,7 @@ from functools import cache
 from random import Random
 from typing import Any
 
-from pbem.games.messenger import clues, edits
+from pbem.games.messenger import clues
 from pbem.games.messenger.favours import forbidden_in
 from pbem.games.messenger.state import Offer
 from pbem.games.messenger.view import View
@@ -32,7 +32,7 @@ def pitch(view: View, offer: Offer, topics: Sequence[str], rng: Random) -> str:
     return " ".join(filter(None, (_pick(view, each, rng) for each in wordings)))
 
 
-def anything(view: View, offer: Offer, rng: Random) -> str:
+def any_sentence(view: View, offer: Offer, rng: Random) -> str:
     return _pick(view, [each for topic in _phrases()["say"] for each in _on(topic, offer)], rng)
 
 
@@ -41,7 +41,7 @@ def _on(topic: str, offer: Offer) -> list[str]:
 
 
 def _pick(view: View, sentences: Sequence[str], rng: Random) -> str:
-    """One that the writer may use, and if possible did not use last time."""
+    """Picks a sentence that the writer may use, and if possible did not use last time."""
     shuffled = rng.sample(sentences, len(sentences))
     shuffled.sort(key=lambda sentence: sentence in (view.said or ""))
     return next((each for each in shuffled if not forbidden_in(each, view.known_favours)), "")
@@ -54,7 +54,7 @@ def slant(view: View, changes: int, rng: Random, *, friendly: bool) -> str:
     swaps: dict[str, str] = {
         old: new for old, new in mood["swaps"].items() if not forbidden_in(new, view.known_favours)
     }
-    words = [token for token in edits.tokens(draft, allowance.version) if token.is_word]
+    words = [token for token in allowance.words.tokens(draft) if token.is_word]
     rng.shuffle(words)
     words.sort(key=lambda word: (word.key not in swaps, word.key not in mood["add_after"]))
     slanted = draft

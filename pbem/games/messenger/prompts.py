@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from pbem.games.messenger import edits
 from pbem.games.messenger.commands import ASIDE, EDIT, OFFER
 from pbem.games.messenger.seats import FREEDONIA, other
 from pbem.games.messenger.state import MACHINE, Player, State
@@ -22,17 +21,9 @@ def waiting(state: State) -> list[Decision | Translation]:
     prompt = _prompt(state, player)
     if round.number > 1:
         prompt = f"In round 2 you serve {player.country}. {prompt}"
-    default = "FORWARD" if message else "REJECT"
-    return [
-        Decision(
-            seat,
-            state.question,
-            prompt,
-            default,
-            last_warning=not message,
-            is_private=bool(message),
-        )
-    ]
+    if message:
+        return [Decision(seat, state.question, prompt, "FORWARD", is_private=True)]
+    return [Decision(seat, state.question, prompt, "REJECT", last_warning=True)]
 
 
 def _prompt(state: State, player: Player) -> str:
@@ -72,9 +63,7 @@ def choices(view: View) -> list[Choice]:
     if view.draft is not None:
         forward = Choice("FORWARD", "The message", "Forward it")
         edit = Choice(EDIT.form, "The message", "Edit it", draft=f"EDIT {view.draft}")
-        return (
-            [forward, edit] if edits.word_count(view.draft, view.allowance.version) else [forward]
-        )
+        return [forward, edit] if view.allowance.words.count(view.draft) else [forward]
     if view.offer is None:
         return [Choice(OFFER.form, "Your move", "Make an offer", draft="OFFER ")]
     about = [str(view.offer.price), *(delegate.seat for delegate in view.delegates)]
@@ -99,29 +88,21 @@ def hints(view: View) -> list[tuple[str, str]]:
 
 
 def extras(view: View) -> list[Choice]:
-    talk = []
+    extras = []
     if seat := view.may_tell:
-        talk.append(Choice(f"TELL {seat} <text>", "To your compatriot", "Tell", f"TELL {seat} "))
+        extras.append(Choice(f"TELL {seat} <text>", "To your compatriot", "Tell", f"TELL {seat} "))
     if view.may_send_aside:
-        talk.append(Choice(ASIDE.form, "To the other translator", "Aside", "ASIDE "))
+        extras.append(Choice(ASIDE.form, "To the other translator", "Aside", "ASIDE "))
+    for number, favour in enumerate(view.candidates, 1):
+        purpose = "To grant the favour that you think they want"
+        extras.append(Choice(f"GRANT {number}", purpose, favour.name))
     risk = _what_an_accusation_ends(view)
-    return [
-        *talk,
-        *(
-            Choice(f"GRANT {number}", "To grant the favour that you think they want", each.name)
-            for number, each in enumerate(view.candidates, 1)
-        ),
-        *(
-            Choice(f"ACCUSE {seat}", "To accuse, at your own risk", seat, note=risk)
-            for seat in _foreigners_first(view, view.may_accuse)
-        ),
-        *(
-            Choice(
-                f"ACCUSE {seat} OF MISTRANSLATION", "To accuse of mistranslation", seat, note=risk
-            )
-            for seat in _foreigners_first(view, view.may_accuse_of_mistranslation)
-        ),
-    ]
+    for seat in _foreigners_first(view, view.may_accuse):
+        extras.append(Choice(f"ACCUSE {seat}", "To accuse, at your own risk", seat, note=risk))
+    for seat in _foreigners_first(view, view.may_accuse_of_mistranslation):
+        command = f"ACCUSE {seat} OF MISTRANSLATION"
+        extras.append(Choice(command, "To accuse of mistranslation", seat, note=risk))
+    return extras
 
 
 def suggested_orders(view: View) -> list[Choice]:

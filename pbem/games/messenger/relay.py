@@ -2,28 +2,23 @@
 
 from collections.abc import Sequence
 
-from pbem.games.messenger import edits, facts
+from pbem.games.messenger import facts
 from pbem.games.messenger.granting import check_words
+from pbem.games.messenger.languages import language_name
 from pbem.games.messenger.seats import other
-from pbem.games.messenger.state import (
-    MACHINE,
-    REMEMBERED,
-    Handled,
-    Heard,
-    Message,
-    Offer,
-    Player,
-    State,
-)
+from pbem.games.messenger.state import MACHINE, Handled, Heard, Message, Offer, Player, State
 from pbem.kit import EVERYONE, Event, Refusal
 from pbem.kit.page import Quote
+
+_REMEMBERED = 6
+"""How many earlier offers and messages the state keeps, for the bots."""
 
 
 def send(state: State, author: Player, offer: Offer, text: str) -> list[Event]:
     text = text.strip()
     if not state.may_offer:
         raise Refusal("The last offer that this table allows has been made. Send ACCEPT or REJECT.")
-    if not edits.normalize(text, state.version):
+    if not state.words.normalize(text):
         if state.rules.message == "required":
             raise Refusal("An offer needs a message. Write a few words after the dice, or below.")
         text = ""
@@ -48,7 +43,7 @@ def pass_on(state: State, translator: Player, edited: str | None) -> list[Event]
     assert message
     draft = message.text
     if edited is not None:
-        edited = edits.normalize(edited, state.version)
+        edited = state.words.normalize(edited)
         state.allowance.check(draft, edited)
         check_words(state.round, translator, edited, draft)
         message.text = edited
@@ -67,9 +62,11 @@ def translated(state: State, texts: Sequence[str]) -> list[Event]:
     assert message
     message.foreign, message.text = texts[-2:]
     del message.stops[0]
-    hops = list(zip(state.rules.path_to(state.round.turn)[1:], texts, strict=True))
-    done = Event(EVERYONE, "", fact=facts.Translated(hops))
-    return [done, *advance(state)]
+    events = []
+    for code, text in zip(state.rules.path_to(state.round.turn)[1:], texts, strict=True):
+        label = "In English again" if code == "en" else f"In {language_name(code)}"
+        events.append(Event(EVERYONE, "", fact=Quote(label, text or facts.NO_WORDS)))
+    return events + advance(state)
 
 
 def advance(state: State) -> list[Event]:
@@ -81,26 +78,27 @@ def advance(state: State) -> list[Event]:
     message.stops = [stop for stop in message.stops if stop in active_stops]
     if message.stops:
         if (holder := message.stops[0]) not in (MACHINE, *message.seen_by):
-            message.text = edits.normalize(message.text, state.version)
+            message.text = state.words.normalize(message.text)
             message.seen_by.append(holder)
         return []
     receiver = round.negotiator(round.turn)
     foreign = message.foreign if len(round.active) == 2 else None
     last = round.heard.get(round.turn)
-    before = [*last.before, last.text][-REMEMBERED:] if last else []
+    before = [*last.before, last.text][-_REMEMBERED:] if last else []
     round.heard[round.turn] = Heard(message.text, foreign, before)
     if round.offer:
-        round.earlier_offers = [*round.earlier_offers, round.offer][-REMEMBERED:]
+        round.earlier_offers = [*round.earlier_offers, round.offer][-_REMEMBERED:]
     round.offer, round.offer_from, round.message = message.offer, other(round.turn), None
     text = f"{receiver.title} received the offer: {message.offer}."
+    heard = Quote(f"{receiver.title} heard", message.text or facts.NO_WORDS)
     return [
-        Event(EVERYONE, text, reveals=True, fact=facts.Delivered(receiver.title, message.text)),
+        Event(EVERYONE, text, reveals=True, fact=heard),
         *_quote_event(receiver, "You heard", message.text),
     ]
 
 
 def _quote_event(reader: Player, label: str, text: str) -> list[Event]:
-    """For the reader's history. A mail leaves out a quote that it shows anyway."""
+    """Puts the words into the reader's history. A mail leaves out a quote that it shows anyway."""
     return [Event([reader.seat], "", [Quote(label, text)])] if text else []
 
 

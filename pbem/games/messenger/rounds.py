@@ -37,6 +37,7 @@ def opening(round: Round) -> Event:
 def end_round(state: State, ending: Ending, story: str, chance: Chance) -> list[Event]:
     """Score the round, and deal the next if there is one."""
     round = state.round
+    message_lost = round.message is not None
     round.ending, round.message = ending, None
     if ending == "accepted" and state.rules.audit:
         round.audit = chance.roll("audit", AUDIT_DIE)
@@ -45,7 +46,8 @@ def end_round(state: State, ending: Ending, story: str, chance: Chance) -> list[
         story += "".join(_wish_story(round, country) for country in round.wishes)
     points = round_points(round, state.rules)
     state.results.append(points)
-    ended = Event(EVERYONE, story, key=True, reveals=True, fact=facts.Ended(round, points, story))
+    fact = facts.Ended(round, points, story, message_lost)
+    ended = Event(EVERYONE, story, key=True, reveals=True, fact=fact)
     if round.number == state.rules.rounds:
         return [ended]
     state.round = deal_round(round.number + 1, round.players, state.rules, chance)

@@ -98,8 +98,8 @@ def _for_favours(round: Round, rules: Rules, country: Country) -> Points:
     ours, theirs = (round.wishes[each].is_granted for each in (country, other(country)))
     is_deal = round.ending == "accepted"
     return {
-        "favour": rules.deck.favour_points * (is_deal and ours),
-        "guess": rules.deck.guess_points * (is_deal and theirs),
+        "favour": rules.deck.favour_points if is_deal and ours else ZERO,
+        "guess": rules.deck.guess_points if is_deal and theirs else ZERO,
     }
 
 
@@ -109,7 +109,7 @@ def game_points(state: State) -> dict[str, Points]:
     for result in state.results:
         for seat, points in result.items():
             for cause, value in points.items():
-                sums[seat][cause] = sums[seat][cause] + value if cause in sums[seat] else value
+                sums[seat][cause] = sums[seat].get(cause, ZERO) + value
     return sums
 
 

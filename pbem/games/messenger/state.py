@@ -9,14 +9,13 @@ from pbem.games.messenger.edits import Allowance
 from pbem.games.messenger.favours import Wish
 from pbem.games.messenger.options import Rules
 from pbem.games.messenger.seats import Country, Role, title
+from pbem.games.messenger.words import WORDS, Words
 from pbem.kit.words import listing
 
 MACHINE: Final = "machine"
 """Machine translation, as a stop on a message's route."""
 
 AUDIT_DIE: Final = 12
-REMEMBERED: Final = 6
-"""How many earlier offers and messages the state keeps, for the bots."""
 
 Ending = Literal["accepted", "rejected", "walkover"]
 Points = dict[str, Fraction]
@@ -147,7 +146,11 @@ class State:
     results: list[dict[str, Points]] = field(default_factory=list)
     """Each seat's points in each finished round."""
     version: int = 1
-    """Of the rules. Release 1 stored none."""
+    """The version of the rules. Release 1 stored none."""
+
+    @property
+    def words(self) -> Words:
+        return WORDS[self.version]
 
     @property
     def allowance(self) -> Allowance:

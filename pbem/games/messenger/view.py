@@ -1,6 +1,6 @@
 """What one seat may know. Nothing else lets a secret out before the game is over."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 from pbem.games.messenger import scoring, talk
@@ -10,7 +10,7 @@ from pbem.games.messenger.edits import Allowance
 from pbem.games.messenger.favours import Favour
 from pbem.games.messenger.scoring import Stakes
 from pbem.games.messenger.seats import Country, Role, other, title
-from pbem.games.messenger.state import Ending, Offer, Player, Points, State
+from pbem.games.messenger.state import Ending, Offer, Player, Points, Round, State
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Terms:
     guess_points: Fraction
 
 
-@dataclass(frozen=True)
+@dataclass
 class View:
     rules: Terms
     allowance: Allowance
@@ -100,26 +100,26 @@ class View:
 
 
 def view_of(state: State, seat: str | None) -> View:
-    public = _public(state)
-    player = state.round.players.get(seat or "")
+    view, round = _public(state), state.round
+    player = round.players.get(seat or "")
     if player is None:
-        return public
+        return view
+    view.seat, view.card = seat, player.card
     if player.removed:
-        return replace(public, seat=seat, card=player.card)
-    compatriot = talk.compatriot(state.round, player)
-    own = replace(
-        public,
-        seat=seat,
-        card=player.card,
-        stakes=Stakes.of(player, state.round, state.rules),
-        said=player.said,
-        passed_on=player.handled.after if player.handled else None,
-        may_accuse=tuple(p.seat for p in suspects(state, player)),
-        may_accuse_of_mistranslation=tuple(p.seat for p in mistranslators(state, player)),
-        may_tell=compatriot.seat if compatriot else None,
-        may_send_aside=talk.colleague(state.round, player) is not None,
-    )
-    return _with_messages(_with_wishes(own, state, player), state, player)
+        return view
+    view.stakes = Stakes.of(player, round, state.rules)
+    view.may_accuse = tuple(p.seat for p in suspects(state, player))
+    view.may_accuse_of_mistranslation = tuple(p.seat for p in mistranslators(state, player))
+    if compatriot := talk.compatriot(round, player):
+        view.may_tell = compatriot.seat
+    view.may_send_aside = talk.colleague(round, player) is not None
+    if round.wishes:
+        view.favour = round.wishes[player.country].favour
+        if player.role == "negotiator":
+            theirs = round.wishes[other(player.country)]
+            view.candidates, view.guess = tuple(theirs.candidates), theirs.guess
+    _add_messages(view, round, player)
+    return view
 
 
 def _public(state: State) -> View:
@@ -139,7 +139,7 @@ def _public(state: State) -> View:
         round=round.number,
         market=round.market,
         delegates=[
-            Delegate(p.seat, p.country, p.role, p.removed, p.card if _open(state, p) else None)
+            Delegate(p.seat, p.country, p.role, p.removed, p.card if _is_shown(state, p) else None)
             for p in players
         ],
         removed=[player.seat for player in players if player.removed],
@@ -157,39 +157,20 @@ def _public(state: State) -> View:
     )
 
 
-def _with_wishes(view: View, state: State, player: Player) -> View:
-    if not (wishes := state.round.wishes):
-        return view
-    view, theirs = (
-        replace(view, favour=wishes[player.country].favour),
-        wishes[other(player.country)],
-    )
-    if player.role != "negotiator":
-        return view
-    return replace(view, candidates=tuple(theirs.candidates), guess=theirs.guess)
-
-
-def _with_messages(view: View, state: State, player: Player) -> View:
-    round = state.round
+def _add_messages(view: View, round: Round, player: Player) -> None:
+    view.said = player.said
+    view.passed_on = player.handled.after if player.handled else None
     if player.role == "negotiator" and (heard := round.heard.get(player.country)):
-        before = tuple(heard.before)
-        view = replace(view, heard=heard.text, foreign=heard.foreign, heard_before=before)
+        view.heard, view.foreign, view.heard_before = heard.text, heard.foreign, tuple(heard.before)
     message = round.message
     if message and player.seat in message.seen_by:
-        view = replace(
-            view, offer=message.offer, offer_from=other(round.turn), offer_delivered=False
-        )
+        view.offer, view.offer_from, view.offer_delivered = message.offer, other(round.turn), False
     if message and view.asked:
+        view.draft, view.budget = message.text, view.allowance.budget(message.text)
         receiving = message.players == 4 and player.country == round.turn
-        view = replace(
-            view,
-            draft=message.text,
-            budget=state.allowance.budget(message.text),
-            original=None if receiving else message.original,
-            foreign=message.foreign if receiving else None,
-        )
-    return view
+        view.original = None if receiving else message.original
+        view.foreign = message.foreign if receiving else None
 
 
-def _open(state: State, player: Player) -> bool:
+def _is_shown(state: State, player: Player) -> bool:
     return player.exposed or state.over
