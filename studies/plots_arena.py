@@ -6,7 +6,7 @@ from functools import cache
 from random import Random
 from statistics import fmean
 
-from pbem.games.plots import Plots, rules, ties
+from pbem.games.plots import Plots, ties
 from pbem.games.plots.state import State
 from pbem.games.plots.view import View, view_of
 from pbem.kit import Chance
@@ -53,14 +53,15 @@ def play(
     setup = settle(GAME, {"pace": setting.pace, **options})
     for number in range(games):
         rng = Random(f"{seed} {setting} {number}")
-        start = rules.start(setting.players, setup, Chance(rng.randbytes(32), 0))
+        chance = Chance(rng.randbytes(32), 0)
+        start = GAME.start(setup, [None] * setting.players, chance)
         tempers = rng.choices(GAME.tempers, k=setting.players - bool(guest))
         players = [guest] * bool(guest) + [bot(temper) for temper in tempers]
         state, seated = start.state, dict(zip(start.seats, players, strict=True))
         reached = dict.fromkeys(start.seats, 0)
         while asked := state.asked:
             seat, scores = asked[0], dict(state.scores)
-            rules.play(state, seat, _parse(seated[seat](view_of(state, seat), rng)))
+            GAME.play(state, seat, _parse(seated[seat](view_of(state, seat), rng)), chance)
             if scores != state.scores:
                 reached |= {
                     each: state.turns for each in scores if scores[each] < state.scores[each]

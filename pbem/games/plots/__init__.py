@@ -4,40 +4,27 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any, ClassVar
 
-from pbem.games.plots import (
-    banter,
-    bots,
-    commands,
-    display,
-    dossier,
-    length,
-    prompts,
-    rulebook,
-    rules,
-    ties,
-)
-from pbem.games.plots.state import COLOURS, State
+from pbem import kit
+from pbem.games.plots import banter, bots, commands, display, prompts, rounds, rulebook, ties, turns
+from pbem.games.plots.dossier import dossier, honours
+from pbem.games.plots.legality import need_other_player
+from pbem.games.plots.state import COLOURS, Conduct, State
 from pbem.games.plots.tempers import TEMPERS, temper_at
 from pbem.games.plots.view import View, redraw, view_of
-from pbem.kit import (
-    Chance,
-    Choice,
-    Decision,
-    Event,
-    Facilities,
-    Game,
-    Honour,
-    Move,
-    Option,
-    Route,
-    Setup,
-    SheetPart,
-    Start,
-)
+from pbem.kit import EVERYONE, Chance, Event, Move, Option, Route, Setup, Start
 from pbem.kit.page import Block
+from pbem.kit.words import count, listing
+
+_DAYS_FOR_TWELVE_CARDS = {
+    "turns": {2: 13, 3: 27, 4: 33, 5: 42, 6: 49},
+    "together": {2: 9, 3: 13, 4: 14, 5: 14, 6: 14},
+}
+"""The days for each number of people. `python -m studies.pace --estimates` checks them."""
+_CASHING_IN = {"turns": 1, "together": 2}
+"""Redeeming the last deals takes about as long as playing this many cards."""
 
 
-class Plots(Game[State, View]):
+class Plots(kit.Game[State, View]):
     name = "plots"
     title = "Plots"
     pitch = rulebook.PITCH
@@ -85,39 +72,69 @@ class Plots(Game[State, View]):
     fixed_names = False
     state_type = State
 
+    describe = staticmethod(rulebook.describe)
+    waiting = staticmethod(prompts.decisions)
+    view = staticmethod(view_of)
+    choices = staticmethod(prompts.choices)
+    sheet = staticmethod(prompts.sheet)
+    hints = staticmethod(prompts.hints)
+    extras = staticmethod(prompts.extras)
+    suggested_orders = staticmethod(prompts.suggested_orders)
+    show = staticmethod(display.show)
+    honours = staticmethod(honours)
+    early_dossier = staticmethod(dossier)
+    dossier = staticmethod(dossier)
+    betrayals = staticmethod(banter.betrayals)
+    redraw = staticmethod(redraw)
+
     def rules(self) -> Sequence[Block]:
         return rulebook.RULES
 
-    def setup(self, options: Mapping[str, Any], facilities: Facilities) -> Setup:
+    def setup(self, options: Mapping[str, Any], facilities: kit.Facilities) -> Setup:
         usual = "break" if options.get("pace") == "together" else "share"
         return {**options, "ties": options.get("ties") or usual}
-
-    def describe(self, setup: Setup) -> Sequence[str]:
-        return rulebook.describe(setup)
 
     def plays_in_rounds(self, setup: Setup) -> bool:
         return setup.get("pace") == "together"
 
     def expected_days(self, setup: Setup, people: int, bots: int) -> float:
-        return length.expected_days(setup, people)
+        pace = setup.get("pace", "turns")
+        usual, cashing_in = _DAYS_FOR_TWELVE_CARDS[pace][people], _CASHING_IN[pace]
+        return usual * (int(setup["cards"]) + cashing_in) / (12 + cashing_in)
 
     def caveat(self, players: int) -> str | None:
         return rulebook.TWO_PLAYERS if players == 2 else None
 
     def start(self, setup: Setup, claims: Sequence[str | None], chance: Chance) -> Start[State]:
-        return rules.start(len(claims), setup, chance)
-
-    def waiting(self, state: State) -> Sequence[Decision]:
-        return prompts.decisions(state)
+        seats = chance.deal("colours", COLOURS, len(claims))
+        order = tuple(chance.deal("turn order", seats))
+        together = self.plays_in_rounds(setup)
+        state = State(
+            order=order,
+            hands=dict.fromkeys(order, int(setup["cards"])),
+            scores=dict.fromkeys(order, 0),
+            conduct={a: {b: Conduct() for b in order if b != a} for a in order},
+            break_ties=setup.get("ties") == "break",  # release 1 has no such option
+            together=together,
+            awaited=list(order) if together else [],
+        )
+        opening = "The players are" if together else "The order of play is"
+        text = f"{opening} {listing(order)}. Each holds {count(setup['cards'], 'card')}."
+        return Start(state, seats, [Event(EVERYONE, text, key=True)])
 
     def sealed_round(self, state: State) -> int | None:
         return state.round if state.together else None
 
     def play(self, state: State, seat: str, move: Move, chance: Chance) -> Sequence[Event]:
-        return rules.play(state, seat, move)
+        return rounds.play(state, seat, move) if state.together else turns.play(state, seat, move)
 
     def route(self, state: State, seat: str, talk: Move) -> Route:
-        return rules.route(state, seat, talk)
+        if talk.command is commands.SAY:
+            return Route(EVERYONE)
+        hearers = talk["colour"].split(",")
+        for hearer in hearers:
+            need_other_player(state, seat, hearer, "write to")
+        return Route(hearers)
 
     def must_be_last(self, move: Move) -> bool:
         return move.command is commands.ACCEPT_REDEMPTION
@@ -128,36 +145,6 @@ class Plots(Game[State, View]):
     def winners(self, state: State) -> Sequence[str]:
         return ties.winners(state)
 
-    def view(self, state: State, seat: str | None) -> View:
-        return view_of(state, seat)
-
-    def choices(self, view: View) -> Sequence[Choice]:
-        return prompts.choices(view)
-
-    def sheet(self, view: View) -> Sequence[SheetPart]:
-        return prompts.sheet(view)
-
-    def show(self, view: View) -> Sequence[Block]:
-        return display.show(view)
-
-    def hints(self, view: View) -> Sequence[tuple[str, str]]:
-        return prompts.hints(view)
-
-    def extras(self, view: View) -> Sequence[Choice]:
-        return prompts.extras(view)
-
-    def suggested_orders(self, view: View) -> Sequence[Choice]:
-        return prompts.suggested_orders(view)
-
-    def dossier(self, state: State, facts: Sequence[object]) -> Sequence[Block]:
-        return dossier.dossier(state, facts)
-
-    def honours(self, state: State, facts: Sequence[object]) -> Sequence[Honour]:
-        return dossier.honours(state, facts)
-
-    def early_dossier(self, state: State, facts: Sequence[object]) -> Sequence[Block]:
-        return self.dossier(state, facts)
-
     def bot_move(self, view: View, rng: Random, temper: str) -> str:
         assert view.seat
         return bots.Bot(view, view.seat, temper_at(view, temper), rng).move()
@@ -166,11 +153,5 @@ class Plots(Game[State, View]):
         assert view.seat
         return banter.lines(view, view.seat, temper, hearer, occasion)
 
-    def betrayals(self, events: Sequence[Event]) -> Sequence[tuple[str, str]]:
-        return banter.betrayals(events)
-
     def traits(self, state: State, seat: str) -> Mapping[str, str]:
         return {"turn order": str(state.order.index(seat) + 1)}
-
-    def redraw(self, state: State, seat: str | None, rng: Random) -> None:
-        redraw(state, seat, rng)

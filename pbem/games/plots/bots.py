@@ -77,8 +77,9 @@ class Bot:
         return false - honest
 
     def case_for_redeeming(self, deal: Deal) -> float:
-        needs_room = self._table_is_full and self.view.hands[self.seat] > 0
-        bar = self.temper.least_edge - self.temper.room * needs_room
+        bar = self.temper.least_edge
+        if self._table_is_full and self.view.hands[self.seat]:
+            bar -= self.temper.room
         return self.outlook.prospect(deal).edge - bar
 
     def ride(self, deal: Deal, side: str) -> Option:
@@ -99,7 +100,8 @@ class Bot:
         else:  # A new deal is also a place for its other cards.
             extra = temper.opening * tapered(view.hands[self.seat] - 1)
             extra += temper.founding / (1 + len(view.deals))
-        extra += temper.dealing_with_ties * view.break_ties
+        if view.break_ties:
+            extra += temper.dealing_with_ties
         return self.outlook.imagine(raised, stance).worth + extra, stance
 
     def _proposal(self, partner: str, deal: Deal | None) -> Option:
@@ -116,7 +118,8 @@ class Bot:
     def _redemption(self, deal: Deal) -> Option:
         prospect, temper = self.outlook.prospect(deal), self.temper
         urge = temper.urge + temper.greed * tapered(prospect.edge)
-        urge += temper.crowding * self._table_is_full
+        if self._table_is_full:
+            urge += temper.crowding
         refusals = deal.party(deal.other(self.seat)).refusals
         return prospect.consent * urge / (1 + temper.rebuff * refusals), Plan("REDEEM", deal.id)
 

@@ -23,13 +23,10 @@ def show(view: View) -> list[Block]:
         blocks += [Heading("Your sealed cards"), Facts(sealed, secret=True)]
     blocks.append(Heading("Players, by priority" if view.together else "Players, in turn order"))
     seats = view.priority if view.together else view.order
-    rows = [[_name(view, s), str(view.scores[s]), str(view.hands[s])] for s in seats]
+    rows = [[view.name(s), str(view.scores[s]), str(view.hands[s])] for s in seats]
     blocks.append(Grid(["Player", "Score", "Cards"], rows))
-    if cheats := [
-        f"{seat.capitalize()}, against {whom}"
-        for seat in view.order
-        if (whom := _victims(view, seat))
-    ]:
+    victims = {seat: _victims(view, seat) for seat in view.order}
+    if cheats := [f"{seat.capitalize()}, against {whom}" for seat, whom in victims.items() if whom]:
         blocks += [Heading("Caught dissenting (cheating)"), Items(cheats)]
     return blocks
 
@@ -49,18 +46,13 @@ def _proposal(view: View) -> list[Block]:
 
 
 def _deal(view: View, deal: Deal) -> Stacks:
-    stacks = [
-        Stack(
-            side,
-            deal.height,
-            f"{_name(view, side)}, {deal.height} high",
-            [
-                Stack(r.seat, r.height, f"{_name(view, r.seat)} rides {side}, {r.height} high")
-                for r in deal.riding(side)
-            ],
-        )
-        for side in deal.sides
-    ]
+    stacks = []
+    for side in deal.sides:
+        riders = [
+            Stack(r.seat, r.height, f"{view.name(r.seat)} rides {side}, {r.height} high")
+            for r in deal.riding(side)
+        ]
+        stacks.append(Stack(side, deal.height, f"{view.name(side)}, {deal.height} high", riders))
     return Stacks(f"#{deal.id} {listing(deal.sides)}", stacks)
 
 
@@ -88,8 +80,4 @@ def _victims(view: View, seat: str) -> str:
         for other in view.order
         if other != seat and (seen := conduct[other]).dissented
     ]
-    return listing(victims) if victims else ""
-
-
-def _name(view: View, seat: str) -> str:
-    return f"{seat} (you)" if seat == view.seat else seat
+    return listing(victims)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pbem.games.plots import ties
 from pbem.games.plots.facts import Level, Redemption, Spurned
-from pbem.games.plots.payment import betrayal, payoffs, payout, verdict
+from pbem.games.plots.payment import betrayal, outcome, payoffs
 from pbem.games.plots.state import COOPERATE, DISSENT, STANCES, Deal, Stance, State
 from pbem.kit import Honour
 from pbem.kit.page import Block, Card, Grid, Heading, Items, Text
@@ -29,8 +29,9 @@ def _by_kind(
     levels = [fact for fact in facts if isinstance(fact, Level)]
     redeemed = [fact for fact in facts if isinstance(fact, Redemption)]
     spurned = [fact for fact in facts if isinstance(fact, Spurned)]
+    proposed_in = state.round - 1 if state.together else state.round
     spurned += [
-        Spurned(state.round - state.together, proposal, stance, "unanswered")
+        Spurned(proposed_in, proposal, stance, "unanswered")
         for proposal in state.open_proposals
         if (stance := state.offer_of(proposal.proposer))
     ]
@@ -134,8 +135,7 @@ def _scores(state: State, redeemed: list[Redemption]) -> list[Block]:
 def _deals(state: State, levels: list[Level], redeemed: list[Redemption]) -> Iterator[Block]:
     stories: dict[int, tuple[Deal, str]] = {}
     for fact in redeemed:
-        outcome = f"{verdict(fact.tops)} {payout(fact.payoffs)}"
-        stories[fact.deal.id] = (fact.deal, f"Cashed in round {fact.round}. {outcome}")
+        stories[fact.deal.id] = (fact.deal, f"Cashed in round {fact.round}. {outcome(fact)}")
     for deal in state.deals:
         paid = payoffs(deal, state.tops[deal.id])
         shares = listing([f"{seat} {points}" for seat, points in paid.items() if points])

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pbem.games.plots.facts import Level, Redemption, Spurned
 from pbem.games.plots.payment import payoffs
 from pbem.games.plots.state import COOPERATE, Deal, Plan, Proposal, Stance, State
+from pbem.kit import EVERYONE, Event
 
 
 def ride(state: State, seat: str, plan: Plan) -> str:
@@ -50,14 +51,26 @@ def redeem(state: State, proposal: Proposal) -> Redemption:
     for seat, points in paid.items():
         state.scores[seat] += points
     for side in deal.sides:
-        was, kept = state.conduct[side][deal.other(side)], tops[side] == COOPERATE
-        state.conduct[side][deal.other(side)] = replace(
-            was, cooperated=was.cooperated + kept, dissented=was.dissented + (not kept)
-        )
-        if tops[deal.other(side)] == COOPERATE:
+        conduct, partner = state.conduct[side], deal.other(side)
+        if tops[side] == COOPERATE:
+            conduct[partner] = replace(conduct[partner], cooperated=conduct[partner].cooperated + 1)
+        else:
+            conduct[partner] = replace(conduct[partner], dissented=conduct[partner].dissented + 1)
+        if tops[partner] == COOPERATE:
             state.dealt[side] = state.dealt.get(side, 0) + deal.height
     _note_answer(state, proposal)
     return Redemption(state.round, deal, tops, paid, dict(state.scores))
+
+
+def ending(state: State) -> Event:
+    if state.passes_left <= 0:
+        why = "every player passed" if state.together else "every player passed in a row"
+    else:
+        idle = (
+            f"{state.idle // len(state.order)} rounds" if state.together else f"{state.idle} turns"
+        )
+        why = f"{idle} went by with no card played and no deal redeemed"
+    return Event(EVERYONE, f"Negotiation has ceased: {why}.", key=True, reveals=True)
 
 
 def _note_answer(state: State, proposal: Proposal, *, agreed: bool = True) -> None:

@@ -41,12 +41,12 @@ class Outlook:
             for side in deal.sides:
                 self._self_riding[side] += deal.stack(side, side)
                 self._refusals[side] += deal.party(side).refusals
-        self._names: dict[str, float] = {}
+        self._reputations: dict[str, float] = {}
         self._grievances: dict[str, float] = {}
         self._judge_players()
         cards_each = sum(view.hands.values()) / len(view.order)
         self._spread = temper.spread + temper.early_spread * tapered(cards_each)
-        self._envy = temper.envy + temper.envy_with_ties * view.break_ties
+        self._envy = temper.envy + (temper.envy_with_ties if view.break_ties else 0)
         self._counted_on = {deal.id: self._likely_gains(deal) for deal in view.deals}
         self.forecast = {
             seat: view.scores[seat]
@@ -61,7 +61,7 @@ class Outlook:
         """The log-odds that `who` cooperates with `towards`, whatever the deal."""
         conduct, temper = self.view.conduct, self.temper
         return (
-            self._names[who]
+            self._reputations[who]
             - temper.feud * tapered(conduct[who][towards].dissented)
             - temper.revenge * tapered(conduct[towards][who].dissented)
         )
@@ -86,13 +86,13 @@ class Outlook:
         return self.cooperates(deal, payer)
 
     def prospect(self, deal: Deal) -> Prospect:
-        """Of a deal as it lies on the table."""
+        """Judges a deal as it lies on the table."""
         if deal.id not in self._prospects:
             self._prospects[deal.id] = self.imagine(deal, self.view.sealed.get(deal.id))
         return self._prospects[deal.id]
 
     def imagine(self, deal: Deal, own_card: Stance | None) -> Prospect:
-        """Of a deal as a move would leave it. `own_card` is None if the bot is no party."""
+        """Judges a deal as a move would leave it. `own_card` is None if the bot is no party."""
         seat, temper = self.seat, self.temper
         counted_on = self._counted_on.get(deal.id, {})
         without = {who: score - counted_on.get(who, 0) for who, score in self.forecast.items()}
@@ -129,7 +129,7 @@ class Outlook:
             unprovoked = (c for other, c in towards.items() if not conduct[other][who].dissented)
             cheated = tapered(sum(each.dissented for each in unprovoked))
             stalled = tapered(self._refusals[who])
-            self._names[who] = (
+            self._reputations[who] = (
                 temper.faith
                 + temper.mood * mood
                 + temper.kept * kept
@@ -157,11 +157,9 @@ class Outlook:
     def _shame(self, partner: str) -> float:
         """What being caught in a dissent would cost. Cheating a cheat costs little."""
         view, temper = self.view, self.temper
-        cost = (
-            temper.honour
-            + temper.reputation * tapered(view.hands[self.seat] / 2)
-            + temper.honour_with_ties * view.break_ties
-        )
+        cost = temper.honour + temper.reputation * tapered(view.hands[self.seat] / 2)
+        if view.break_ties:
+            cost += temper.honour_with_ties
         return cost * chance(self.trust(partner, self.seat))
 
 

@@ -12,7 +12,7 @@ def payoffs(deal: Deal, tops: Mapping[str, Stance]) -> dict[str, int]:
     paid: dict[str, int] = dict.fromkeys(deal.sides, 0)
     for side in deal.sides:
         for seat, stake in deal.stakes(side).items():
-            paid[seat] = paid.get(seat, 0) + stake * (tops[deal.other(side)] == COOPERATE)
+            paid[seat] = paid.get(seat, 0) + (stake if tops[deal.other(side)] == COOPERATE else 0)
     return paid
 
 
@@ -24,11 +24,9 @@ def betrayal(tops: Mapping[str, Stance]) -> tuple[str, str] | None:
 
 def verdict(tops: Mapping[str, Stance]) -> str:
     """What two cards show, in a sentence."""
-    loyal = [side for side, stance in tops.items() if stance == COOPERATE]
-    if len(loyal) != 1:
-        return "Both cooperated." if loyal else "Both dissented."
-    cheat = next(side for side in tops if side not in loyal)
-    return f"{loyal[0].capitalize()} cooperated, but {cheat} dissented."
+    if pair := betrayal(tops):
+        return f"{pair[1].capitalize()} cooperated, but {pair[0]} dissented."
+    return "Both cooperated." if COOPERATE in tops.values() else "Both dissented."
 
 
 def payout(paid: Mapping[str, int]) -> str:
@@ -40,5 +38,4 @@ def payout(paid: Mapping[str, int]) -> str:
 
 
 def outcome(fact: Redemption) -> str:
-    shown = verdict({side: fact.tops[side] for side in fact.deal.sides})
-    return f"{shown} {payout(fact.payoffs)}"
+    return f"{verdict(fact.tops)} {payout(fact.payoffs)}"

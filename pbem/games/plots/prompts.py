@@ -1,6 +1,8 @@
 """What a player is asked, and the answers open to them."""
 
-from pbem.games.plots.state import COOPERATE, DISSENT, STANCES, Proposal, Sheet, State, Table
+from itertools import product
+
+from pbem.games.plots.state import COOPERATE, DISSENT, STANCES, Deal, Proposal, Sheet, State, Table
 from pbem.games.plots.view import View
 from pbem.kit import Choice, Decision, SheetPart
 from pbem.kit.words import count, listing
@@ -82,16 +84,8 @@ def sheet(view: View) -> list[SheetPart]:
         )
     if not view.can_only_pass(seat):
         sealed = " ELSE ".join(map(str, own.plans)) or None
-        parts.append(
-            SheetPart(
-                "Your move",
-                _turn_prompt(view, seat),
-                _moves(view, seat),
-                _move_hints(view, seat),
-                "PASS",
-                sealed,
-            )
-        )
+        prompt, moves, hints = _turn_prompt(view, seat), _moves(view, seat), _move_hints(view, seat)
+        parts.append(SheetPart("Your move", prompt, moves, hints, "PASS", sealed))
     return parts
 
 
@@ -109,42 +103,24 @@ def _answers(table: Table, proposal: Proposal) -> list[Choice]:
 
 
 def _moves(view: View, seat: str) -> list[Choice]:
-    return [
-        *(
-            Choice(f"DEAL {partner} {stance}", f"Propose a deal, and {_TO_DO[stance]}", partner)
-            for stance in STANCES
-            for partner in view.partners_for(seat)
-        ),
-        *(
-            Choice(
-                f"RAISE {deal.id} {stance}",
-                f"Propose a raise, and {_TO_DO[stance]}",
-                f"#{deal.id} {deal.other(seat)}",
-                about=[deal.other(seat)],
-            )
-            for stance in STANCES
-            for deal in view.raisable_by(seat)
-        ),
-        *(
-            Choice(
-                f"RIDE {deal.id} {side}",
-                "Place a rider (bet on a side)",
-                f"#{deal.id} {side}{' (you)' if side == seat else ''}",
-            )
-            for deal in view.ridable_by(seat)
-            for side in deal.sides
-        ),
-        *(
-            Choice(
-                f"REDEEM {deal.id}",
-                "Cash in (redeem)",
-                f"#{deal.id} {deal.other(seat)}",
-                about=[deal.other(seat)],
-            )
-            for deal in view.deals_of(seat)
-        ),
-        Choice("PASS", "Do nothing", "Pass"),
-    ]
+    moves = []
+    for stance, partner in product(STANCES, view.partners_for(seat)):
+        purpose = f"Propose a deal, and {_TO_DO[stance]}"
+        moves.append(Choice(f"DEAL {partner} {stance}", purpose, partner))
+    for stance, deal in product(STANCES, view.raisable_by(seat)):
+        purpose = f"Propose a raise, and {_TO_DO[stance]}"
+        moves.append(_on_own_deal(f"RAISE {deal.id} {stance}", purpose, deal, seat))
+    for deal in view.ridable_by(seat):
+        for side in deal.sides:
+            label = f"#{deal.id} {view.name(side)}"
+            moves.append(Choice(f"RIDE {deal.id} {side}", "Place a rider (bet on a side)", label))
+    for deal in view.deals_of(seat):
+        moves.append(_on_own_deal(f"REDEEM {deal.id}", "Cash in (redeem)", deal, seat))
+    return [*moves, Choice("PASS", "Do nothing", "Pass")]
+
+
+def _on_own_deal(command: str, purpose: str, deal: Deal, seat: str) -> Choice:
+    return Choice(command, purpose, f"#{deal.id} {deal.other(seat)}", about=[deal.other(seat)])
 
 
 def hints(view: View) -> list[tuple[str, str]]:
@@ -187,13 +163,10 @@ def extras(view: View) -> list[Choice]:
     if view.seat is None or view.over:
         return []
     others = [seat for seat in view.order if seat != view.seat]
-    return [
-        *(
-            Choice(f"TELL {s} <message>", "To whisper", s, draft=f"TELL {s}: ", about=[s])
-            for s in others
-        ),
-        Choice("SAY <message>", "To speak to all", "everyone", draft="SAY "),
+    whispers = [
+        Choice(f"TELL {s} <message>", "To whisper", s, f"TELL {s}: ", about=[s]) for s in others
     ]
+    return [*whispers, Choice("SAY <message>", "To speak to all", "everyone", draft="SAY ")]
 
 
 def suggested_orders(view: View) -> list[Choice]:

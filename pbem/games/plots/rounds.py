@@ -1,21 +1,15 @@
 """`pace=together`: everyone seals a sheet, and the round resolves when the last one is in."""
 
+from collections import defaultdict
 from typing import cast
 
 from pbem.games.plots import commands, effects
-from pbem.games.plots.facts import Spurned
+from pbem.games.plots.facts import Redemption, Spurned
 from pbem.games.plots.legality import answer_of, answered_by, check_plan, plan_of, proposal_of
-from pbem.games.plots.state import (
-    IDLE_ROUNDS_TOGETHER,
-    Answer,
-    Plan,
-    Proposal,
-    Sheet,
-    Stance,
-    State,
-)
-from pbem.games.plots.story import Story
+from pbem.games.plots.payment import outcome
+from pbem.games.plots.state import Answer, Plan, Proposal, Sheet, Stance, State
 from pbem.kit import EVERYONE, TURN, Event, Move, Refusal
+from pbem.kit.words import listing
 
 _ORDER_OF_STEPS = ("REDEEM", "RAISE", "DEAL")
 
@@ -55,7 +49,11 @@ class _Resolution:
 
     def __init__(self, state: State) -> None:
         self.state = state
-        self.story = Story(state.round)
+        self.round = state.round
+        self.story: dict[str, list[str]] = defaultdict(list)
+        """What happened, sorted by the kind of deed."""
+        self.facts: list[object] = []
+        self.asides: list[Event] = []
         self.progress = False
         self.sheets, self.offers, self.answered = state.sheets, state.offers, state.proposals
         state.sheets, state.offers, state.proposals = {}, {}, []
@@ -75,9 +73,9 @@ class _Resolution:
         state.passes = len(state.order) if all_passed and not self.answered else 0
         state.idle = 0 if self.progress else state.idle + len(state.order)
         if state.over:
-            return [*self.story.events(), self._ending()]
+            return [*self._events(), effects.ending(state)]
         state.awaited = [seat for seat in state.order if not _is_complete(state, seat, Sheet())]
-        return self.story.events()
+        return self._events()
 
     def _answer_to(self, proposal: Proposal) -> Answer:
         return self.sheets[proposal.partner].answers[proposal.proposer]
@@ -88,26 +86,36 @@ class _Resolution:
         for proposal in sorted(self.answered, key=lambda each: priority.index(each.proposer)):
             if self._answer_to(proposal) == "DECLINE":
                 offered = self.offers.pop(proposal.proposer, None)
-                self.story.declined(proposal, effects.decline(self.state, proposal, offered))
+                self.facts.append(effects.decline(self.state, proposal, offered))
+                what = f"{proposal.proposer}'s {proposal.subject}"
+                self.story["declined"].append(f"{proposal.partner} declined {what}")
             else:
                 accepted.append(proposal)
         for proposal in sorted(accepted, key=lambda each: _ORDER_OF_STEPS.index(each.kind)):
             self._carry_out(proposal)
 
     def _carry_out(self, proposal: Proposal) -> None:
-        state = self.state
-        offered = self.offers.pop(proposal.proposer, None)
+        state, proposer, partner = self.state, proposal.proposer, proposal.partner
+        offered, settled = self.offers.pop(proposer, None), self.story["settled"]
         if obstacle := self._obstacle(proposal):
             if offered:  # Otherwise both asked to redeem, and have had their wish.
-                self.story.lapsed(Spurned(state.round, proposal, offered, "lapsed"), obstacle)
+                self.facts.append(Spurned(state.round, proposal, offered, "lapsed"))
+                settled.append(
+                    f"{partner} accepted {proposer}'s {proposal.subject}, but {obstacle}."
+                )
             return
         self.progress = True
         if offered:
             answer = cast(Stance, self._answer_to(proposal))
-            level = effects.add_level(state, proposal, offered, answer)
-            self.story.sealed(proposal, level, state.deal(level.deal).height)
+            self.facts.append(level := effects.add_level(state, proposal, offered, answer))
+            deal = state.deal(level.deal)
+            deed = (
+                f"raised #{deal.id} to {deal.height}" if proposal.deal else f"made deal #{deal.id}"
+            )
+            settled.append(f"{proposer} and {partner} {deed}.")
         else:
-            self.story.redeemed(effects.redeem(state, proposal))
+            self.facts.append(paid := effects.redeem(state, proposal))
+            settled.append(f"{listing(paid.deal.sides)} cashed in #{paid.deal.id}. {outcome(paid)}")
 
     def _obstacle(self, proposal: Proposal) -> str | None:
         state, partner = self.state, proposal.partner
@@ -115,8 +123,8 @@ class _Resolution:
             return "it had been cashed in"
         if proposal.kind == "DEAL" and state.full:
             return "the table was full"
-        # What is still in `offers` keeps a card back.
-        if proposal.kind != "REDEEM" and state.hands[partner] <= (partner in self.offers):
+        kept_back = 1 if partner in self.offers else 0
+        if proposal.kind != "REDEEM" and state.hands[partner] <= kept_back:
             return f"{partner} had no card to spare"
         return None
 
@@ -126,36 +134,43 @@ class _Resolution:
             if not self._is_possible(seat, plan):
                 continue
             if plan.kind == "RIDE":
-                self.story.rode(seat, effects.ride(self.state, seat, plan))
+                self.story["rode"].append(f"{seat} {effects.ride(self.state, seat, plan)}")
                 self.progress = True
             elif plan.kind == "PASS":
-                self.story.passed(seat)
+                self.story["passed"].append(seat)
             return plan
-        self.story.came_to_nothing(seat)
+        self.story["too late"].append(f"{seat}'s")
         return None
 
     def _propose(self, seat: str, plan: Plan) -> None:
         if not self._is_possible(seat, plan):  # the partner's ELSE rode their last card
-            self.story.came_to_nothing(seat)
+            self.story["too late"].append(f"{seat}'s")
             return
         proposal = proposal_of(self.state, seat, plan)
         self.state.proposals.append(proposal)
         if plan.stance:
             self.state.offers[seat] = plan.stance
-        self.story.proposed(proposal)
+        self.story["proposed"].append(f"{seat} proposed {proposal.terms}")
 
     def _is_possible(self, seat: str, plan: Plan) -> bool:
         try:
             check_plan(self.state, seat, plan)
         except Refusal as refusal:
-            self.story.too_late(seat, plan, str(refusal))
+            text = f"Your {plan} came too late, and cost nothing. {refusal}"
+            self.asides.append(Event([seat], text))  # only they learn what the move was
             return False
         return True
 
-    def _ending(self) -> Event:
-        why = (
-            "every player passed"
-            if self.state.passes_left <= 0
-            else f"{IDLE_ROUNDS_TOGETHER} rounds went by with no card played and no deal redeemed"
-        )
-        return Event(EVERYONE, f"Negotiation has ceased: {why}.", key=True, reveals=True)
+    def _events(self) -> list[Event]:
+        """Tells the whole round in one paragraph."""
+        sentences = list(self.story["settled"])
+        endings = {"passed": "passed.", "too late": "move came too late."}
+        for kind in ("declined", "rode", "passed", "too late", "proposed"):
+            if told := self.story[kind]:
+                sentences.append(
+                    f"{listing(told)} {endings[kind]}" if kind in endings else f"{'; '.join(told)}."
+                )
+        text = " ".join(sentence[0].upper() + sentence[1:] for sentence in sentences)
+        paid = any(isinstance(fact, Redemption) for fact in self.facts)
+        story = Event(EVERYONE, f"Round {self.round}: {text}", key=paid, reveals=True)
+        return [story, *self.asides, *(Event((), "", fact=fact) for fact in self.facts if fact)]

@@ -127,5 +127,9 @@ RULES: tuple[Block, ...] = (
 
 
 def describe(setup: Setup) -> list[str]:
-    together = ["Everyone plays at once, in rounds."] * (setup.get("pace") == "together")
-    return together + [ties.RULE] * (setup.get("ties") == "break")
+    notes = []
+    if setup.get("pace") == "together":
+        notes.append("Everyone plays at once, in rounds.")
+    if setup.get("ties") == "break":
+        notes.append(ties.RULE)
+    return notes

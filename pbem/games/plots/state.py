@@ -45,13 +45,13 @@ class Deal:
     height: int = 1
     riders: tuple[Rider, ...] = ()
     parties: tuple[Party, Party] = (Party(), Party())
-    """In the order of `sides`."""
+    """These are in the order of `sides`."""
 
     def other(self, side: str) -> str:
-        return self.sides[self.sides[0] == side]
+        return self.sides[1] if side == self.sides[0] else self.sides[0]
 
     def party(self, side: str) -> Party:
-        return self.parties[self.sides[1] == side]
+        return self.parties[self.sides.index(side)]
 
     def riding(self, side: str) -> list[Rider]:
         return [rider for rider in self.riders if rider.backs == side]
@@ -87,7 +87,7 @@ class Deal:
     def refused(self, side: str) -> "Deal":
         """The deal after that party has declined to redeem it."""
         first, second = (
-            replace(party, refusals=party.refusals + (seat == side))
+            replace(party, refusals=party.refusals + 1) if seat == side else party
             for seat, party in zip(self.sides, self.parties, strict=True)
         )
         return replace(self, parties=(first, second))
@@ -136,7 +136,7 @@ class Sheet:
     """What a player has sealed in the round that is open, with `pace=together`."""
 
     answers: dict[str, Answer] = field(default_factory=dict)
-    """By proposer."""
+    """Their answer to each proposer."""
     plans: tuple[Plan, ...] = ()
     """The move, and then its ELSE."""
 
@@ -162,7 +162,7 @@ class Table:
     """`conduct[a][b]` is how `a` has treated `b`."""
     deals: list[Deal] = field(default_factory=list)
     proposal: Proposal | None = None
-    """The one that is open, by turns."""
+    """The open proposal, at a table that plays by turns."""
     turns: int = 0
     """How many turns are finished. A round played together counts as one for each player."""
     passes: int = 0
@@ -172,7 +172,7 @@ class Table:
     break_ties: bool = False
     together: bool = False
     proposals: list[Proposal] = field(default_factory=list)
-    """Those that this round answers, when played together. Each player has made one at most."""
+    """The open proposals at a table that plays together. Each player has made one at most."""
     awaited: list[str] = field(default_factory=list)
     """Whose sheets are not yet in."""
     dealt: dict[str, int] = field(default_factory=dict)

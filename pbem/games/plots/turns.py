@@ -49,17 +49,10 @@ def _end_turn(state: State, *, passed: bool = False, progress: bool = False) -> 
     state.passes = state.passes + 1 if passed else 0
     state.idle = 0 if progress else state.idle + 1
     if state.over:
-        why = (
-            "every player passed in a row"
-            if state.passes_left <= 0
-            else f"{state.idle} turns went by with no card played and no deal redeemed"
-        )
-        return [Event(EVERYONE, f"Negotiation has ceased: {why}.", key=True, reveals=True)]
+        return [effects.ending(state)]
     if state.can_only_pass(state.mover):
-        return [
-            _public_event(f"{state.mover} had no move, and passed."),
-            *_end_turn(state, passed=True),
-        ]
+        passed_over = _public_event(f"{state.mover} had no move, and passed.")
+        return [passed_over, *_end_turn(state, passed=True)]
     return []
 
 

@@ -1,9 +1,10 @@
 """What one seat may know, and the check that it is no more."""
 
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, fields
 from random import Random
 
-from pbem.games.plots.state import STANCES, Plan, Proposal, Sheet, Stance, State, Table
+from pbem.games.plots.state import STANCES, Answer, Plan, Proposal, Sheet, Stance, State, Table
 
 
 @dataclass(kw_only=True)
@@ -27,24 +28,16 @@ class View(Table):
         proposals = self.proposals_to(self.deciding) if self.deciding else []
         return next((each for each in proposals if each.proposer not in self.sheet.answers), None)
 
+    def name(self, seat: str) -> str:
+        return f"{seat} (you)" if seat == self.seat else seat
+
 
 def view_of(state: State, seat: str | None) -> View:
     own = state.sheets.get(seat or "", Sheet())
+    public = {each.name: copy(getattr(state, each.name)) for each in fields(Table)}
+    public["conduct"] = {who: dict(towards) for who, towards in state.conduct.items()}
     return View(
-        order=state.order,
-        hands=dict(state.hands),
-        scores=dict(state.scores),
-        conduct={who: dict(towards) for who, towards in state.conduct.items()},
-        deals=list(state.deals),
-        proposal=state.proposal,
-        turns=state.turns,
-        passes=state.passes,
-        idle=state.idle,
-        break_ties=state.break_ties,
-        together=state.together,
-        proposals=list(state.proposals),
-        awaited=list(state.awaited),
-        dealt=dict(state.dealt),
+        **public,
         seat=seat,
         sealed={deal: tops[seat] for deal, tops in state.tops.items() if seat and seat in tops},
         offered=state.offer_of(seat),
@@ -67,14 +60,11 @@ def redraw(state: State, seat: str | None, rng: Random) -> None:
 
 
 def _random_sheet(table: Table, seat: str, rng: Random) -> Sheet:
-    """One that is complete if theirs is, and otherwise lacks any of its parts."""
+    """Makes a sheet that is complete if theirs is, and otherwise lacks some of its parts."""
     sheet = Sheet()
     for proposal in table.proposals_to(seat):
-        agrees = rng.random() < 0.5
-        stance = rng.choice(STANCES)
-        sheet.answers[proposal.proposer] = (
-            ("ACCEPT" if proposal.kind == "REDEEM" else stance) if agrees else "DECLINE"
-        )
+        yes: Answer = "ACCEPT" if proposal.kind == "REDEEM" else rng.choice(STANCES)
+        sheet.answers[proposal.proposer] = yes if rng.random() < 0.5 else "DECLINE"
     rides = [Plan("RIDE", deal.id, rng.choice(deal.sides)) for deal in table.ridable_by(seat)]
     deals = [Plan("DEAL", None, other, rng.choice(STANCES)) for other in table.partners_for(seat)]
     sheet.plans = (rng.choice([*rides, *deals, Plan("PASS")]),)
