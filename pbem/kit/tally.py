@@ -1,6 +1,6 @@
 """What seats, tempers and traits were worth over many games."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from math import inf, sqrt
 from statistics import NormalDist
@@ -35,33 +35,22 @@ class Row:
     """The share of games won. A win that n players share counts 1/n for each."""
 
 
-@dataclass
-class _Mean:
-    """A mean over seats. Seats of one game are not independent, so games are the samples."""
+_Samples = Counter[tuple[int, float]]
+"""Counts the games in which so many seats of a group had such a total."""
 
-    games: int = 0
-    seats: int = 0
-    total: float = 0
-    seats_squared: int = 0
-    total_squared: float = 0
-    products: float = 0
 
-    def add(self, values: list[float]) -> None:
-        seats, total = len(values), sum(values)
-        self.games += 1
-        self.seats += seats
-        self.total += total
-        self.seats_squared += seats * seats
-        self.total_squared += total * total
-        self.products += seats * total
+def _estimate(samples: _Samples) -> Estimate:
+    """Gives the mean over seats. Seats of one game are not independent, so games are sampled."""
+    games, seats = samples.total(), _seats(samples)
+    mean = sum(total * times for (_, total), times in samples.items()) / seats
+    if games < 2:
+        return Estimate(mean, inf)
+    residue = sum((total - mean * size) ** 2 * times for (size, total), times in samples.items())
+    return Estimate(mean, _Z95 * sqrt(residue * games / (games - 1)) / seats)
 
-    def estimate(self) -> Estimate:
-        mean = self.total / self.seats
-        if self.games < 2:
-            return Estimate(mean, inf)
-        residue = self.total_squared - 2 * mean * self.products + mean * mean * self.seats_squared
-        variance = max(residue, 0) * self.games / (self.games - 1)
-        return Estimate(mean, _Z95 * sqrt(variance) / self.seats)
+
+def _seats(samples: _Samples) -> int:
+    return sum(size * times for (size, _), times in samples.items())
 
 
 class Tally:
@@ -70,8 +59,8 @@ class Tally:
     def __init__(self) -> None:
         self.games = 0
         self.inputs = 0
-        self._scores: dict[tuple[str, str], _Mean] = defaultdict(_Mean)
-        self._wins: dict[tuple[str, str], _Mean] = defaultdict(_Mean)
+        self._scores: dict[tuple[str, str], _Samples] = defaultdict(Counter)
+        self._wins: dict[tuple[str, str], _Samples] = defaultdict(Counter)
 
     def add(self, played: Playthrough) -> None:
         game, state = played.match.game, played.match.state
@@ -81,8 +70,8 @@ class Tally:
             for group in {"temper": player, "seat": seat, **game.traits(state, seat)}.items():
                 groups[group].append(seat)
         for group, seats in groups.items():
-            self._scores[group].add([float(scores[seat]) for seat in seats])
-            self._wins[group].add([1 / len(winners) if s in winners else 0 for s in seats])
+            self._scores[group][len(seats), float(sum(scores[seat] for seat in seats))] += 1
+            self._wins[group][len(seats), sum(1 / len(winners) for s in seats if s in winners)] += 1
         self.games += 1
         self.inputs += len(played.entries)
 
@@ -91,7 +80,7 @@ class Tally:
         table: dict[str, list[Row]] = defaultdict(list)
         for (trait, value), score in self._scores.items():
             wins = self._wins[trait, value]
-            table[trait].append(Row(value, score.seats, score.estimate(), wins.estimate()))
+            table[trait].append(Row(value, _seats(score), _estimate(score), _estimate(wins)))
         return {trait: sorted(rows, key=_natural) for trait, rows in table.items()}
 
 
