@@ -2,6 +2,7 @@ import gc
 import itertools
 import os
 import shutil
+import sys
 from unittest import mock
 
 import pytest
@@ -29,11 +30,19 @@ def pytest_configure(config):
     sizes.long = config.getoption("long")
     # Otherwise each process that a test starts would compile the whole of pbem again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    # As in the translator's own process: a thread that waits soon sleeps, and does not spin.
+    os.environ |= {"GOMP_SPINCOUNT": "10000", "OPENBLAS_NUM_THREADS": "1"}
     gc.set_threshold(50_000)
 
 
 def pytest_collection_finish():
     gc.freeze()  # modules and tests live to the end, so the collector need not look at them
+
+
+def pytest_sessionfinish():
+    gc.collect()
+    gc.freeze()  # or pytest would go through all that is left ten times more
 
 
 def pytest_runtest_setup(item):
@@ -97,12 +106,15 @@ def new_database_url(request, empty_database, tmp_path):
 
 
 @pytest.fixture
-def open_office(new_database_url):
+def open_office(request, new_database_url):
     offices = []
 
     def open_one(**site):
-        offices.append(Office(new_database_url(), **site))
-        return offices[-1]
+        offices.append(office := Office(new_database_url(), **site))
+        is_patched = "monkeypatch" in request.fixturenames or site.keys() & {"games", "dns"}
+        if office.database.is_sqlite and not is_patched:
+            office.allow_snapshots(site)
+        return office
 
     yield open_one
     for office in offices:

@@ -1,11 +1,15 @@
 """A day's budget that play always gets, whatever strangers and other players send."""
 
+from dataclasses import replace
+
 import pytest
 from sqlmodel import select
 
 from pbem.durations import DAY, HOUR
+from pbem.referee.upkeep import rate_limits
 from pbem.store.models import Member, OutboxItem, Person
 from tests.support.office import SIGNED
+from tests.support.sizes import size
 
 SPAM = [
     "Cheap watches, today only! http://spam.test/watches",
@@ -25,10 +29,17 @@ def spam(office, count, **headers):
     return office.sent - sent
 
 
+@pytest.fixture
+def strangers_allowance(monkeypatch):
+    limit = rate_limits.ALL_UNPROVED
+    monkeypatch.setattr(rate_limits, "ALL_UNPROVED", replace(limit, most=size(15, limit.most)))
+    return rate_limits.ALL_UNPROVED.most
+
+
 @pytest.mark.parametrize("headers", [{}, SIGNED])
-def test_junk_gets_few_answers_and_locks_nobody_out(open_office, headers):
+def test_junk_gets_few_answers_and_locks_nobody_out(open_office, strangers_allowance, headers):
     office = open_office(rate_limits=True)
-    assert spam(office, 320, **headers) == 10
+    assert spam(office, strangers_allowance + 20, **headers) == 10
     answers = [mail.text for mails in office.mailboxes.values() for mail in mails]
     assert not any(word in text for text in answers for word in ("watches", "million", "casinos"))
     assert office.player("Ann").write("NEW plots bots=1").kind == "confirm"
@@ -36,9 +47,11 @@ def test_junk_gets_few_answers_and_locks_nobody_out(open_office, headers):
     assert office.admin("QUEUE").kind == "info"
 
 
-def test_a_flood_of_commands_from_strangers_does_not_lock_out_a_moderator(open_office):
+def test_a_flood_of_commands_from_strangers_does_not_lock_out_a_moderator(
+    open_office, strangers_allowance
+):
     office = open_office(rate_limits=True)
-    for number in range(301):
+    for number in range(strangers_allowance + 1):
         answer = office.player(f"Stranger{number}").write("LIST")
     assert answer is None and office.admin("QUEUE").kind == "info"
 
@@ -65,10 +78,11 @@ def test_strangers_leave_a_reserve_and_their_mail_expires(open_provider):
 
 
 def test_a_flood_at_one_table_leaves_the_others_all_their_mail(open_provider):
-    office = open_provider(send_per_day=450)
+    budget = size(150, 450)
+    office = open_provider(send_per_day=budget)
     flooder, *hearers = office.party("plots", 6)
     party = office.party("plots", 2, names=("Gus", "Hal"))
-    lines = [f"line {number}" for number in range(80)]
+    lines = [f"line {number}" for number in range(size(30, 80))]
     for line in lines:
         flooder.reply(f"SAY {line}")
     mover, partner = party.mover, party.others(party.mover)[0]
@@ -78,7 +92,7 @@ def test_a_flood_at_one_table_leaves_the_others_all_their_mail(open_provider):
     for hearer in hearers:
         said = [mail.text.partition("== Before that")[0] for mail in hearer.mails]
         assert [x[2:] for text in said for x in text.splitlines() if x[:6] == "| line"] == lines
-    assert len(office.accepted) < 300
+    assert len(office.accepted) < budget * 2 / 3
 
 
 def test_a_turn_takes_the_place_of_what_is_held_back_and_says_it_too(open_provider):

@@ -1,17 +1,20 @@
 """Only "no such mailbox" counts against a player. No other refusal or bounce costs a turn."""
 
 import random
+from itertools import product
 
 import pytest
 
 from pbem.durations import DAY, HOUR
 from pbem.health.parts import DELIVERY
+from pbem.mail.refusals import is_no_such_mailbox
 from pbem.referee.tables import deadlines
 from pbem.store import queues
 from tests.support.club import Club
 from tests.support.office import SIGNED
 from tests.support.players import compose
 from tests.support.provider import bounce
+from tests.support.sizes import sample
 
 ABOUT_US = [
     "550 5.4.5 Daily user sending limit exceeded",
@@ -44,8 +47,14 @@ def missed(office):
         return session.connection().exec_driver_sql("SELECT sum(missed) FROM members").scalar()
 
 
-@pytest.mark.parametrize("how", ["after DATA", "as a bounce"])
 @pytest.mark.parametrize("reply", ABOUT_US)
+def test_a_refusal_that_is_about_us_blames_no_mailbox(reply):
+    assert not is_no_such_mailbox(reply)
+
+
+@pytest.mark.parametrize(
+    ("how", "reply"), sample(product(["after DATA", "as a bounce"], ABOUT_US), 6)
+)
 def test_a_refusal_that_is_about_us_costs_no_turn(open_provider, reply, how):
     office = open_provider()
     mover, partner = table(office)

@@ -6,6 +6,7 @@ from sqlmodel import select
 from pbem.store import inbox
 from pbem.store.models import InboxItem
 from tests.support.players import compose
+from tests.support.sizes import size
 
 PADDING = "Buy now.\n" * 2000
 
@@ -32,13 +33,13 @@ def test_an_answered_mail_is_kept_unless_it_is_large(office):
 
 @pytest.mark.sqlite
 def test_spam_does_not_swell_the_database(open_office):
-    def size():
+    def stored():
         with office.database.reading() as session:
             pragma = session.connection().exec_driver_sql
             return pragma("PRAGMA page_count").scalar() * pragma("PRAGMA page_size").scalar()
 
-    office = open_office(rate_limits=True)
-    before, spam = size(), "-- \n" + "Buy now, while stocks last, and save. " * 500
-    for number in range(200):
+    office, count = open_office(rate_limits=True), size(60, 200)
+    before, spam = stored(), "-- \n" + "Buy now, while stocks last, and save. " * 500
+    for number in range(count):
         office.deliver(compose(f"spam{number}@shop.test", f"Hello friend {number}\n{spam}"))
-    assert size() - before < 200 * len(spam) / 10
+    assert stored() - before < count * len(spam) / size(3, 10)  # the few that are answered stay

@@ -8,11 +8,12 @@ from pbem.games.messenger import clues, phrases
 from pbem.games.messenger.favours import all_favours, forbidden_in
 from pbem.games.messenger.tempers import TEMPERS
 from pbem.games.messenger.words import WORDS
-from pbem.kit.conformance import check_all
+from pbem.kit.conformance import check_game
 from pbem.kit.simulation import RANDOM, play_games
 from pbem.kit.tally import Tally
 from studies.intrigue_study import Accuser, FittedRepeater, Guest, Repeater, play, showing
 from tests.support.messenger import FT, GAME, F, P, Talks, setup
+from tests.support.sizes import size
 
 OPTIONS = [
     {"style": "intrigue", "audit": "off", "favours": "on", "edit_scope": "sentence"},
@@ -25,7 +26,9 @@ OPTIONS = [
 
 @pytest.mark.parametrize("options", OPTIONS)
 def test_conformance(options):
-    check_all(GAME, options, seeds=[OPTIONS.index(options)])
+    seed = OPTIONS.index(options)
+    for players in size([GAME.players[-1 - seed % 3]], GAME.players):
+        check_game(GAME, players, options, seed)
 
 
 def test_every_option_is_checked():
@@ -34,10 +37,10 @@ def test_every_option_is_checked():
     }
 
 
-def test_the_bots_clearly_beat_the_random_player_over_a_thousand_games():
+def test_the_bots_clearly_beat_the_random_player():
     for temper in GAME.tempers:
         tally = Tally()
-        for played in play_games(GAME, setup(languages="none"), [temper, RANDOM], 200):
+        for played in play_games(GAME, setup(languages="none"), [temper, RANDOM], size(100, 200)):
             tally.add(played)
         rows = {row.value: row for row in tally.rows()["temper"]}
         assert rows[temper].score.low > rows[RANDOM].score.high
@@ -85,20 +88,24 @@ INTRIGUE = setup(style="intrigue", languages="none")
     ids=str,
 )
 def test_no_trick_beats_the_bots_at_intrigue(trick):
-    shown, usual = (showing(guest, INTRIGUE, 300, "test") for guest in (trick, None))
+    shown, usual = (showing(guest, INTRIGUE, size(60, 300), "test") for guest in (trick, None))
     assert shown.wins.mean <= 0.58
     assert shown.score.mean <= usual.score.mean
 
 
 def test_hints_are_worth_more_than_a_letter():
-    hinting, mute = (showing(Guest(hints=each), INTRIGUE, 300, "test") for each in (True, False))
+    hinting, mute = (
+        showing(Guest(hints=each), INTRIGUE, size(120, 300), "test") for each in (True, False)
+    )
     assert hinting.score.low > mute.score.high
 
 
 def test_bots_bluff_and_sometimes_accuse():
     games = [
         state.round
-        for state, _ in play(Repeater(price=6, second=6), setup(languages="none"), 150, "")
+        for state, _ in play(
+            Repeater(price=6, second=6), setup(languages="none"), size(75, 150), ""
+        )
     ]
     assert 0 < sum(round.ending == "walkover" for round in games) < len(games) / 2
     hostile = phrases._phrases()["say"]["hostile"]

@@ -12,6 +12,7 @@ from pbem.games.messenger import edits, phrases
 from pbem.games.messenger.words import WORDS
 from pbem.kit import Refusal
 from tests.support.messenger import FT, F, P, Talks
+from tests.support.sizes import size
 
 FIFTH = edits.Allowance(Fraction(1, 5))
 DRAFT = "Freedonia will pay four US dollars units lumbers. My winner will accept the safe instead."
@@ -24,7 +25,7 @@ TEXTS = st.lists(
     st.sampled_from([*"ab'’.,!? \n-🌲ⓐé\u0301\u200d木。ß", "Mr", "U.S", "friend", " we "]),
     max_size=30,
 ).map(lambda parts: WORDS[2].normalize("".join(parts)))
-quick = settings(derandomize=True, database=None, deadline=None, max_examples=100)
+quick = settings(derandomize=True, database=None, deadline=None, max_examples=size(30, 100))
 
 
 @pytest.mark.parametrize("edited", SAMPLE_EDITS)

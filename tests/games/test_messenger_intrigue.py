@@ -12,9 +12,10 @@ from pbem.kit.conformance import check_game, lines_of
 from pbem.word_breaks import words_in
 from tests.support.disguises import joined
 from tests.support.messenger import FT, GAME, PT, F, P, Talks, setup
+from tests.support.sizes import size
 
 FAVOURS = {favour.id: favour for favour in all_favours()}
-quick = settings(derandomize=True, database=None, deadline=None, max_examples=100)
+quick = settings(derandomize=True, database=None, deadline=None, max_examples=size(30, 100))
 
 
 def with_favours(*translators, **options):
@@ -31,7 +32,7 @@ def with_favours(*translators, **options):
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(size(1, 3)))
 def test_it_conforms(players, seed):
     options = {"style": "intrigue", "rounds": "2", "edit_scope": "sentence", "languages": "mild"}
     check_game(GAME, players, options, seed)

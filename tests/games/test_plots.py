@@ -10,6 +10,7 @@ from pbem.kit.conformance import check_game
 from pbem.kit.match import Entry
 from pbem.kit.simulation import RANDOM, Playthrough, play_game, settle
 from tests.support.plots import GAME, Table
+from tests.support.sizes import sample
 
 
 def dealt(*order, cards=12):
@@ -226,6 +227,6 @@ def test_the_state_does_not_grow_with_the_game():
     assert len(GAME.codec.dump_json(long.match.state)) < 2500
 
 
-@pytest.mark.parametrize("players", GAME.players)
+@pytest.mark.parametrize("players", sample(GAME.players, 3))
 def test_conformance(players):
     assert check_game(GAME, players, {"cards": "3"}, seed=players).match.over

@@ -13,6 +13,7 @@ from studies import plots_rivals
 from studies.plots_arena import SETTINGS, Setting, play, showing
 from studies.plots_strategies import STRATEGIES, rival
 from tests.support.plots import GAME, Table
+from tests.support.sizes import size
 
 every_temper = pytest.mark.parametrize("temper", GAME.tempers)
 
@@ -117,12 +118,13 @@ def test_the_known_tricks_do_not_pay(name, pace):
 
 
 def test_an_honest_player_is_dealt_with_and_paid():
-    assert showing(rival(STRATEGIES["honest dealer"]), Setting(4, "turns"), 10, "fair").score > 6
+    honest = rival(STRATEGIES["honest dealer"])
+    assert showing(honest, Setting(4, "turns"), size(4, 10), "fair").score > 6
 
 
 @pytest.mark.parametrize("players", [2, 4])
 def test_games_between_bots_are_lively_and_short(players):
-    states = [result.state for result in play(Setting(players, "together"), 15, "lively")]
+    states = [result.state for result in play(Setting(players, "together"), size(5, 15), "lively")]
     assert fmean(fmean(state.scores.values()) for state in states) > 6
     assert fmean(state.turns / players for state in states) < 18
 

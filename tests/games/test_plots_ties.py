@@ -3,6 +3,7 @@
 from pbem.kit.conformance import lines_of
 from studies.plots_arena import Setting, play
 from tests.support.plots import GAME, Table
+from tests.support.sizes import size
 
 
 def cash_in(table, first, second, stances=("COOPERATE", "COOPERATE"), riders=()):
@@ -82,5 +83,6 @@ def test_the_dossier_of_a_stopped_game_names_no_winner():
 
 
 def test_bots_seldom_share_a_win():
-    results = play(Setting(4, "together"), 40, "ties")
-    assert sum(len(GAME.winners(result.state)) > 1 for result in results) <= 8
+    games = size(10, 40)
+    results = play(Setting(4, "together"), games, "ties")
+    assert sum(len(GAME.winners(result.state)) > 1 for result in results) <= games / 5

@@ -10,6 +10,7 @@ from pbem.kit.conformance import ConformanceError, check_game, lines_of
 from pbem.kit.errors import Ambiguous
 from pbem.kit.simulation import settle
 from tests.support.plots import GAME, Table
+from tests.support.sizes import size
 
 
 def table_of_three(cards=12):
@@ -30,9 +31,9 @@ def private_news(table, seat):
     return [event.text for event in table.events if list(event.audience) == [seat]]
 
 
-@pytest.mark.parametrize("players", [2, 3, 4, 6])
+@pytest.mark.parametrize("players", size([2, 3], [2, 3, 4, 6]))
 def test_it_conforms(players):
-    check_game(GAME, players, {"pace": "together", "cards": "4"}, seed=players)
+    check_game(GAME, players, {"pace": "together", "cards": size("2", "4")}, seed=players)
 
 
 def test_ties_are_broken_by_default_only_when_playing_together():

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from pbem.mail.parse.fresh_text import fresh_lines
 from tests.mail.test_read_properties import TYPED
 from tests.support.replies import STYLES, marked, refilled, wrapped
+from tests.support.sizes import size
 from tests.support.turn_mail import CHOICES, DRAFT, SENT, TEXT, mail_of, read, turn_mail
 
 REUSABLE = [*CHOICES, DRAFT, "TELL red: ", "SAY "]
@@ -44,7 +45,7 @@ def test_every_style_gives_what_was_typed_and_nothing_to_report(name):
             assert text_of(fresh_lines(mail), "typed", "marked", "withheld") == typed
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@settings(derandomize=True, database=None, deadline=None, max_examples=size(60, 300))
 @given(
     st.integers(0, TEXT.count("\n") - 1),
     st.integers(1, 30),
@@ -276,7 +277,7 @@ PIECES = [
 ]
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@settings(derandomize=True, database=None, deadline=None, max_examples=size(60, 300))
 @given(st.lists(st.sampled_from(PIECES), max_size=25), st.sampled_from(["", THREAD]))
 def test_a_secret_never_comes_out_whatever_stands_above_its_quote(pieces, headers):
     for quote in (QUOTE, marked(TEXT), TEXT):

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from benchmarks.fuzz_reader import FRAGMENTS, check
 from tests.support.replies import STYLES, marked, refilled, wrapped
+from tests.support.sizes import size
 from tests.support.turn_mail import DRAFT, TEXT, mail_of, read, turn_mail, typed_in
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=120)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=size(30, 120))
 ORIGINAL = turn_mail()
 TYPED = [
     "",

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from pbem.mail.message import Attachment, OutgoingMail
 from pbem.mail.writer import write_mail
+from tests.support.sizes import size
 
 MAIL = OutgoingMail(
     sender="games@games.test",
@@ -18,7 +19,7 @@ MAIL = OutgoingMail(
     date=1_800_000_000,
     text="Red offers a deal.\nDEAL blue COOPERATE\n",
 )
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=120)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=size(30, 120))
 TRAPS = [
     "\r\n",
     "\n",

@@ -6,11 +6,13 @@ from random import Random
 import pytest
 
 from tests.support.players import any_choice
+from tests.support.snapshots import set_up_once
 
 WITH_THE_MODERATOR = ("Mod", "Bo", "Cy")
 
 
 @pytest.fixture
+@set_up_once
 def talks(office):
     """An insult, an edit of the answer, and then a harmless offer."""
     party = office.party("messenger", 3, "languages=none")

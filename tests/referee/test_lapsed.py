@@ -13,6 +13,7 @@ from pbem.store.database import default_url
 from pbem.wiring.backup import write_backup
 from tests.support.office import SIGNED, Office
 from tests.support.players import SERVER, compose
+from tests.support.snapshots import set_up_once
 
 LAPSED = "can no longer be answered"
 SIGNED = SIGNED | {"Date": None}
@@ -20,6 +21,7 @@ NO_THREAD = {"In-Reply-To": None, "References": None}
 
 
 @pytest.fixture
+@set_up_once
 def pruned(office):
     """Ann, who has the move at her only table; a mail from an earlier one; her opponent."""
     first = office.party(options="cards=1")

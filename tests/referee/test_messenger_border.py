@@ -6,6 +6,7 @@ import pytest
 
 from pbem.durations import DAY, HOUR
 from pbem.store import translations
+from tests.support.snapshots import set_up_once
 
 
 def test_nobody_learns_that_a_quiet_translator_changed_nothing(office):
@@ -51,6 +52,7 @@ def test_the_host_is_offered_intrigue_with_one_tap(office):
     assert "style=intrigue" in office.player("Cy").command("NEW messenger bots=1")
 
 
+@set_up_once
 def guessing(office):
     """The one who is to answer an offer, and the other."""
     party = office.party("messenger", 2, "languages=none style=intrigue")

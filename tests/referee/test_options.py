@@ -6,12 +6,14 @@ import pytest
 
 from pbem.durations import DAY
 from tests.support.buttons import tap
+from tests.support.snapshots import set_up_once
 
 GUESTS = "WITH bo@players.test, cy@players.test, di@players.test"
 TOGETHER = "Everyone plays at once"
 
 
 @pytest.fixture
+@set_up_once
 def table(office):
     """Ann hosts, Bo has joined, and Cy and Di are invited."""
     ann, bo, cy, di = (office.player(name) for name in ("Ann", "Bo", "Cy", "Di"))

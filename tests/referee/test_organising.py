@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from pbem.durations import DAY
-from tests.support.club import Club, Member, standings_in
+from tests.support.club import Club, Member, club_in_the_heats, standings_in
 from tests.support.office import SIGNED
 from tests.support.players import Party, any_choice
 
@@ -197,7 +197,7 @@ def test_before_the_start(office):
 
 
 def test_the_organiser_sees_who_is_awaited_and_no_secret(office):
-    club = Club(office, 4, options="heats=1 cards=3").join()
+    club = club_in_the_heats(office, 4, options="heats=1 cards=3")
     quick, *slow = club.guests
     quick.reply(f"DEAL {slow[0].seat} DISSENT\nTELL {slow[0].seat} a secret", quick.turns[0])
     seen = club.order("Who is holding things up?")
@@ -208,7 +208,7 @@ def test_the_organiser_sees_who_is_awaited_and_no_secret(office):
 
 
 def test_a_nudge_reminds_of_each_table(office):
-    club = Club(office, 4).join()
+    club = club_in_the_heats(office, 4)
     assert "You have sent 8 reminders" in club.order("Remind everyone please")
     for guest in club.guests:
         assert {m.table for m in guest.mails if m.kind == "reminder"} == {"cup-1", "cup-2"}
@@ -217,7 +217,7 @@ def test_a_nudge_reminds_of_each_table(office):
 
 
 def test_an_extension_of_one_table_or_all(office):
-    club = Club(office, 4).join()
+    club = club_in_the_heats(office, 4)
     assert club.organiser.reply("EXTEND cup-1 2d", club.answer).kind == "info"
     assert "cup-1 and cup-2" in club.order("Give everyone 2 more days")
     office.advance(6 * DAY)
@@ -225,7 +225,7 @@ def test_an_extension_of_one_table_or_all(office):
 
 
 def test_an_organiser_who_plays_cannot_rule_on_their_own_table(office):
-    club = Club(office, 8, options="heats=1", plays=True).join()
+    club = club_in_the_heats(office, 8, options="heats=1", plays=True)
     ((own, turn),) = club.organiser.tables.items()
     other = next(name for name in club.seating if name != own)
     for command in ("PAUSE", "EXTEND 2d", "CLOSE"):
@@ -241,7 +241,7 @@ def test_an_organiser_who_plays_cannot_rule_on_their_own_table(office):
 
 @pytest.mark.parametrize("has_resigned", [False, True])
 def test_a_substitute_takes_the_seats_on_joining(office, has_resigned):
-    club, zed = Club(office, 4, options="cards=3").join(), Member(office, "Zed")
+    club, zed = club_in_the_heats(office, 4, options="cards=1"), Member(office, "Zed")
     old, *others = club.guests
     seats = {name: mail.state["seat"] for name, mail in old.tables.items()}
     if has_resigned:
@@ -258,7 +258,7 @@ def test_a_substitute_takes_the_seats_on_joining(office, has_resigned):
 
 
 def test_a_player_is_replaced_by_bots(office):
-    club = Club(office, 4).join()
+    club = club_in_the_heats(office, 4)
     old = club.guests[0]
     club.order(f"REPLACE {old.address} WITH bot")
     assert "taken you out of the tournament" in old.desk
@@ -268,7 +268,7 @@ def test_a_player_is_replaced_by_bots(office):
 
 
 def test_calling_it_off_needs_proof_and_ends_every_game(office):
-    club = Club(office, 4).join()
+    club = club_in_the_heats(office, 4)
     assert "Only the tournament's organiser" in club.guests[0].command("STATUS cup\nCLOSE")
     asked = club.organiser.reply("Cancel the tournament")
     assert asked.kind == "confirm"
@@ -280,7 +280,7 @@ def test_calling_it_off_needs_proof_and_ends_every_game(office):
 
 
 def test_the_operator_can_call_it_off(office):
-    club = Club(office, 4).join()
+    club = club_in_the_heats(office, 4)
     assert "Done" in office.referee.administer("ADMIN TERMINATE cup")
     office.run()
     assert all("a moderator has decided so" in each.desk for each in (club.organiser, *club.guests))
@@ -325,7 +325,7 @@ def test_a_pause_ends_when_the_host_stops_watching(office):
 
 
 def test_a_finalist_is_replaced_by_one_who_was_knocked_out(office):
-    club = Club(office, 5, options="cards=1 size=3 heats=1").join()
+    club = club_in_the_heats(office, 5, options="cards=1 size=3 heats=1")
     club.play_heats(Random(1))
     finalists = list(club.seating["cup-final"].values())
     reserve = next(guest for guest in club.guests if guest not in finalists)
@@ -337,7 +337,7 @@ def test_a_finalist_is_replaced_by_one_who_was_knocked_out(office):
 
 
 def test_questions_say_what_a_command_does_to_the_whole_tournament(office):
-    club = Club(office, 4).join()
+    club = club_in_the_heats(office, 4)
     player = club.guests[0]
     for typed in ("I resign this game", "RESIGN"):
         assert "leaves the whole tournament" in player.reply(typed, player.tables["cup-1"])
@@ -353,7 +353,7 @@ def test_lines_that_a_confirmation_leaves_out_are_mentioned(office):
 
 
 def test_a_substitute_for_the_heats_cannot_come_late_and_take_a_place_in_the_final(office):
-    club, zed = Club(office, 4).join(), Member(office, "Zed")
+    club, zed = club_in_the_heats(office, 4), Member(office, "Zed")
     club.order(f"REPLACE {club.guests[0].address} WITH {zed.address}")
     club.play_heats(Random(1))
     answer = zed.reply("JOIN", zed.invitation)
@@ -362,7 +362,7 @@ def test_a_substitute_for_the_heats_cannot_come_late_and_take_a_place_in_the_fin
 
 
 def test_a_moderators_substitute_has_a_place_in_the_tournament(office):
-    club, zed = Club(office, 4, plays=True).join(), Member(office, "Zed")
+    club, zed = club_in_the_heats(office, 4, plays=True), Member(office, "Zed")
     club.play_heats(Random(1))
     old, *others = club.players[::-1]
     zed.command("SET JSON on")
@@ -375,7 +375,7 @@ def test_a_moderators_substitute_has_a_place_in_the_tournament(office):
 
 
 def test_a_moderators_bot_takes_the_whole_place(office):
-    club = Club(office, 4, options="cards=3").join()
+    club = club_in_the_heats(office, 4, options="cards=3")
     old = club.guests[0]
     office.admin(f"REPLACE cup-1 {old.tables['cup-1'].state['seat']} bot")
     assert "A moderator has taken you out" in old.desk
@@ -384,7 +384,7 @@ def test_a_moderators_bot_takes_the_whole_place(office):
 
 @pytest.mark.parametrize("command", ["UNSUBSCRIBE", "FORGET ME"])
 def test_the_organiser_hears_of_every_dropout(office, command):
-    club = Club(office, 4, options="cards=3").join()
+    club = club_in_the_heats(office, 4, options="cards=3")
     club.guests[0].command(command)
     assert "has left. Bots have the seats" in club.organiser.desk
     assert (club.guests[0].address in club.organiser.desk) == (command == "UNSUBSCRIBE")

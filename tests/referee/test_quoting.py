@@ -1,5 +1,6 @@
 """Our own mail, sent back in the style of every mail program, does nothing."""
 
+import shutil
 from itertools import cycle
 
 import pytest
@@ -11,6 +12,8 @@ from pbem.referee.commands.catalogue import catalogue
 from pbem.store.models import LogEntry, StoredEvent
 from tests.support.office import Office
 from tests.support.replies import STYLES
+from tests.support.sizes import sample, size
+from tests.support.snapshots import set_up_once
 
 
 def gather(office):
@@ -58,9 +61,8 @@ def gather(office):
 
 
 @pytest.fixture(scope="module")
-def scene(tmp_path_factory):
-    url = f"sqlite:///{tmp_path_factory.mktemp('quoting') / 'site.sqlite3'}"
-    office = Office(url)
+def scene(empty_database, tmp_path_factory):
+    office = Office(f"sqlite:///{shutil.copy(empty_database, tmp_path_factory.mktemp('quoting'))}")
     return office, gather(office)
 
 
@@ -87,7 +89,8 @@ def test_no_line_that_we_print_is_a_command(scene):
 def test_a_quote_plays_nothing(scene, style):
     office, mails = scene
     before = happenings(office)
-    for name, (reader, mail) in mails.items():
+    stride = size(6, 1)  # between them, the styles still quote every kind of mail
+    for name, (reader, mail) in [*mails.items()][[*STYLES].index(style) % stride :: stride]:
         answer = reader.send(STYLES[style](mail.message, "Hmm", reader.address))
         assert answer.kind == "error" and "I found no command in" in answer, (name, answer)
     assert happenings(office) == before
@@ -96,7 +99,8 @@ def test_a_quote_plays_nothing(scene, style):
 @pytest.mark.parametrize("style", STYLES)
 def test_talk_above_a_quote_relays_only_itself(scene, style):
     office, mails = scene
-    for name in ("turn", "proposal", "draft"):
+    stride = size(3, 1)
+    for name in ("turn", "proposal", "draft")[[*STYLES].index(style) % stride :: stride]:
         reader, mail = mails[name]
         typed = "ASIDE" if name == "draft" else "SAY"
         moves, events = happenings(office)
@@ -111,13 +115,19 @@ def test_talk_above_a_quote_relays_only_itself(scene, style):
         assert {text for text in said if "good day" in text} == {"good day to you"}
 
 
-@pytest.mark.parametrize("style", STYLES)
-def test_a_plain_reply_to_talk_relays_none_of_the_exchange(office, style):
+@set_up_once
+def whispering(office):
     party = office.party(count=3)
     ann, bo = party.mover, party.others(party.mover)[0]
     bo.reply(f"TELL {ann.seat} ok")
+    return ann, bo
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_a_plain_reply_to_talk_relays_none_of_the_exchange(office, style):
+    ann, bo = whispering(office)
     lines = ["Why?", "Because the others are up to something.\nI saw it.", "ok", "Fine by me", "Ok"]
-    for words, (speaker, hearer) in zip(lines, cycle([(ann, bo), (bo, ann)])):
+    for words, (speaker, hearer) in zip(lines[: size(3, 5)], cycle([(ann, bo), (bo, ann)])):
         reply = STYLES[style](speaker.last.message, words, speaker.address)
         assert speaker.send(reply) is None
         with office.database.reading() as session:
@@ -126,7 +136,7 @@ def test_a_plain_reply_to_talk_relays_none_of_the_exchange(office, style):
         assert hearer.last.headers["X-PBEM-Talk"]
 
 
-@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("style", sample(STYLES, 9))
 def test_a_copied_command_or_draft_is_meant(office, style):
     party = office.party("messenger", 3, "languages=none")
     words = "We will pay three dollars for each load of your fine wood. That is our last word."

@@ -4,6 +4,7 @@ import pytest
 
 from pbem.referee.tables.departures import SEAT_HELD
 from tests.support.players import Party
+from tests.support.snapshots import set_up_once
 
 
 def passing(state):
@@ -110,6 +111,7 @@ def test_a_game_of_messenger_that_a_moderator_ended_shows_every_card_and_word(of
 
 
 @pytest.fixture
+@set_up_once
 def finished(office):
     party = office.party(count=3)
     party.play_out(passing)

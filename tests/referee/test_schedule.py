@@ -9,7 +9,9 @@ import pytest
 from pbem.kit.registry import installed_games
 from pbem.referee.tournaments.ranking import points_for
 from pbem.referee.tournaments.schedule import draw, table_sizes
+from tests.support.sizes import size
 
+LARGEST = size([], [(33, 3, 0), (64, 6, 0)])
 PLOTS, MESSENGER = (installed_games()[name] for name in ("plots", "messenger"))
 
 
@@ -36,7 +38,7 @@ def test_tables_are_as_even_as_the_game_allows(players, size, allowed, sizes):
 
 @pytest.mark.parametrize(
     ("players", "heats", "fewest"),
-    [(4, 2, 6), (8, 2, 4), (9, 2, 0), (12, 2, 3), (16, 2, 0), (16, 3, 0), (33, 3, 0), (64, 6, 0)],
+    [(4, 2, 6), (8, 2, 4), (9, 2, 0), (12, 2, 3), (16, 2, 0), (16, 3, 0), *LARGEST],
 )
 @pytest.mark.parametrize("game", [PLOTS, MESSENGER], ids=lambda game: game.name)
 def test_as_few_meet_twice_as_can_be(game, players, heats, fewest):

@@ -9,6 +9,7 @@ import pytest
 from pbem.durations import DAY, HOUR
 from pbem.kit.record import verify_record
 from tests.support.players import any_choice
+from tests.support.snapshots import set_up_once
 
 OPTIONS = "pace=together deadline=2d grace=1h"
 
@@ -19,9 +20,10 @@ def party(office):
 
 
 @pytest.fixture
-def courted(party):
+@set_up_once
+def courted(office):
     """Round 2 is open, in which Ann has a deal from Bo and one from Cy to answer."""
-    ann, bo, cy = party
+    ann, bo, cy = party = office.party("plots", 3, OPTIONS)
     ann.reply("PASS")
     bo.reply(f"DEAL {ann.seat} COOPERATE")
     cy.reply(f"DEAL {ann.seat} DISSENT")
@@ -273,9 +275,10 @@ def test_doubtful_words_seal_nothing(courted, words):
 
 
 @pytest.fixture
-def pressed(party):
+@set_up_once
+def pressed(office):
     """Bo is asked to redeem #1 with Ann, and to raise #2 with Cy."""
-    ann, bo, cy = party
+    ann, bo, cy = party = office.party("plots", 3, OPTIONS)
     for player, words in [
         (ann, "deal with Bo and cooperate"),
         (bo, "pass"),

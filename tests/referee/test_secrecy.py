@@ -3,8 +3,6 @@
 import copy
 import random
 import re
-import sqlite3
-from contextlib import closing
 
 import pytest
 from sqlmodel import select
@@ -12,8 +10,11 @@ from sqlmodel import select
 from pbem.durations import HOUR, MINUTE
 from pbem.referee.tokens import TOKEN
 from pbem.store.models import Table
-from tests.support.office import Office
 from tests.support.players import any_choice
+from tests.support.sizes import size
+from tests.support.snapshots import Snapshot
+
+pytestmark = pytest.mark.sqlite  # a twin is a copy of the file
 
 SEAL = re.compile(r"[a-z2-7]{4}(-[a-z2-7]{4}){3}")
 
@@ -28,16 +29,11 @@ def contents(mail):
 class Twin:
     """A copy of an office, in which the secrets are different."""
 
-    def __init__(self, office, path):
-        self.original, self.path = office, path
-        self.office = Office(f"sqlite:///{path}")
+    def __init__(self, original, office):
+        self.original, self.office = original, office
 
     def copy(self):
-        source = sqlite3.connect(self.original.database.url.database)
-        with closing(source), closing(sqlite3.connect(self.path)) as target:
-            source.backup(target)
-        self.office.now = self.original.now
-        self.office.mailboxes.update({a: list(m) for a, m in self.original.mailboxes.items()})
+        Snapshot(self.original).restore(self.office)
 
     def redraw(self, seat, rng):
         self.copy()
@@ -61,12 +57,12 @@ class Twin:
         *(("messenger", n, "") for n in (2, 3, 4)),
     ],
 )
-def test_a_seats_mail_does_not_depend_on_others_secrets(tmp_path, game, count, options):
-    office = Office(f"sqlite:///{tmp_path / 'site.sqlite3'}")
+def test_a_seats_mail_does_not_depend_on_others_secrets(open_office, game, count, options):
+    office = open_office()
     party = office.party(game, count, options)
-    twin, rng = Twin(office, tmp_path / "twin.sqlite3"), random.Random(count)
+    twin, rng = Twin(office, open_office()), random.Random(count)
     choose, redrawn = any_choice(rng), 0
-    for step in range(12 if game == "plots" else 6):
+    for step in range(size(4, 12) if game == "plots" else size(2, 6)):
         for player in party:
             redrawn += twin.redraw(player.seat, rng)
             asked = rng.choice(
@@ -97,8 +93,10 @@ def test_a_seats_mail_does_not_depend_on_others_secrets(tmp_path, game, count, o
 
 @pytest.mark.parametrize("settings", ["SET JSON on", "SET JSON off"])
 @pytest.mark.parametrize("game", ["plots", "messenger"])
-def test_a_third_players_mail_is_the_same_whether_or_not_two_others_talk(tmp_path, game, settings):
-    office = Office(f"sqlite:///{tmp_path / 'site.sqlite3'}")
+def test_a_third_players_mail_is_the_same_whether_or_not_two_others_talk(
+    open_office, game, settings
+):
+    office = open_office()
     party = office.party(game, 4)
     ann, bo, third, friend = party
     if game == "messenger":  # compatriots
@@ -107,7 +105,7 @@ def test_a_third_players_mail_is_the_same_whether_or_not_two_others_talk(tmp_pat
     move = "PASS" if game == "plots" else "OFFER 3 A fair price"
     for player in party:
         player.reply(settings)
-    twin = Twin(office, tmp_path / "twin.sqlite3")
+    twin = Twin(office, open_office())
     twin.copy()
     before = len(third.mails)
 

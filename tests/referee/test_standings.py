@@ -6,8 +6,9 @@ import pytest
 from sqlalchemy import event, insert
 
 from pbem.store.models import Person, Standing
+from tests.support.sizes import size
 
-RATED = 10_000
+RATED = size(500, 10_000)
 
 
 @pytest.fixture

@@ -4,8 +4,11 @@ import pytest
 
 from tests.support.gallery import gallery
 from tests.support.players import SERVER, compose
+from tests.support.sizes import size
+from tests.support.snapshots import set_up_once
 
 NO_COMMAND = "I found no command"
+PREFIXES = ["", "Re: ", "AW: ", "SV: ", "Vastaus viestiin: "]
 
 
 def subject(mail):
@@ -13,6 +16,7 @@ def subject(mail):
 
 
 @pytest.fixture
+@set_up_once
 def mails(office):
     stranger, moderator = office.player("Newt"), office.player("Mod")
     away_from_tables = {
@@ -49,14 +53,17 @@ def test_a_refusal_is_not_taken_for_the_help_that_came_with_it(office):
     assert subject(mover.reply("HELP\nREDEEM 9")).startswith("Not carried out: ")
 
 
-@pytest.mark.parametrize("prefix", ["Re: ", "AW: ", "SV: ", "Vastaus viestiin: ", ""])
-def test_no_subject_of_ours_is_a_command(office, mails, prefix):
+@pytest.mark.parametrize("shift", range(size(1, len(PREFIXES))))
+def test_no_subject_of_ours_is_a_command(office, mails, shift):
     """In a mail with nothing else to mark it as a reply, from a newcomer and from a player."""
     party = office.party("plots", 2)
     mover = party.mover
     subjects = {subject(mail) for mail in mails.values()} | {"Plots at friday"}  # as in release 1
     for number, ours in enumerate(sorted(subjects)):
-        newcomer = office.player(f"Guest{number}")
+        newcomer, prefix = (
+            office.player(f"Guest{number}"),
+            PREFIXES[(number + shift) % len(PREFIXES)],
+        )
         assert NO_COMMAND in newcomer.write("", prefix + ours), ours
         assert NO_COMMAND in mover.write("", prefix + ours, To=mover.last.reply_to), ours
 

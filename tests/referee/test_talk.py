@@ -7,8 +7,10 @@ import pytest
 
 from pbem.durations import HOUR, MINUTE
 from tests.support.players import compose
+from tests.support.snapshots import set_up_once
 
 
+@set_up_once
 def table(office, players=4, game="plots", options=""):
     """People as they are by default, with no state.json. The one who is to move comes first."""
     names = ("Ann", "Bob", "Cara", "Dev", "Edda", "Finn")
@@ -27,6 +29,7 @@ def thread(mail):
     return mail.headers["References"].split()[0]
 
 
+@set_up_once
 def whispering(office):
     """The mover, and a player who has just been whispered to by a third."""
     mover, speaker, hearer, other = table(office)

@@ -3,21 +3,22 @@
 import hmac
 import re
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, product
 from random import Random
 
 import pytest
 
 from pbem.durations import DAY
 from pbem.kit.match import commitment
-from tests.support.club import Club, Member, standings_in
+from tests.support.club import Club, Member, club_in_the_heats, standings_in
 from tests.support.players import bounce
+from tests.support.sizes import size
 
 MESSENGER = "languages=none max_offers=2"
 
 
 def test_sixteen_meet_nobody_twice_and_change_country_and_role(office):
-    club = Club(office, 16, "messenger", MESSENGER).join()
+    club = club_in_the_heats(office, 16, "messenger", MESSENGER)
     tables = club.seating.values()
     met = Counter(frozenset(pair) for table in tables for pair in combinations(table.values(), 2))
     assert len(tables) == 8
@@ -29,7 +30,7 @@ def test_sixteen_meet_nobody_twice_and_change_country_and_role(office):
 
 
 def test_each_gets_one_invitation_the_standings_and_the_champion(office):
-    club = Club(office, 6, options="cards=3", plays=True).join()
+    club = club_in_the_heats(office, 6, options=f"cards={size(2, 3)}", plays=True)
     assert all(mail.state["view"]["together"] for mail in club.organiser.tables.values())
     closing = club.play_out(Random(1))
     for guest in club.guests:
@@ -49,7 +50,7 @@ def test_each_gets_one_invitation_the_standings_and_the_champion(office):
 
 
 def test_points_go_by_placing(office):
-    club = Club(office, 7, options="cards=3 heats=1 ties=share").join()
+    club = club_in_the_heats(office, 7, options="cards=3 heats=1 ties=share")
     club.play_heats(Random(2))
     expected = {}
     for name in ("cup-1", "cup-2"):
@@ -68,7 +69,7 @@ def test_points_go_by_placing(office):
 
 
 def test_the_luck_of_each_table_follows_from_the_seed_of_the_invitation(office):
-    club = Club(office, 4, options="cards=1 heats=1").join()
+    club = club_in_the_heats(office, 4, options="cards=1 heats=1")
     seed = re.search(r"seed of the tournament was (\w+)", club.play_out(Random(0)).text)[1]
     player = club.guests[0]
     assert commitment(seed) in player.invitation
@@ -99,10 +100,9 @@ def drive(club, rng):
     raise AssertionError("the tournament does not end")
 
 
-@pytest.mark.parametrize("game", ["plots", "messenger"])
 @pytest.mark.parametrize(
-    "players",
-    [n if n in (4, 5, 9) else pytest.param(n, marks=pytest.mark.real) for n in range(4, 34)],
+    ("game", "players"),
+    size([("plots", 9), ("messenger", 5)], [*product(["plots", "messenger"], range(4, 34))]),
 )
 def test_every_size_reaches_a_champion(office, game, players):
     club = Club(office, players, game, "cards=1" if game == "plots" else MESSENGER)
@@ -116,7 +116,7 @@ def test_every_size_reaches_a_champion(office, game, players):
 
 
 def test_it_ends_even_if_nobody_ever_moves(office):
-    club = Club(office, 5).join()
+    club = club_in_the_heats(office, 5)
     for _ in range(12):
         office.advance(4 * DAY)
     assert "The champion of cup is" in club.closing
@@ -124,7 +124,7 @@ def test_it_ends_even_if_nobody_ever_moves(office):
 
 
 def test_resigning_at_a_finished_table_leaves_the_others_and_the_final(office):
-    club, rng = Club(office, 4).join(), Random(3)
+    club, rng = club_in_the_heats(office, 4), Random(3)
     while club.play_on(rng, only="cup-1".__eq__):
         pass
     leaver, *others = club.guests
@@ -140,7 +140,7 @@ def test_resigning_at_a_finished_table_leaves_the_others_and_the_final(office):
 
 
 def test_the_last_one_left_is_champion_without_a_final(office):
-    club = Club(office, 4).join()
+    club = club_in_the_heats(office, 4)
     for guest in club.guests[1:]:
         guest.reply("CONFIRM", guest.reply("RESIGN", guest.desk))
     while club.play_on(Random(0), club.guests[:1]):
@@ -150,7 +150,7 @@ def test_the_last_one_left_is_champion_without_a_final(office):
 
 
 def test_a_game_that_a_moderator_ends_is_a_tie(office):
-    club = Club(office, 4, options="heats=1").join()
+    club = club_in_the_heats(office, 4, options="heats=1")
     office.admin("TERMINATE cup-1")
     assert {row[-3] for row in standings_in(club.organiser.last)} == {"2.5"}
     office.admin("TERMINATE cup-final")
@@ -203,7 +203,7 @@ def test_an_invitation_is_answered_by_name_or_after_a_mistake(office):
 
 
 def test_forget_me_leaves_no_name_in_the_standings(office):
-    club = Club(office, 4).join()
+    club = club_in_the_heats(office, 4)
     gone = club.guests[0]
     gone.command("FORGET ME")
     assert gone.name not in club.order("STANDINGS cup")
@@ -213,7 +213,7 @@ def test_forget_me_leaves_no_name_in_the_standings(office):
 
 
 def test_its_mail_can_be_answered_for_as_long_as_it_lasts(office):
-    club = Club(office, 4, options="deadline=off").join()
+    club = club_in_the_heats(office, 4, options="deadline=off")
     office.advance(60 * DAY)
     office.referee.prune()
     assert "The heats are under way" in club.organiser.reply("STATUS", club.answer)

@@ -1,6 +1,7 @@
 """A club that plays a tournament, each member knowing only their own mail."""
 
 from tests.support.players import Player, any_choice
+from tests.support.snapshots import set_up_once
 
 
 class Member(Player):
@@ -86,6 +87,12 @@ class Club:
         while self.play_on(rng):
             pass
         return self.closing
+
+
+@set_up_once
+def club_in_the_heats(office, players, *arguments, **named):
+    """All its guests have joined."""
+    return Club(office, players, *arguments, **named).join()
 
 
 def standings_in(mail):

@@ -5,6 +5,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import formatdate
 
+from sqlalchemy import event
+
 from pbem.daemon.receive.intake import Intake
 from pbem.health.parts import Health
 from pbem.kit import Facilities
@@ -17,6 +19,7 @@ from pbem.store import outbox, translations
 from pbem.store.database import Database
 from pbem.store.schema import migrate
 from tests.support.players import SERVER, Mail, Player, seat_party
+from tests.support.snapshots import set_up_once
 
 MONDAY = datetime(2027, 1, 4, 9, tzinfo=UTC).timestamp()
 RECEIVER = "mx.games.test"
@@ -33,6 +36,9 @@ def garble(text, path):
 
 
 class Office:
+    blank_settings = None
+    """What it was opened with, until something happens at it. See `set_up_once`."""
+
     def __init__(self, url, languages=("de", "fr", "zh", "ja"), dns=None, **site):
         self.now = MONDAY
         self.translating = True
@@ -47,13 +53,20 @@ class Office:
 
     def reopen(self, **changes):
         """As after a restart, with these settings changed."""
-        self.site = replace(self.site, **changes)
+        self.site, self.blank_settings = replace(self.site, **changes), None
         self.referee = Referee(self.database, self.site)
         self.intake = Intake(self.referee, self.verifier, Health())
+
+    def allow_snapshots(self, settings):
+        self.blank_settings = repr(settings)
+        event.listen(
+            self.database.engine, "commit", lambda _: setattr(self, "blank_settings", None)
+        )
 
     def player(self, name):
         return Player(self, name)
 
+    @set_up_once
     def party(self, game="plots", count=2, options="", **names):
         return seat_party(self, game, count, options, **names)
 

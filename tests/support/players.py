@@ -45,6 +45,9 @@ class Mail:
     def state(self):
         return json.loads(self.part(name="state.json") or "null")
 
+    def __deepcopy__(self, _):
+        return self  # it never changes
+
     def __contains__(self, words):
         return words in self.text
 

@@ -5,3 +5,10 @@ long = False
 
 def size(quick, full):
     return full if long else quick
+
+
+def sample(cases, quick):
+    """That many of the cases, evenly spread, or all of them."""
+    cases = list(cases)
+    count = min(size(quick, len(cases)), len(cases))
+    return [cases[number * len(cases) // count] for number in range(count)]

@@ -13,6 +13,7 @@ from pbem.translate.installed import InstalledModels
 from pbem.translate.request import Request, TranslationError
 from pbem.translate.tuning import Tuning
 from tests.support.disguises import disguised
+from tests.support.sizes import size
 from tests.support.tiny_models import build_package, heard, install_tiny_models
 
 GERMAN = ("en", "de", "en")
@@ -129,7 +130,7 @@ def parrot(tmp_path_factory):
     return Engine(InstalledModels(folder), 100, OURS)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@settings(derandomize=True, database=None, deadline=None, max_examples=size(20, 60))
 @given(disguised(["i", "am", "selfish", "so", "accept", "four"]))
 def test_no_joining_spacing_or_case_gets_a_sentence_across(parrot, typed):
     [[output]] = run(parrot, (typed, ("en", "de")))
@@ -162,7 +163,7 @@ def test_a_model_that_never_stops_is_cut_short(tmp_path):
     assert once(tmp_path, "Hello there.")[-1] == "ee…"
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@settings(derandomize=True, database=None, deadline=None, max_examples=size(20, 60))
 @given(st.text(st.characters() | st.sampled_from("ab .\n。"), max_size=60))
 def test_any_text_gives_some_printable_text(engine, typed):
     [texts] = run(engine, (typed, ("en", "zh", "en")))
