@@ -12,9 +12,9 @@ from tests.support.players import Mail, compose
 from tests.support.servers import HOST
 
 
-def photos(size, width=76):
+def photos(size):
     picture = "Content-Type: image/jpeg\nContent-Transfer-Encoding: base64\n\n"
-    lines = ("A" * width + "\n") * (size // (width + 2))
+    lines = ("A" * 76 + "\n") * (size // 78)
     return "multipart/mixed; boundary=b", f"--b\n\nSTATUS\n--b\n{picture}{lines}--b--"
 
 
@@ -38,8 +38,7 @@ MAILS = {
     "100,000 commands": lambda: ("text/plain", "STATUS\n" * 100_000),
     "9,000 commands, which is few enough to be read": lambda: ("text/plain", "STATUS\n" * 9000),
     "480 lines of 150 command words": lambda: command_words(480, 150),
-    "34 MB of very short lines, which is put off": lambda: ("text/plain", "x\n" * 11_300_000),
-    "34 MB of lines just long enough to be taken": lambda: photos(34_000_000, width=44),
+    "34 MB of very short lines": lambda: ("text/plain", "x\n" * 11_300_000),
     "60 MB, which is refused": lambda: photos(60_000_000),
     "34 MB, which is small enough to be read": lambda: photos(34_000_000),
 }
@@ -58,11 +57,8 @@ def wire(port, game, raw, taken):
         smtp.mail(game.mover)
         smtp.rcpt(Mail(game.turn).reply_to)
         smtp.docmd("DATA")
-        try:
-            smtp.send(raw + b".\r\n")  # `data` would hold up this process's other players
-            code = smtp.getreply()[0]
-        except smtplib.SMTPServerDisconnected:
-            code = 421
+        smtp.send(raw + b".\r\n")  # `data` would hold up this process's other players
+        code = smtp.getreply()[0]
     assert (code == 250) == taken, code
     if taken:
         game.box.get(timeout=120)  # it is answered
@@ -75,7 +71,7 @@ def main():
         turns = cycle(others)
         next(turns).move(send)
         for name, make in MAILS.items():
-            taken = not name.endswith(("refused", "put off"))
+            taken = not name.endswith("refused")
             sending = pool.submit(wire, site.port, heavy, reply_with(heavy, *make()), taken)
             waits = [next(turns).move(send)]
             while not sending.done():

@@ -18,7 +18,7 @@ from pbem.translate.engine import Engine
 from pbem.translate.installed import InstalledModels
 from pbem.translate.names import chain_named
 from pbem.translate.request import ENGLISH, Request, TranslationError
-from pbem.translate.tuning import CORES, Tuning
+from pbem.translate.tuning import Tuning
 from tests.support.neural import neural_models
 
 TOGETHER, LONE = OFFERS[:16], OFFERS[16:20]
@@ -26,7 +26,6 @@ OURS = Tuning()
 USUAL = {
     "ours": OURS,
     "one thread": replace(OURS, threads=1),
-    "every core": replace(OURS, threads=CORES),
     "beam 1": replace(OURS, beam_out=1),
 }
 MORE = {
@@ -34,8 +33,6 @@ MORE = {
     "beam 2, 2 back": replace(OURS, beam_back=2),
     "beam 4, 4 back": replace(OURS, beam_out=4, beam_back=4),
     "256 tokens": replace(OURS, batch_tokens=256),
-    "256, unsorted": replace(OURS, batch_tokens=256, sort_by_length=False),
-    "float32": replace(OURS, compute_type="float32"),
 }
 
 Translate = Callable[[Sequence[str]], list[str]]

@@ -84,18 +84,17 @@ def main():
     row("Sign 6 KB", milliseconds(lambda: signer.sign(RAW), 100), "dkim.sign", theirs)
 
     listener = Listener(Endpoint("smtp", HOST, 0), OURS, lambda delivery: None)
-    listener.start()
-    with Sink(data_size_limit=None) as sink:
+    with listener, Sink(data_size_limit=None) as sink:
         for name, wire, times in ("6 KB", RAW + b".\r\n", 300), ("34 MB", LARGE, 1):
             ours = receiving(listener.port, wire, times)
             row(f"Receive {name}", ours, "aiosmtpd", receiving(sink.port, wire, times))
     with (
+        listener,
         closing(Relay(Account(Endpoint("smtp", HOST, listener.port)), "games.test")) as relay,
         smtplib.SMTP(HOST, listener.port, "games.test") as smtp,
     ):
         theirs = milliseconds(lambda: smtp.sendmail(OURS, OURS, RAW), 300)
         row("Send 6 KB", milliseconds(lambda: relay.send(OURS, OURS, RAW), 300), "smtplib", theirs)
-    listener.stop()
 
 
 if __name__ == "__main__":

@@ -80,7 +80,7 @@ def install(
 
 
 def install_preset(settings: Settings, name: str) -> None:
-    """Fetch what a preset lacks, showing progress. Raises `IndexUnreachable` when offline."""
+    """Fetch what a preset lacks, showing progress."""
     _install_pairs(settings, pairs_named([name]), replace=False)
 
 
@@ -174,26 +174,19 @@ def _install_pairs(settings: Settings, pairs: list[Pair], replace: bool) -> None
     by_language: dict[frozenset[str], list[Listing]] = {}
     for pair in wanted:
         by_language.setdefault(frozenset(pair), []).append(index[pair])
-    sizes = {pair: index[pair].size() for pair in wanted}
-    total = sum(size or 0 for size in sizes.values())
-    console.print(
-        f"Downloading {_format_pairs(wanted)}{f' ({megabytes(total)})' if total else ''}."
-    )
     columns = ("{task.description}", BarColumn(), DownloadColumn(), TransferSpeedColumn())
     with Progress(*columns, console=console) as progress:
         for listings in by_language.values():
             with installing(installed) as folder:
                 for listing in listings:
-                    _fetch(listing, sizes[listing.pair], folder, progress)
+                    _fetch(listing, folder, progress)
     console.print(f"Installed {_format_pairs(wanted)} in {installed.folder}.")
 
 
-def _fetch(listing: Listing, size: int | None, folder: Path, progress: Progress) -> None:
+def _fetch(listing: Listing, folder: Path, progress: Progress) -> None:
     name = _format_pairs([listing.pair])
-    staging.require_space(folder, 2 * (size or 0))  # the archive, and what comes out of it
-    task = progress.add_task(name, total=size)
-    archive = folder / ".download"
-    listing.download(archive, lambda received: progress.update(task, completed=received))
+    task, archive = progress.add_task(name, total=None), folder / ".download"
+    listing.download(archive, lambda done, size: progress.update(task, completed=done, total=size))
     unpack(archive, folder, label=name, expected=listing.pair)
     archive.unlink()
 

@@ -13,8 +13,8 @@ from importlib.metadata import version
 from pbem.cli.options import ConfigFile
 from pbem.config import load_settings
 from pbem.daemon.daemon import Daemon
+from pbem.daemon.monitor.liveness import Liveness
 from pbem.daemon.monitor.systemd import Notifier, set_up_logging
-from pbem.health.liveness import Liveness
 from pbem.health.status_file import Process, StatusFile
 
 log = logging.getLogger("pbem")

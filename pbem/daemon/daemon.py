@@ -19,7 +19,7 @@ from pbem.durations import HOUR, MINUTE, format_duration
 from pbem.errors import OperatorError
 from pbem.faults import explain
 from pbem.health.figures import STUCK_AFTER, read_queues
-from pbem.health.parts import INBOX, Health
+from pbem.health.parts import INBOX, LISTENER, Health
 from pbem.mail.auth.verification import SenderVerifier
 from pbem.mail.transport.listener import Listener
 from pbem.referee.upkeep.prune import prune_in_batches
@@ -74,15 +74,13 @@ class Daemon:
         self.stopping.set()
         self._running.close()
 
-    def worker_names(self) -> list[str]:
-        return [worker.name for worker in self.workers]
-
     def reporting_parts(self) -> list[str]:
-        parts = self.worker_names()
+        """The parts that report after each step, so that one which is silent is hung."""
+        parts = [worker.name for worker in self.workers]
         if "mail" in self.settings.duties:
             parts.append("clock")
             # Only the leader watches the inbox, and after a refused login it is silent on purpose.
-            if self._leader.watches_inbox and INBOX not in self.health.troubles:
+            if self._leader.inbox and INBOX not in self.health.troubles:
                 parts.append(INBOX)
         return parts
 
@@ -91,7 +89,7 @@ class Daemon:
         verifier = SenderVerifier(settings.address, settings.trusted_receiver)
         intake = Intake(self.referee, verifier, self.health, IsolatedRunner(settings))
         sender = Sender(settings, self.referee, self.health)
-        self._leader = leader = Leader(settings, intake, self.health)
+        self._leader = leader = Leader(settings, intake)
         with ExitStack() as leading:
             leading.callback(leader.step_down)
             leader.renew()  # deadlines get the downtime back before any mail is handled
@@ -105,16 +103,15 @@ class Daemon:
         leader.wait_for_first_poll(self.stopping)  # mail in the IMAP inbox is older
         stack.enter_context(self._schedule)
         if settings.listen:
-            on_health = partial(self.health.report, INBOX, source="listener")
-            listener = Listener(settings.listen, settings.address, intake.accept, on_health)
-            listener.start()
-            stack.callback(listener.stop)
+            on_health = partial(self.health.report, LISTENER)
+            listen, spool = settings.listen, str(settings.data_dir)
+            stack.enter_context(Listener(listen, settings.address, intake.accept, on_health, spool))
 
     def _start_worker(self, worker: Worker, stack: ExitStack) -> None:
         worker.on_progress = lambda: self._wake_workers(exclude=worker)
         self.workers.append(worker)
         worker.start()
-        stack.callback(worker.join, _STOP_TIMEOUT)
+        stack.callback(worker.thread.join, _STOP_TIMEOUT)
         stack.callback(worker.stop)
 
     def _wake_workers(self, exclude: Worker | None = None) -> None:

@@ -3,10 +3,10 @@
 import logging
 import time
 
-from pbem.daemon.receive.imap_inbox import ImapInbox
 from pbem.daemon.send.sender import relay_is_down
 from pbem.durations import format_duration
-from pbem.health.parts import INBOX, Health
+from pbem.health.parts import INBOX, LISTENER, Health
+from pbem.mail.transport.imap import InboxWatcher
 from pbem.referee.referee import Referee
 from pbem.referee.tables import deadlines
 from pbem.store import inbox, queues
@@ -22,7 +22,7 @@ HEARTBEAT = "heartbeat"
 
 
 class Timekeeper:
-    def __init__(self, referee: Referee, health: Health, inbox: ImapInbox | None) -> None:
+    def __init__(self, referee: Referee, health: Health, inbox: InboxWatcher | None) -> None:
         self.referee = referee
         self.health = health
         self.inbox = inbox
@@ -51,7 +51,7 @@ class Timekeeper:
 
     def _mail_is_blocked(self) -> bool:
         with self.referee.database.reading() as session:
-            return INBOX in self.health.troubles or relay_is_down(session)
+            return bool(self.health.troubles.keys() & {INBOX, LISTENER}) or relay_is_down(session)
 
     def _write_heartbeat(self, now: float, *, give_back: bool) -> None:
         gap = now - self._counted_to
@@ -71,6 +71,6 @@ class Timekeeper:
         drained = min(self.inbox.drained_at, now) if self.inbox else now
         with self.referee.database.reading() as session:
             oldest = inbox.oldest_arrival(session)
-        if self.inbox and (oldest is None or drained <= oldest):  # or else a look would not help
-            self.inbox.watcher.poll()
+        if self.inbox and (oldest is None or drained <= oldest):  # else stored mail is the delay
+            self.inbox.poll()
         return drained if oldest is None else min(drained, oldest)

@@ -31,7 +31,7 @@ class Worker(ABC):
         self.on_progress: Callable[[], None] = lambda: None
         """Called when it may have made work for the others."""
         self._woken = threading.Event()
-        self._thread = threading.Thread(target=self._run, name=self.name, daemon=True)
+        self.thread = threading.Thread(target=self._run, name=self.name, daemon=True)
 
     @abstractmethod
     def step(self) -> bool:
@@ -41,7 +41,7 @@ class Worker(ABC):
         """Called on the worker's thread after its last step."""
 
     def start(self) -> None:
-        self._thread.start()
+        self.thread.start()
 
     def wake(self) -> None:
         self._woken.set()
@@ -49,10 +49,6 @@ class Worker(ABC):
     def stop(self) -> None:
         self.stopping.set()
         self.wake()
-
-    def join(self, timeout: float) -> None:
-        if self._thread.is_alive():
-            self._thread.join(timeout)
 
     def _run(self) -> None:
         while not self.stopping.is_set():

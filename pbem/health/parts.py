@@ -7,6 +7,7 @@ import time
 log = logging.getLogger(__name__)
 
 INBOX = "inbox"
+LISTENER = "listener"
 RELAY = "relay"
 DELIVERY = "delivery"
 BUDGET = "sending budget"
@@ -16,19 +17,12 @@ class Health:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._troubles: dict[str, str] = {}
-        self._by_source: dict[str, dict[str, str | None]] = {}
         self._since: dict[str, float] = {}
         self._reported: dict[str, float] = {}
 
-    def report(self, part: str, trouble: str | None, source: str = "") -> None:
-        """Only a change is logged, so that a long outage is one line.
-
-        A part with several sources is in order only when all of them are.
-        """
+    def report(self, part: str, trouble: str | None) -> None:
+        """Only a change is logged, so that a long outage is one line."""
         with self._lock:
-            sources = self._by_source.setdefault(part, {})
-            sources[source] = trouble
-            trouble = "; ".join(filter(None, sources.values())) or None
             self._reported[part] = time.monotonic()
             if self._troubles.get(part) == trouble:
                 return

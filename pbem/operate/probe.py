@@ -143,7 +143,5 @@ def _at_listener(settings: Settings, marker: bytes, stack: ExitStack) -> Receive
         received.append(delivery.raw)
 
     logging.getLogger(Listener.__module__).setLevel(logging.ERROR)
-    listener = Listener(settings.listen, settings.address, accept)
-    listener.start()
-    stack.callback(listener.stop)
+    stack.enter_context(Listener(settings.listen, settings.address, accept))
     return received.copy

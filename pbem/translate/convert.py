@@ -52,7 +52,7 @@ def convert(
     weights_id = _fingerprint(shared)
     for (source, target), prefix in prefixes.items():
         package = into / folder_name((source, target))
-        shutil.copytree(shared, package, copy_function=_link)
+        shutil.copytree(shared, package, copy_function=os.link)
         metadata = {
             "package_version": "1.0",
             "argos_version": "1.9.0",
@@ -102,10 +102,3 @@ def _fingerprint(folder: Path) -> str:
         with path.open("rb") as file:
             whole.update(hashlib.file_digest(file, "sha256").digest())
     return whole.hexdigest()
-
-
-def _link(source: str, target: str) -> None:
-    try:
-        os.link(source, target)
-    except OSError:  # not every file system has hard links
-        shutil.copyfile(source, target)

@@ -1,14 +1,13 @@
 """Translates many requests in batches, keeping models loaded within a memory budget."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from pbem.translate import copies, text
 from pbem.translate.installed import InstalledModels, Package
 from pbem.translate.model import Model, Sentence
 from pbem.translate.request import ENGLISH, Pair, Request, Result, TranslationError, legs
-from pbem.translate.threads import best_threads
 from pbem.translate.tuning import Tuning
 
 
@@ -92,9 +91,6 @@ class Engine:
             while self.loaded and self._used() + package.size > self._budget:
                 del self.loaded[next(iter(self.loaded))]
             try:
-                if self._tuning.threads is None:
-                    threads = best_threads(package, self._tuning, self._on_progress)
-                    self._tuning = replace(self._tuning, threads=threads)
                 model = Model(package, self._tuning)
             except Exception as error:  # the libraries raise many kinds for a damaged file
                 raise TranslationError(

@@ -11,7 +11,7 @@ from argostranslate.tokenizer import BPETokenizer, SentencePieceTokenizer
 
 from pbem.translate.installed import Package
 from pbem.translate.request import ENGLISH
-from pbem.translate.text import LOST, clean_output, closed_like, has_words
+from pbem.translate.text import LOST, clean_output, has_words, with_full_stop
 from pbem.translate.tuning import Tuning
 
 _LANGUAGE_TOKEN = re.compile(r">>\w+<<")  # how a Marian model is told which language to write
@@ -71,7 +71,7 @@ class Model:
                 output = self._tokenizer(each.sentence.package).decode(tokens[len(prefix) : limit])
                 output = clean_output(output, finished=len(tokens) <= limit)
                 package, source = each.sentence
-                outputs[each.sentence] = closed_like(source, output, package.target)
+                outputs[each.sentence] = with_full_stop(source, output, package.target)
             on_progress()
         return outputs
 
@@ -103,8 +103,7 @@ def _target_prefix(package: Package) -> list[str]:
 
 def _batches(encoded: list[_Encoded], tuning: Tuning) -> Iterator[tuple[int, list[_Encoded]]]:
     """Each batch with its beam. Similar lengths go together, as all are padded to the longest."""
-    if tuning.sort_by_length:
-        encoded = sorted(encoded, key=lambda each: -len(each.tokens))
+    encoded = sorted(encoded, key=lambda each: -len(each.tokens))
     for beam, to_english in ((tuning.beam_out, False), (tuning.beam_back, True)):
         waiting = [e for e in encoded if (e.sentence.package.target == ENGLISH) == to_english]
         while waiting:

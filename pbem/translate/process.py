@@ -1,13 +1,12 @@
 """Runs the models in a child process, so that a crash or a hang cannot stop the daemon."""
 
 import logging
-import threading
 import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from pbem.translate.child import Child, ChildFailed
+from pbem.child import Child, ChildFailed, ChildUnavailable
 from pbem.translate.installed import InstalledModels
 from pbem.translate.request import Request, Result, TranslationError
 from pbem.translate.resources import memory_for_models_mb
@@ -25,24 +24,15 @@ class _Crash(TranslationError):
 
 
 class TranslatorProcess:
-    """Starts the child when needed, and replaces it. For one thread, but any may `close` it."""
+    """For one thread, but any may `close` it."""
 
     def __init__(self, folder: Path | None, memory_mb: int | None, idle_seconds: float) -> None:
         self._folder = InstalledModels(folder).folder.absolute()
         self._memory_mb = memory_mb or memory_for_models_mb()
         self._idle_seconds = idle_seconds
-        self._timeout = PROGRESS_TIMEOUT
-        self._lock = threading.Lock()
-        self._child: Child | None = None
-        self._closed = False
+        self.child = Child(PROGRESS_TIMEOUT)
         self._last_used = time.monotonic()
         self._crashes: Counter[int] = Counter()  # by a hash, so that no message stays in memory
-
-    @property
-    def pid(self) -> int | None:
-        """The child's process id, while there is one."""
-        child = self._child
-        return child.pid if child else None
 
     def translate(self, requests: Sequence[Request]) -> list[Result]:
         """For each request, one text for each language of its path after the first, or an error."""
@@ -63,13 +53,11 @@ class TranslatorProcess:
     def stop_if_idle(self) -> None:
         """End an idle child, which is the one sure way to give its memory back."""
         if time.monotonic() - self._last_used >= self._idle_seconds:
-            self._kill_child()
+            self.child.stop()
 
     def close(self) -> None:
         """A translation in progress returns errors at once, and so do all later ones."""
-        with self._lock:
-            self._closed = True
-        self._kill_child()
+        self.child.close()
 
     def _retry_alone(self, request: Request) -> Result:
         """Retry a request by itself, on models that have just translated the probe text.
@@ -90,35 +78,14 @@ class TranslatorProcess:
 
     def _attempt(self, requests: Sequence[Request]) -> list[Result]:
         results: dict[int, Result] = {}
-        failure = TranslationError("the translator is closed")
+        call = ("pbem.translate.worker:translate", self._folder, self._memory_mb, requests)
         try:
-            for number, result in self._ensure_child().translate(requests, self._timeout):
+            for number, result in filter(None, self.child.call(*call)):
                 results[number] = result
-        except TranslationError as error:
-            failure = error
+            return [results[number] for number in range(len(requests))]
+        except ChildUnavailable as reason:
+            failure = TranslationError(f"the translator {reason}")
         except ChildFailed as reason:
-            if not self._closed:
-                failure = _Crash(f"the translator process {reason}")
-                log.warning("%s", failure)
-        finally:
-            if len(results) < len(requests):
-                self._kill_child()  # its late answers would be taken for the next requests'
+            failure = _Crash(f"the translator process {reason}")
+            log.warning("%s", failure)
         return [results.get(number, failure) for number in range(len(requests))]
-
-    def _ensure_child(self) -> Child:
-        if (child := self._child) and not child.alive:
-            self._kill_child()
-        with self._lock:
-            if self._closed:
-                raise TranslationError("the translator is closed")
-            try:
-                self._child = self._child or Child(self._folder, self._memory_mb)
-            except OSError as error:
-                raise TranslationError(f"the translator cannot start: {error.strerror}") from None
-            return self._child
-
-    def _kill_child(self) -> None:
-        with self._lock:
-            child, self._child = self._child, None
-        if child:
-            child.kill()

@@ -51,10 +51,11 @@ def clean_output(sentence: str, finished: bool) -> str:
     return sentence if finished else sentence + LOST
 
 
-def closed_like(source: str, output: str, language: str) -> str:
-    """Without the full stop that a model left out, the next hop would merge two sentences."""
-    is_open = source.endswith(tuple(".!?。！？")) and output[-1].isalnum()
-    return output + _FULL_STOPS.get(language, ".") * is_open
+def with_full_stop(source: str, output: str, language: str) -> str:
+    """Add the full stop that a model left out, or the next hop would merge two sentences."""
+    if source.endswith(tuple(".!?。！？")) and output[-1].isalnum():
+        return output + _FULL_STOPS.get(language, ".")
+    return output
 
 
 def has_words(text: str) -> bool:
@@ -87,7 +88,8 @@ def _words_apart(line: str) -> str:
     for (_, end), (start, _) in pairwise(word_spans(line)):
         gap = line[end:start]
         if " " not in gap and not (line[end - 1] + line[start]).isdecimal():
-            pieces += [line[copied:end], gap * (gap in (",", ";", "!", "?", LOST)), " "]
+            punctuation = gap if gap in (",", ";", "!", "?", LOST) else ""
+            pieces += [line[copied:end], punctuation, " "]
             copied = start
     return "".join(pieces) + line[copied:]
 

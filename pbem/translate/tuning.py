@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-MOST_THREADS = min(CORES, 4)
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,8 +13,7 @@ class Tuning:
     beam_back: int = 1
     length_penalty: float = 1.0
     batch_tokens: int = 1024
-    sort_by_length: bool = True
     allow_copies: bool = False  # let unknown words, or a whole message, through untranslated
-    threads: int | None = None  # None leaves it to `best_threads`
+    threads: int = min(CORES, 4)
     # As the weights are stored. Quantising on loading makes some Argos packages produce nonsense.
     compute_type: str = "default"

@@ -12,10 +12,10 @@ from sqlalchemy.exc import OperationalError
 
 from pbem.daemon import daemon, timekeeper, translator
 from pbem.daemon.daemon import Daemon
+from pbem.daemon.monitor.liveness import Liveness
 from pbem.daemon.receive import intake, processor
 from pbem.errors import OperatorError
 from pbem.games.plots import Plots
-from pbem.health.liveness import Liveness
 from pbem.kit import Facilities
 from pbem.kit.registry import installed_games
 from pbem.mail.message import Delivery
@@ -253,14 +253,12 @@ def test_while_the_listener_refuses_mail_clocks_stop_and_health_says_so(open_sit
     site.party()
     [(due,)] = site.rows("SELECT max(due) FROM members")
     monkeypatch.setattr(listener, "MAX_CONNECTIONS", 1)
-    monkeypatch.setattr(listener, "STALLED_SECONDS", 600)
     with smtplib.SMTP(HOST, site.port, "players.test") as busy:
         busy.ehlo()
         busy.mail("ann@players.test")
         with pytest.raises(smtplib.SMTPConnectError):
             site.deliver(compose("bo@players.test", "HELP"))
-        site.daemon.health.report("inbox", None)  # as the IMAP watcher would
-        assert "listener refuses mail" in Liveness(site.daemon).problems()["inbox"]
+        assert "refuses mail" in Liveness(site.daemon).problems()["listener"]
         time.sleep(timekeeper._MAX_TICK_GAP + 1)
     site.wait(lambda: not site.troubles)
     site.wait(lambda: site.rows("SELECT max(due) FROM members")[0][0] > due + 3)

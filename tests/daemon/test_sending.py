@@ -1,7 +1,7 @@
 import time
 
+from pbem.daemon.monitor.liveness import Liveness
 from pbem.daemon.send.sender import relay_is_down
-from pbem.health.liveness import Liveness
 from pbem.health.parts import BUDGET, DELIVERY, RELAY
 from pbem.mail.transport import relay
 from pbem.operate.status import site_status

@@ -128,8 +128,7 @@ def test_a_mail_that_came_in_time_is_handled_before_the_deadline_falls(game):
 
 def test_no_deadline_falls_until_the_inbox_has_been_read_past_it(game):
     polls = []
-    watcher = SimpleNamespace(poll=lambda: polls.append(1))
-    inbox = SimpleNamespace(drained_at=game.office.now, watcher=watcher)
+    inbox = SimpleNamespace(drained_at=game.office.now, poll=lambda: polls.append(1))
     game.restart(inbox)
     game.tick(10)
     assert polls and not game.missed
@@ -160,7 +159,6 @@ def test_jobs_go_on_after_the_clock_is_set_back(monkeypatch):
 def test_the_mailbox_is_not_polled_while_it_is_a_stored_mail_that_holds_the_deadline_up(game):
     polls = []
     game.send_move()
-    watcher = SimpleNamespace(poll=lambda: polls.append(1))
-    game.restart(SimpleNamespace(drained_at=game.office.now + 1, watcher=watcher))
+    game.restart(SimpleNamespace(drained_at=game.office.now + 1, poll=lambda: polls.append(1)))
     game.tick(10)
     assert not polls and not game.missed

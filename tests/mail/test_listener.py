@@ -3,7 +3,6 @@ import smtplib
 import socket
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -23,15 +22,12 @@ HEAD = b"Subject: hello\r\n\r\n"
 
 
 @contextmanager
-def listening(scheme="smtp", accept=None):
+def listening(scheme="smtp", accept=None, spool_dir=None):
     taken, health = [], []
-    listener = Listener(Endpoint(scheme, HOST, 0), OURS, accept or taken.append, health.append)
-    listener.start()
-    listener.taken, listener.health = taken, health
-    try:
+    endpoint = Endpoint(scheme, HOST, 0)
+    with Listener(endpoint, OURS, accept or taken.append, health.append, spool_dir) as listener:
+        listener.taken, listener.health = taken, health
         yield listener
-    finally:
-        listener.stop()
 
 
 @contextmanager
@@ -143,22 +139,17 @@ def test_a_mail_over_the_limit_is_refused(monkeypatch, scheme, replies):
     assert listener.taken == []
 
 
-def test_when_memory_runs_short_the_largest_mail_is_put_off(monkeypatch):
-    monkeypatch.setattr(module, "MAX_BUFFERED_BYTES", 1000 * module.LINE_OVERHEAD_BYTES)
-    lines = b"x\r\n" * 300
-    with (
-        listening() as listener,
-        talking(listener, OURS) as large,
-        talking(listener, OURS) as small,
-    ):
-        large.send(lines * 3)
-        small.send(lines)
-        assert large.getreply()[0] == 421
-        small.send(b".\r\n")
-        assert small.getreply()[0] == 250
-        for _ in range(4):  # a mail that has been answered no longer counts
-            small.sendmail(ANN, [OURS], lines)
-    assert [each.raw for each in listener.taken] == [lines] * 5
+def test_a_mail_that_cannot_be_spooled_is_put_off_and_none_of_it_is_a_command(
+    monkeypatch, tmp_path
+):
+    monkeypatch.setattr(module, "LARGE_BYTES", 10)
+    another = f"\r\nMAIL FROM:<{ANN}>\r\nRCPT TO:<{OURS}>\r\nDATA\r\n.\r\n".encode()
+    with listening(spool_dir=tmp_path / "gone") as listener, talking(listener, OURS) as client:
+        client.send(b"x" * 2000 + another)
+        assert client.getreply()[0] == 421
+        with pytest.raises(smtplib.SMTPServerDisconnected):
+            client.getreply()
+    assert listener.taken == []
 
 
 def test_the_end_of_a_mail_is_found_however_the_bytes_arrive():
@@ -187,101 +178,58 @@ def test_half_a_mail_is_not_taken():
     assert listener.taken == []
 
 
-def test_stopping_lets_a_mail_in_progress_finish():
-    with listening() as listener, talking(listener, OURS) as busy, talking(listener) as idle:
-        busy.send(HEAD)
-        stopping = threading.Thread(target=listener.stop)
-        stopping.start()
-        assert idle.getreply()[0] == 421
-        busy.send(b"late\r\n.\r\n")
-        assert [busy.getreply()[0], busy.getreply()[0]] == [250, 421]
-        stopping.join()
-    assert [each.raw for each in listener.taken] == [HEAD + b"late\r\n"]
+def test_stopping_answers_a_mail_that_is_being_stored_and_puts_off_the_others():
+    storing, may_finish = threading.Event(), threading.Event()
+    with ExitStack() as clients:
+        with listening(accept=lambda _: storing.set() or may_finish.wait(10)) as listener:
+            stored, unfinished = (clients.enter_context(talking(listener, OURS)) for _ in range(2))
+            idle = clients.enter_context(talking(listener))
+            unfinished.send(HEAD)
+            stored.send(HEAD + b".\r\n")
+            assert storing.wait(10)
+            threading.Timer(0.05, may_finish.set).start()
+        replies = [client.getreply()[0] for client in (stored, stored, unfinished, idle)]
+    assert replies == [250, 421, 421, 421]
 
 
-def test_stopping_does_not_wait_for_ever(monkeypatch):
-    monkeypatch.setattr(module, "STOP_SECONDS", 0.05)
-    with listening() as listener, talking(listener, OURS) as stuck:
-        listener.stop()
-        with pytest.raises(smtplib.SMTPServerDisconnected):
-            stuck.getreply()
-
-
-def test_idle_connections_give_way_to_a_sender():
-    with listening() as listener, ExitStack() as stack:
-        busy = stack.enter_context(talking(listener, OURS))
-        oldest, *others = (
-            stack.enter_context(talking(listener)) for _ in range(module.MAX_CONNECTIONS - 1)
-        )
-        busy.send(HEAD)
-        oldest.noop()
-        with talking(listener) as newcomer:
-            newcomer.sendmail(ANN, [OURS], HEAD)
-        assert oldest.getreply()[0] == 421
-        assert {each.noop()[0] for each in others} == {250}
-        assert busy.docmd(".")[0] == 250
-    assert (len(listener.taken), listener.health) == (2, [])
-
-
-def test_busy_connections_keep_mail_out_which_is_reported_until_one_stalls(monkeypatch):
+def test_a_full_listener_keeps_mail_out_and_says_so_until_there_is_room(monkeypatch):
     monkeypatch.setattr(module, "MAX_CONNECTIONS", 1)
-    monkeypatch.setattr(module, "STALLED_SECONDS", 600)
-    with listening() as listener, talking(listener, OURS) as stalling:
-        with pytest.raises(smtplib.SMTPConnectError, match="421"):
-            smtplib.SMTP(HOST, listener.port, "client.test")
-        assert ["refuses mail" in line for line in listener.health] == [True]
-        monkeypatch.setattr(module, "STALLED_SECONDS", 0)
+    with listening() as listener:
+        with talking(listener, OURS):
+            with pytest.raises(smtplib.SMTPConnectError, match="421"):
+                smtplib.SMTP(HOST, listener.port, "client.test")
+            assert ["refuses mail" in line for line in listener.health] == [True]
         wait_until(lambda: listener.health[-1] is None)
         with talking(listener) as newcomer:
-            newcomer.sendmail(ANN, [OURS], HEAD)
-        assert stalling.getreply()[0] == 421
+            assert newcomer.sendmail(ANN, [OURS], HEAD) == {}
 
 
-def test_a_mail_that_is_being_stored_keeps_its_connection(monkeypatch):
-    monkeypatch.setattr(module, "MAX_CONNECTIONS", 1)
-    monkeypatch.setattr(module, "STALLED_SECONDS", 0)
-    storing, may_finish = threading.Event(), threading.Event()
-    with (
-        listening(accept=lambda _: storing.set() or may_finish.wait(10)) as listener,
-        talking(listener, OURS) as client,
-    ):
-        client.send(HEAD + b".\r\n")
-        assert storing.wait(10)
-        with pytest.raises(smtplib.SMTPConnectError):
-            smtplib.SMTP(HOST, listener.port, "client.test")
+def test_a_silent_sender_loses_its_place(monkeypatch):
+    monkeypatch.setattr(module, "SILENCE_SECONDS", 0.05)
+    with listening() as listener, socket.create_connection((HOST, listener.port), 10) as silent:
+        assert silent.makefile("rb").read().startswith(b"220 ")  # read up to its end
+
+
+def test_large_mails_are_stored_one_at_a_time_and_hold_up_no_small_one(monkeypatch):
+    monkeypatch.setattr(module, "LARGE_BYTES", 1000)
+    large, storing, may_finish = HEAD + b"x\r\n" * 1000, [], threading.Event()
+
+    def accept(delivery):
+        storing.append(delivery.raw)
+        assert delivery.raw == HEAD or may_finish.wait(10)
+
+    with listening(accept=accept) as listener, ExitStack() as stack:
+        clients = [stack.enter_context(talking(listener, OURS)) for _ in range(3)]
+        for client in clients:
+            client.send(large + b".\r\n")
+        wait_until(lambda: storing)
+        stack.enter_context(talking(listener)).sendmail(ANN, [OURS], HEAD)
+        assert storing == [large, HEAD]
         may_finish.set()
-        assert client.getreply()[0] == 250
-
-
-LARGE = HEAD + (b"x" * 998 + b"\r\n") * 4000
-
-
-def test_large_mails_that_do_not_fit_together_are_all_taken_in_turn(monkeypatch):
-    monkeypatch.setattr(module, "LARGE_BYTES", 10_000)
-    monkeypatch.setattr(module, "MAX_BUFFERED_BYTES", 2 * len(LARGE))
-    with listening() as listener, ExitStack() as stack, ThreadPoolExecutor(8) as pool:
-        clients = [stack.enter_context(talking(listener, OURS)) for _ in range(8)]
-        replies = pool.map(lambda each: each.send(LARGE) or each.docmd(".")[0], clients)
-        assert list(replies) == [250] * 8
-    assert [each.raw == LARGE for each in listener.taken] == [True] * 8
-
-
-@pytest.mark.parametrize("limit", ["STALLED_SECONDS", "MAX_TURN_SECONDS"])
-def test_a_large_mail_that_drags_on_holds_up_no_small_one_and_loses_its_turn(monkeypatch, limit):
-    monkeypatch.setattr(module, "LARGE_BYTES", 10_000)
-    monkeypatch.setattr(module, "STALLED_SECONDS", 600)
-    with listening() as listener, talking(listener, OURS) as slow, talking(listener, OURS) as later:
-        for count, client in enumerate((slow, later), 1):
-            client.send(LARGE[:20_000] + b"\r\n")
-            wait_until(lambda count=count: len(listener._handler.large) == count)
-        later.send(b".\r\n")
-        with talking(listener) as small:
-            small.sendmail(ANN, [OURS], HEAD)
-        assert len(listener.taken) == 1
-        monkeypatch.setattr(module, limit, 0.3)
-        assert (slow.getreply()[0], later.getreply()[0]) == (421, 250)
+        assert [client.getreply()[0] for client in clients] == [250] * 3
+    assert storing == [large, HEAD, large, large]
 
 
 def test_a_port_that_is_taken_gets_one_line():
     with listening() as first, pytest.raises(OperatorError, match=r"^listen: .*already in use$"):
-        Listener(Endpoint("smtp", HOST, first.port), OURS, print).start()
+        Listener(Endpoint("smtp", HOST, first.port), OURS, print).__enter__()

@@ -21,9 +21,9 @@ from pbem.cli.serve import run
 from pbem.config import check_settings
 from pbem.daemon.daemon import Daemon
 from pbem.daemon.monitor import systemd
+from pbem.daemon.monitor.liveness import Liveness
 from pbem.errors import OperatorError
 from pbem.health.figures import STUCK_AFTER
-from pbem.health.liveness import Liveness
 from pbem.health.status_file import running_processes
 from pbem.operate.status import site_status
 from pbem.store.models import OutboxItem
@@ -98,9 +98,9 @@ def test_a_well_server_says_so_everywhere(watch):
     site.party("plots", 2)
     wait_until(lambda: not site.metrics()["pbem_queue_waiting", "outbox"])
     assert site.get("/healthz?from=monitor") == (200, "ok\n")
-    assert site.get("/")[0] == site.get("/healthz/")[0] == 404
+    assert site.get("/")[0] == 404
     assert site.get("/healthz", "HEAD") == (200, "")
-    assert site.get("/healthz", "POST")[0] == site.get("/", "POST")[0] == 501
+    assert site.get("/healthz", "POST")[0] == 405
     metrics = site.metrics()
     assert all(name.startswith("pbem_") for name, *_ in metrics)
     assert metrics["pbem_healthy",] == metrics["pbem_tables", "plots", "playing"] == 1

@@ -35,17 +35,15 @@ def test_postfix_hands_over_two_recipients_at_once_and_retries_after_a_451():
         if len(attempts) == 1:
             raise OSError(28, "No space left on device")
 
-    listener = Listener(Endpoint("lmtp", HOST, 0), OURS, accept)
-    listener.start()
     recipients = ("games+one@games.test", "games+two@games.test")
-    try:
-        with Postfix(listener.port) as postfix:
-            postfix.send(ANN, recipients, letter("both", ".dot\r\n"))
-            # Postfix puts a mail off by a minute if its retry finds the first attempt's lock.
-            wait_until(lambda: postfix.log.count("status=sent") == 2, 150)
-            assert postfix.log.count("status=deferred") == 2
-    finally:
-        listener.stop()
+    with (
+        Listener(Endpoint("lmtp", HOST, 0), OURS, accept) as listener,
+        Postfix(listener.port) as postfix,
+    ):
+        postfix.send(ANN, recipients, letter("both", ".dot\r\n"))
+        # Postfix puts a mail off by a minute if its retry finds the first attempt's lock.
+        wait_until(lambda: postfix.log.count("status=sent") == 2, 150)
+        assert postfix.log.count("status=deferred") == 2
     assert [(d.envelope_from, d.envelope_to) for d in attempts] == [(ANN, recipients)] * 2
     assert attempts[1].raw.endswith(b"\r\n\r\n.dot\r\n")
 

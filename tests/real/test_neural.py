@@ -83,7 +83,9 @@ def test_the_pairs_share_their_weights_on_disk_and_in_memory(translator):
     packages = InstalledModels(neural_models()).packages().values()
     assert len({(each.folder / "model" / "model.bin").stat().st_ino for each in packages}) == 1
     translator.translate([Request("Good morning.", ("en", "de", "fr", "en"))])
-    resident = int(Path(f"/proc/{translator.pid}/statm").read_text().split()[1]) * 4096
+    resident = (
+        int(Path(f"/proc/{translator.child.process.pid}/statm").read_text().split()[1]) * 4096
+    )
     assert resident < 3 * max(each.size for each in packages)
 
 

@@ -4,8 +4,9 @@ import json
 import re
 from dataclasses import asdict
 
-from pbem.mail.transport.imap import InboxWatcher, Junk
+from pbem.mail.transport.imap import InboxWatcher
 from pbem.mail.transport.imap_cursor import Cursor
+from pbem.mail.transport.imap_reader import JUNK, FolderReader
 from tests.support.servers import wait_until
 
 
@@ -17,17 +18,21 @@ def letter(subject, body="Hello.\r\n"):
 class Watching:
     """Each `with` is one run of the daemon, which resumes from the last cursor kept."""
 
-    def __init__(self, account, **options):
-        self.account = account
+    def __init__(self, account, *, delete=False, junk=True, **options):
+        self.account, self.delete, self.junk = account, delete, junk
         self.options = options
         self.cursor = self.junk_cursor = None
         self.deliveries = []
         self.health = []
 
     def __enter__(self):
-        junk = Junk(self.junk_cursor, self.keep_junk, lambda headers: b"wanted" in headers)
-        options = {"on_health": self.health.append, "junk": junk} | self.options
-        self.watcher = InboxWatcher(self.account, self.cursor, self.keep, **options)
+        account, name = self.account, self.account.endpoint.path or "INBOX"
+        inbox = FolderReader(account, name, self.cursor, self.keep, delete=self.delete)
+        junk = FolderReader(
+            account, JUNK, self.junk_cursor, self.keep_junk, lambda h: b"wanted" in h
+        )
+        options = {"on_health": self.health.append} | self.options
+        self.watcher = InboxWatcher(inbox, junk if self.junk else None, **options)
         self.watcher.start()
         return self
 

@@ -14,7 +14,6 @@ from pbem.cli.models import install_preset
 from pbem.config import Settings
 from pbem.errors import OperatorError
 from pbem.translate.convert import prefix_for
-from pbem.translate.index import IndexUnreachable
 from pbem.translate.installed import InstalledModels
 from pbem.translate.names import pairs_named
 from pbem.translate.staging import installing
@@ -59,7 +58,7 @@ def index(installed, tmp_path, monkeypatch):
 
 def test_a_preset_is_installed_listed_and_removed(installed, index):
     output = pbem("models", "install", "mild")
-    assert "MB)" in output and "kB" in output
+    assert "kB" in output
     assert installed.languages() == {"de", "fr"} and len(contents(installed.folder)) == 4
     listed = pbem("models", "list", "--available")
     assert "mild: ready" in listed and "classic: needs zh" in listed and "  fr  fr" in listed
@@ -76,7 +75,7 @@ def test_what_is_installed_needs_no_index(installed):
 
 def test_an_unreachable_index_names_the_way_out(installed):
     settings = Settings(models_dir=installed.folder, models_index=os.environ["PBEM_MODELS_INDEX"])
-    with pytest.raises(IndexUnreachable, match=r"refused.*make hub-models.*pbem models import"):
+    with pytest.raises(OperatorError, match=r"refused.*make hub-models.*pbem models import"):
         install_preset(settings, "classic")
     assert not installed.folder.exists()
 

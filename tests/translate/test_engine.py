@@ -153,7 +153,7 @@ def test_a_models_output_is_cleaned_and_no_more(output, cleaned):
 
 def test_sentences_that_lose_their_full_stops_stay_apart():
     said = [("We pay four.", "我们付四元"), ("Take it!", "拿去吧"), ("and so,", "所以")]
-    joined = text.join([[text.closed_like(source, output, "zh") for source, output in said]])
+    joined = text.join([[text.with_full_stop(source, output, "zh") for source, output in said]])
     assert text.split(joined, "zh") == [["我们付四元。", "拿去吧。", "所以"]]
 
 
@@ -204,8 +204,7 @@ def test_missing_and_damaged_models_fail_only_their_own_requests(models, tmp_pat
 
 def test_requests_share_batches_by_pair(models):
     steps = []
-    tuning = Tuning(threads=1)  # or the trial of threads would count too
-    engine = Engine(InstalledModels(models), 100, tuning, on_progress=lambda: steps.append(1))
+    engine = Engine(InstalledModels(models), 100, OURS, on_progress=lambda: steps.append(1))
     requests = [
         (f"Pay {n}.", ("en", "fr", "en") if n % 2 else ("en", "de", "fr", "en")) for n in range(16)
     ]

@@ -65,15 +65,15 @@ def running(pid):
 def test_one_niced_child_serves_every_call_and_knows_no_secret(open_translator, monkeypatch):
     monkeypatch.setenv("PBEM_SMTP_PASSWORD", "hunter2")
     translator = open_translator()
-    assert translator.translate([]) == [] and translator.pid is None
+    assert translator.translate([]) == [] and translator.child.process is None
     missing, chinese = translator.translate(
         [Request("Hi", ("en", "es")), Request("ab", ("en", "zh"))]
     )
     assert isinstance(missing, TranslationError) and chinese == ["丐丑"]
-    pid = translator.pid
+    pid = translator.child.process.pid
     translator.stop_if_idle()
     assert translator.translate([HELLO]) == [["Jgnnq", "Hillu"]]
-    assert translator.pid == pid
+    assert translator.child.process.pid == pid
     assert os.getpriority(os.PRIO_PROCESS, pid) == min(19, os.nice(0) + 10)
     assert b"hunter2" not in Path(f"/proc/{pid}/environ").read_bytes()
 
@@ -86,7 +86,7 @@ def test_it_opens_no_connection(open_translator, sabotage):
     assert not (sabotage / "socket").exists()
     files = [
         str(fd.readlink())
-        for fd in Path(f"/proc/{translator.pid}/fd").iterdir()
+        for fd in Path(f"/proc/{translator.child.process.pid}/fd").iterdir()
         if int(fd.name) > 2
     ]
     assert not [name for name in files if name.startswith("socket:")]
@@ -97,11 +97,11 @@ def test_it_opens_no_connection(open_translator, sabotage):
 def test_an_idle_or_dead_child_is_replaced_when_needed(open_translator):
     translator = open_translator(idle_seconds=0)
     translator.translate([HELLO])
-    idle = translator.pid
+    idle = translator.child.process.pid
     translator.stop_if_idle()
     assert not running(idle)
     translator.translate([HELLO])
-    os.kill(translator.pid, signal.SIGKILL)
+    os.kill(translator.child.process.pid, signal.SIGKILL)
     assert translator.translate([HELLO])[0][-1] == "Hillu"
 
 
@@ -132,16 +132,17 @@ def test_a_crash_keeps_the_text_out_of_the_log(open_translator, sabotage, capfd,
 def test_a_hung_child_is_killed_and_replaced(open_translator):
     translator = open_translator()
     translator.translate([HELLO])
-    frozen, ensure_child = translator.pid, translator._ensure_child
+    child = translator.child
+    frozen, start = child.process.pid, child._start
     os.kill(frozen, signal.SIGSTOP)
 
     # Only the frozen child gets a short timeout, so a busy machine cannot fail this.
-    def ensure_child_with_timeout():
-        child = ensure_child()
-        translator._timeout = 0.05 if child.pid == frozen else 60
-        return child
+    def start_with_timeout():
+        process = start()
+        child.timeout = 0.05 if process.pid == frozen else 60
+        return process
 
-    translator._ensure_child = ensure_child_with_timeout
+    child._start = start_with_timeout
     more_than_a_pipe_holds = [HELLO, Request("x" * 200_000, ("en", "es"))]
     assert translator.translate(more_than_a_pipe_holds)[0][-1] == "Hillu"
     assert not running(frozen)
@@ -155,7 +156,8 @@ def test_close_ends_a_translation_in_progress(open_translator, sabotage):
         translator.close()
         assert "closed" in str(pending.result(timeout=10)[0])
     assert not running(pid)
-    assert isinstance(translator.translate([HELLO])[0], TranslationError) and translator.pid is None
+    assert isinstance(translator.translate([HELLO])[0], TranslationError)
+    assert translator.child.process.pid == pid
 
 
 def test_a_busy_child_dies_with_its_parent(models, sabotage):

@@ -4,18 +4,17 @@ import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from http import HTTPStatus
 
 import uvicorn
 from prometheus_client import generate_latest
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from pbem.daemon.monitor.liveness import Liveness
 from pbem.daemon.monitor.metrics import metrics_registry
 from pbem.errors import OperatorError
-from pbem.health.liveness import Liveness
 from pbem.mail.transport.endpoint import Endpoint, describe
 
 _METRICS = "text/plain; version=0.0.4"
@@ -51,30 +50,13 @@ def _application(liveness: Liveness) -> Starlette:
     def healthz(_: Request) -> Response:
         if problems := liveness.problems():
             text = "".join(f"{part}: {problem}\n" for part, problem in problems.items())
-            return _text(text, HTTPStatus.SERVICE_UNAVAILABLE)
-        return _text("ok\n", HTTPStatus.OK)
+            return PlainTextResponse(text.encode(errors="replace"), 503)
+        return PlainTextResponse("ok\n")
 
     def metrics(_: Request) -> Response:
         return Response(generate_latest(registry), media_type=_METRICS)
 
-    def not_found(_: Request) -> Response:
-        return _text("There are /healthz and /metrics.\n", HTTPStatus.NOT_FOUND)
-
-    def unsupported(_: Request, error: Exception) -> Response:
-        return _text("Unsupported method.\n", HTTPStatus.NOT_IMPLEMENTED)
-
-    return Starlette(
-        routes=[
-            Route("/healthz", healthz),
-            Route("/metrics", metrics),
-            Route("/{other:path}", not_found),
-        ],
-        exception_handlers={HTTPStatus.METHOD_NOT_ALLOWED: unsupported},
-    )
-
-
-def _text(text: str, status: HTTPStatus) -> Response:
-    return Response(text.encode(errors="replace"), status, media_type="text/plain")
+    return Starlette(routes=[Route("/healthz", healthz), Route("/metrics", metrics)])
 
 
 def _listen(endpoint: Endpoint) -> socket.socket:

@@ -8,8 +8,8 @@ from prometheus_client import CollectorRegistry, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from pbem.health.liveness import Liveness
-from pbem.health.parts import BUDGET, DELIVERY, INBOX, RELAY
+from pbem.daemon.monitor.liveness import Liveness
+from pbem.health.parts import BUDGET, DELIVERY, INBOX, LISTENER, RELAY
 
 
 def metrics_registry(liveness: Liveness) -> CollectorRegistry:
@@ -25,7 +25,7 @@ class _SiteCollector(Collector):
 
     def collect(self) -> Iterator[Metric]:
         problems, figures = self._liveness.problems(), self._liveness.figures()
-        parts = dict.fromkeys([INBOX, RELAY, DELIVERY, BUDGET, *problems])
+        parts = dict.fromkeys([INBOX, LISTENER, RELAY, DELIVERY, BUDGET, *problems])
         yield _gauge("build_info", "The release.", {(version("pbem"),): 1}, "version")
         yield _gauge("healthy", "1 if /healthz passes.", int(not problems))
         troubled = {(part,): int(part in problems) for part in parts}

@@ -42,6 +42,7 @@ class Intake(Worker):
         self._isolated = isolated
         self._background = ThreadPoolExecutor(_BACKGROUND_THREADS, "intake background")
         self._large = ThreadPoolExecutor(1, "intake large mail")  # one at a time, to bound memory
+        self._isolating = ThreadPoolExecutor(1, "intake isolated")
         self._pending: dict[int, _Job] = {}
         self._failed_lane: str | None = None
 
@@ -73,13 +74,13 @@ class Intake(Worker):
         return progress
 
     def finish(self) -> None:
-        self._background.shutdown(wait=False, cancel_futures=True)
-        self._large.shutdown(wait=False, cancel_futures=True)
+        for pool in self._background, self._large, self._isolating:
+            pool.shutdown(wait=False, cancel_futures=True)
 
     def stop(self) -> None:
         super().stop()
         if self._isolated:
-            self._isolated.close()
+            self._isolated.child.close()
 
     def _waiting(self, blocked: set[str]) -> list[tuple[int, str, int]]:
         """The lane on which the database last failed goes last, in case its mail is the cause."""
@@ -102,7 +103,7 @@ class Intake(Worker):
         if not claims:
             return False
         if claims > 1 and self._isolated:
-            self._defer(item_id, self._background.submit(self._isolated.run, item_id))
+            self._defer(item_id, self._isolating.submit(self._isolated.run, item_id))
         elif size > _LARGE_BYTES:
             self._defer(item_id, self._large.submit(processor.load_and_parse, item_id))
         elif delivery := processor.load(item_id):

@@ -1,23 +1,18 @@
 """Keeps a connection to an IMAP mailbox, and has its inbox and its junk folder read."""
 
-import logging
 import re
 import socket
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import ParamSpec, TypeVar
 
 from imapclient.exceptions import IMAPClientAbortError
 
 from pbem.durations import HOUR, format_duration
-from pbem.errors import OperatorError
-from pbem.mail.transport.endpoint import Account, LoginRefusedError, describe
-from pbem.mail.transport.imap_cursor import Cursor
+from pbem.mail.transport.endpoint import LoginRefusedError
 from pbem.mail.transport.imap_folder import Folder, is_throttling, wait_to_read
-from pbem.mail.transport.imap_reader import FolderReader, Store
+from pbem.mail.transport.imap_reader import FolderReader
 
 BUSY_POLL_SECONDS = 4  # at first and after each mail, as news can be missed when IDLE begins
 MAX_POLL_SECONDS = 300  # a dead link is silent
@@ -31,72 +26,44 @@ MAX_SUGGESTED_SECONDS = 6 * HOUR
 
 _SUGGESTED_WAIT = re.compile(r"Backoff Time: (\d{1,12}) milliseconds", re.IGNORECASE)
 
-P = ParamSpec("P")
-T = TypeVar("T")
-
-log = logging.getLogger(__name__)
-
-
-class _StoppedError(Exception):
-    pass
-
-
-@dataclass(frozen=True)
-class Junk:
-    """What to take from the junk folder. Nothing there is changed."""
-
-    cursor: Cursor | None
-    store: Store
-    wanted: Callable[[bytes], bool]
-    """Is given a mail's headers."""
-
 
 class InboxWatcher:
     def __init__(
         self,
-        account: Account,
-        cursor: Cursor | None,
-        store: Store,
-        *,
+        inbox: FolderReader,
+        junk: FolderReader | None,
         on_health: Callable[[str | None], None],
-        delete: bool = False,
-        junk: Junk | None = None,
         poll_seconds: float = MAX_POLL_SECONDS,
         clock: Callable[[], float] = time.time,
     ) -> None:
         self.first_attempt = threading.Event()
         self.drained_at = 0.0
         """By `clock`. All that had reached either folder by then has been stored."""
-        self._account = account
-        name = account.endpoint.path or "INBOX"
-        self._inbox = FolderReader(account, name, cursor, self._guarded(store), delete=delete)
-        self._junk = junk and FolderReader(
-            account, "\\Junk", junk.cursor, self._guarded(junk.store), self._guarded(junk.wanted)
-        )
+        self._account = inbox.account
+        self._inbox = inbox
+        self._junk = junk
         self._on_health = on_health
         self._poll_seconds = min(poll_seconds, MAX_POLL_SECONDS)
         self._clock = clock
         self._folder: Folder | None = None
         self._failures = self._refusals = self._throttlings = 0
-        self._callback_lock = threading.Lock()
         self._stop = threading.Event()
         self._wake_writer, self._wake_reader = socket.socketpair()
         self._wake_writer.setblocking(False)
         self._wake_reader.setblocking(False)
-        # A name lookup or a connect cannot be interrupted, so nothing may wait for this thread.
+        # A name lookup or a connect cannot be interrupted, so no exit may wait for this thread.
         self._thread = threading.Thread(target=self._run, name="imap", daemon=True)
 
     def start(self) -> None:
         self._thread.start()
 
     def stop(self) -> None:
-        """No callback begins after this. One in progress gets `STOP_SECONDS` to finish."""
+        """A mail that is being stored gets `STOP_SECONDS` to finish."""
         self._stop.set()
         self._wake_writer.close()
         if folder := self._folder:
             folder.interrupt()
-        if self._callback_lock.acquire(timeout=STOP_SECONDS):
-            self._callback_lock.release()
+            self._thread.join(STOP_SECONDS)
         self.first_attempt.set()
 
     def poll(self) -> None:
@@ -111,11 +78,13 @@ class InboxWatcher:
                     with Folder(self._account, writable=self._inbox.delete) as self._folder:
                         self._watch(self._folder)
                 except Exception as error:  # a malformed answer makes imaplib raise anything
+                    self._folder = None
                     if not self._stop.is_set():
                         self._stop.wait(self._handle_failure(error))
 
     def _watch(self, folder: Folder) -> None:
-        self._inbox.resume(folder)
+        if not self._stop.is_set():
+            self._inbox.resume(folder)
         busy = True
         while not self._stop.is_set():
             began = time.monotonic()
@@ -148,20 +117,6 @@ class InboxWatcher:
             reader.read_new(folder)
         return True
 
-    def _guarded(self, callback: Callable[P, T]) -> Callable[P, T]:
-        def call(*arguments: P.args, **named: P.kwargs) -> T:
-            with self._callback_lock:
-                if self._stop.is_set():
-                    raise _StoppedError
-                try:
-                    return callback(*arguments, **named)
-                except Exception as error:
-                    # A database error's text may quote the mail.
-                    reason = describe(error) if isinstance(error, OSError) else type(error).__name__
-            raise OperatorError(f"mail waits there, as it cannot be stored: {reason}")
-
-        return call
-
     def _handle_failure(self, error: Exception) -> float:
         """Report the error, and return the seconds to wait."""
         if is_throttling(error):
@@ -186,12 +141,8 @@ class InboxWatcher:
         return _backoff(RETRY_SECONDS, self._failures)
 
     def _report(self, problem: str | None) -> None:
-        with self._callback_lock:
-            try:
-                if not self._stop.is_set():
-                    self._on_health(problem)
-            except Exception as error:
-                log.warning("The inbox's health could not be noted: %s", type(error).__name__)
+        if not self._stop.is_set():
+            self._on_health(problem)
         self.first_attempt.set()
 
 

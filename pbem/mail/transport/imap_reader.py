@@ -2,19 +2,19 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+from pbem.errors import OperatorError
 from pbem.mail.message import Delivery
-from pbem.mail.transport.endpoint import Account
+from pbem.mail.transport.endpoint import Account, describe
 from pbem.mail.transport.imap_cursor import MAX_FINGERPRINTS, Cursor
 from pbem.mail.transport.imap_folder import FetchRefusedError, Folder, MailSummary
 
 FETCH_RETRY_SECONDS = 900  # then a mail that the server will not send is skipped, if others wait
+JUNK = "\\Junk"
 _NO_FOLDER = 0  # never a real UIDVALIDITY
-
-Store = Callable[[Delivery | None, Cursor], None]
-"""Saves a mail and its cursor together. If it raises, the mail is offered again."""
 
 log = logging.getLogger(__name__)
 
@@ -23,11 +23,12 @@ log = logging.getLogger(__name__)
 class FolderReader:
     account: Account
     role: str
-    """Names the folder in its cursor."""
+    """The folder's name or `JUNK`, as its cursor records it."""
     cursor: Cursor | None
-    store: Store
+    store: Callable[[Delivery | None, Cursor], None]
+    """Saves a mail and its cursor together. If it raises, the mail is offered again."""
     wanted: Callable[[bytes], bool] = lambda headers: True
-    """Of any other mail, only those headers are fetched."""
+    """Decides by a mail's headers whether to fetch the rest of it."""
     delete: bool = False
     _fetch_failing_since: float | None = field(default=None, init=False)
 
@@ -66,7 +67,8 @@ class FolderReader:
         before = cursor = self.cursor
         while uids := folder.uids_after(cursor.last_uid):
             for mail in folder.listing(uids):
-                wanted = cursor.wants(mail) and self.wanted(mail.headers)
+                with _without_error_text():
+                    wanted = cursor.wants(mail) and self.wanted(mail.headers)
                 if wanted and (delivery := self._fetch(folder, mail, uids[-1])):
                     cursor = self._advance(delivery, cursor.after(mail))
                     if self.delete:
@@ -88,6 +90,17 @@ class FolderReader:
         return delivery
 
     def _advance(self, delivery: Delivery | None, cursor: Cursor) -> Cursor:
-        self.store(delivery, cursor)
+        with _without_error_text():
+            self.store(delivery, cursor)
         self.cursor = cursor
         return cursor
+
+
+@contextmanager
+def _without_error_text() -> Iterator[None]:
+    """A database's error may quote the mail."""
+    try:
+        yield
+    except Exception as error:
+        reason = describe(error) if isinstance(error, OSError) else type(error).__name__
+        raise OperatorError(f"mail waits there, as it cannot be stored: {reason}") from None

@@ -1,33 +1,17 @@
 """Whether the daemon is healthy, and whether a restart would make it so."""
 
-import threading
 import time
-from typing import Protocol
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from pbem.daemon.daemon import Daemon
 from pbem.durations import format_duration
 from pbem.faults import explain
 from pbem.health.figures import STUCK_AFTER, Figures, read_figures, stored_problems
-from pbem.health.parts import Health
-from pbem.referee.referee import Referee
-
-
-class Monitored(Protocol):
-    """What is needed of the daemon."""
-
-    health: Health
-    referee: Referee
-
-    def worker_names(self) -> list[str]:
-        """Each names a thread that must be running."""
-
-    def reporting_parts(self) -> list[str]:
-        """The parts that report after each step, so that one which is silent is hung."""
 
 
 class Liveness:
-    def __init__(self, daemon: Monitored, hung_after: float = STUCK_AFTER) -> None:
+    def __init__(self, daemon: Daemon, hung_after: float = STUCK_AFTER) -> None:
         self._daemon = daemon
         self._hung_after = hung_after
         self._watched_since: dict[str, float] = {}
@@ -43,8 +27,7 @@ class Liveness:
             for part, since in watched.items()
             if now - max(since, health.last_report(part)) > self._hung_after
         }
-        threads = {thread.name for thread in threading.enumerate()}
-        dead = [name for name in self._daemon.worker_names() if name not in threads]
+        dead = [worker.name for worker in self._daemon.workers if not worker.thread.is_alive()]
         return hung | dict.fromkeys(dead, "its thread has died")
 
     def troubles(self) -> dict[str, str]:
