@@ -20,7 +20,6 @@ from pydantic import (
 from pbem.durations import DAY, read_duration
 from pbem.errors import OperatorError
 from pbem.files import read_text
-from pbem.kit.words import closest, did_you_mean
 from pbem.mail.addresses import normal_address
 from pbem.mail.transport.endpoint import Endpoint
 
@@ -198,7 +197,7 @@ def _read_environment(environ: Mapping[str, str]) -> dict[str, Any]:
     """Other programs may use the prefix too, so only a near miss is an error."""
     keys = {f"PBEM_{key.upper()}": key for key in KEYS}
     for name in environ:
-        if name.startswith("PBEM_") and name not in keys and (guess := closest(name[5:], KEYS)):
+        if name.startswith("PBEM_") and name not in keys and (guess := _closest_key(name[5:])):
             raise OperatorError(f"there is no setting {name}. Did you mean PBEM_{guess.upper()}?")
     return {key: environ[name].strip() for name, key in keys.items() if name in environ}
 
@@ -226,8 +225,15 @@ def _read_file(path: Path) -> dict[str, Any]:
         if isinstance(value, dict):
             raise OperatorError(f"{path}: there are no sections. Take out [{key}].")
         if key not in KEYS:
-            raise OperatorError(f"{path}: there is no key {key!r}.{did_you_mean(key, KEYS)}")
+            hint = f" Did you mean {guess}?" if (guess := _closest_key(key)) else ""
+            raise OperatorError(f"{path}: there is no key {key!r}.{hint}")
     return values
+
+
+def _closest_key(typed: str) -> str | None:
+    from pbem.kit.words import closest  # every command reads the settings, and few need the kit
+
+    return closest(typed, KEYS)
 
 
 def _complete(values: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -22,7 +22,6 @@ def admin(
     words: Annotated[list[str], typer.Argument(metavar="COMMAND", help=_FORMS)],
     config: ConfigFile = None,
 ) -> None:
-    """Carry out a moderator's command, such as: pbem admin show amber-fox."""
     typed = " ".join(words[1:] if words[0].upper() == "ADMIN" else words)
     try:
         typer.echo(open_referee(load_settings(config)).administer(f"ADMIN {typed}"), nl=False)

@@ -1,4 +1,4 @@
-"""`pbem backup` and `pbem restore`."""
+"""`pbem backup`."""
 
 import os
 from pathlib import Path
@@ -10,10 +10,9 @@ from pbem.cli.options import ConfigFile
 from pbem.config import load_settings
 from pbem.errors import OperatorError
 from pbem.kit.words import count
-from pbem.operate.restore import restore_backup
 from pbem.operate.rotation import dated_file, rotate
 from pbem.wiring.backup import write_backup
-from pbem.wiring.opening import existing_database
+from pbem.wiring.database import existing_database
 
 
 def backup(
@@ -23,7 +22,6 @@ def backup(
     ] = None,
     config: ConfigFile = None,
 ) -> None:
-    """Write a consistent copy of the site. The server may be running."""
     settings = load_settings(config)
     into_folder = os.path.isdir(file)  # noqa: PTH112 (Path's raises where access is denied)
     if keep and not into_folder:
@@ -34,12 +32,3 @@ def backup(
     typer.echo(f"Wrote {target}.")
     if keep and (removed := rotate(target, keep)):
         typer.echo(f"Removed {count(removed, 'older backup')}.")
-
-
-def restore(
-    file: Annotated[Path, typer.Argument(help="A file that pbem backup wrote.")],
-    config: ConfigFile = None,
-) -> None:
-    """Bring a backup back, where there is no site yet."""
-    for line in restore_backup(load_settings(config), file):
-        typer.echo(line)

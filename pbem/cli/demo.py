@@ -46,7 +46,6 @@ def demo(
         bool, typer.Option("--no-browser", help="Only print the mailbox's address.")
     ] = False,
 ) -> None:
-    """Try the games in a mailbox in your browser. No mail leaves this machine."""
     asked = {"--auto": auto, "--mailbox": mailbox, "--tournament": tournament}
     if len(modes := [flag for flag, is_on in asked.items() if is_on]) > 1:
         raise OperatorError(f"{listing(modes)} exclude each other. Keep one.")

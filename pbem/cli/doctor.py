@@ -16,7 +16,6 @@ def doctor(
     wait: Annotated[float, typer.Option(min=0, help="Seconds to wait for the probe.")] = 60,
     config: ConfigFile = None,
 ) -> None:
-    """Check the site from end to end, and say how to fix what is wrong."""
     failed = 0
     for topic, finding in run_checks(config, wait):
         failed += finding.verdict == Verdict.FAILED

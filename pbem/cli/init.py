@@ -85,7 +85,6 @@ def init(
     force: Annotated[bool, Option("--force", help="Replace an existing configuration.")] = False,
     config: ConfigFile = None,
 ) -> None:
-    """Write a configuration. What is not given as a flag is asked."""
     file = config_path(config)
     setup.refuse_to_overwrite(file, force)
     prompter = _Prompter(yes)
@@ -179,7 +178,9 @@ def _set_up_oauth(
 
 
 def _finish(draft: DraftConfig, models: str) -> None:
-    steps = ["login"] * ("oauth_client_id" in draft.values) + ["doctor", "serve"]
+    steps = ["doctor", "serve"]
+    if "oauth_client_id" in draft.values:
+        steps.insert(0, "login")
     if models != "none":
         from pbem.cli.models import install_preset
 

@@ -23,7 +23,6 @@ def inspect(
     files: Annotated[list[str], typer.Argument(help="Mail files (.eml), or - for standard input.")],
     as_json: Annotated[bool, typer.Option("--json", help="One JSON line for each file.")] = False,
 ) -> None:
-    """Show how a mail is read: its kind, and which of its lines were freshly typed."""
     console, failed = Console(highlight=False), False
     for file in files:
         try:

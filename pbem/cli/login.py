@@ -13,7 +13,6 @@ from pbem.wiring.accounts import oauth_tokens
 
 
 def login(config: ConfigFile = None) -> None:
-    """Sign in to the mail provider with OAuth2. It works over SSH."""
     settings = load_settings(config)
     tokens = oauth_tokens(settings)
     settings.require("oauth_authorize_url")

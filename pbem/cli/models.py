@@ -21,7 +21,7 @@ from pbem.translate.names import pairs_named, presets
 from pbem.translate.request import ENGLISH, Pair
 from pbem.translate.staging import installing, megabytes
 
-app = typer.Typer(no_args_is_help=True, help="Manage translation models.")
+models = typer.Typer(no_args_is_help=True)
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
@@ -30,7 +30,7 @@ class Quantization(StrEnum):
     FLOAT32 = "float32"
 
 
-@app.command("list")
+@models.command("list")
 def list_models(
     available: Annotated[
         bool, typer.Option("--available", help="Also list the languages in the index.")
@@ -54,7 +54,7 @@ def list_models(
                 console.print(f"  {target:4}{listing.target_name}")
 
 
-@app.command()
+@models.command()
 def install(
     names: Annotated[
         list[str],
@@ -84,7 +84,7 @@ def install_preset(settings: Settings, name: str) -> None:
     _install_pairs(settings, pairs_named([name]), replace=False)
 
 
-@app.command("import")
+@models.command("import")
 def import_model(
     model: Annotated[str, typer.Argument(help="A hub name (google/flan-t5-base) or a folder.")],
     pairs: Annotated[str, typer.Option(help="What it translates: en-de,de-en,en-fr,fr-en.")],
@@ -110,7 +110,7 @@ def import_model(
     console.print(f"Installed {_format_pairs(wanted)} in {installed.folder}.")
 
 
-@app.command()
+@models.command()
 def remove(
     names: Annotated[
         list[str], typer.Argument(help="Presets, languages, pairs, or a broken package's folder.")

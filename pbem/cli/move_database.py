@@ -13,7 +13,7 @@ from pbem.faults import explain
 from pbem.kit.words import count
 from pbem.store.copying import copy_site
 from pbem.store.database import Database, sqlite_file
-from pbem.wiring.opening import database_url, lock_folder
+from pbem.wiring.database import database_url, lock_folder
 
 Url = Annotated[
     str,
@@ -25,7 +25,6 @@ Url = Annotated[
 
 
 def move_database(url: Url, config: ConfigFile = None) -> None:
-    """Copy this site from SQLite into an empty PostgreSQL database."""
     source_url = database_url(load_settings(config))
     file = sqlite_file(source_url)
     if file is None:

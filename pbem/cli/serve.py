@@ -26,10 +26,8 @@ _LARGE_BLOCK_BYTES = 2_000_000
 
 
 def serve(config: ConfigFile = None) -> None:
-    """Run the server until it is told to stop."""
     daemon = Daemon(load_settings(config))
     set_up_logging()
-    gc.freeze()  # all that is imported stays, so no collection need look at it
     gc.set_threshold(_NEW_OBJECTS_PER_COLLECTION)
     _return_large_blocks()
     faulthandler.enable()  # the watchdog's SIGABRT then shows where each thread was

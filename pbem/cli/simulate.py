@@ -46,7 +46,6 @@ def simulate(
     ] = None,
     config: ConfigFile = None,
 ) -> None:
-    """Play many games between bots, and show what each seat, temper and card is worth."""
     game = _game(name)
     typed = _pairs(options or ())
     tempers = _tempers(game, bots)

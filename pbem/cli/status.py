@@ -16,7 +16,6 @@ def status(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
     config: ConfigFile = None,
 ) -> None:
-    """Show whether the server runs, what is wrong, and how busy it is. Exit 0 if all is well."""
     found = site_status(load_settings(config))
     if as_json:
         typer.echo(json.dumps({"format": 1, "healthy": found.healthy} | asdict(found)))

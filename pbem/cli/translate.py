@@ -19,7 +19,6 @@ def translate(
     via: Annotated[str, typer.Option(help="The chain of languages, such as de,fr.")],
     config: ConfigFile = None,
 ) -> None:
-    """Show a message after each translation. The last line is what a player would get."""
     settings = load_settings(config)
     message = " ".join(" ".join(text).split())  # on one line, so that the last line holds it all
     if not message:

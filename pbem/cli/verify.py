@@ -22,7 +22,6 @@ def verify(
         typer.Option("--seal", metavar="SEAL", help="A seal from a turn mail. May be repeated."),
     ] = None,
 ) -> None:
-    """Replay a game's record, and check every move, draw and score in it."""
     try:
         verified = verify_record(
             _load(file), installed_games(), commitment=commitment, seals=seals or ()

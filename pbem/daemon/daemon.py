@@ -24,7 +24,8 @@ from pbem.mail.auth.verification import SenderVerifier
 from pbem.mail.transport.listener import Listener
 from pbem.referee.upkeep.prune import prune_in_batches
 from pbem.store.database import sqlite_file
-from pbem.wiring.opening import database_url, lock_folder, make_data_dir, open_referee
+from pbem.wiring.database import database_url, lock_folder, make_data_dir
+from pbem.wiring.opening import open_referee
 
 _STOP_TIMEOUT = 5.0
 _FIRST_PRUNING_DELAY = 5.0

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import func
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from pbem.durations import DAY, MINUTE, format_duration
 from pbem.health.parts import DELIVERY
 from pbem.store import delivery, queues
-from pbem.store.models import InboxItem, OutboxItem, Person, Stage, Status, Table
+from pbem.store.models import InboxItem, OutboxItem, Person, Stage, Status, Table, table_of
 
 STUCK_AFTER = 15 * MINUTE
 
@@ -45,17 +45,21 @@ def read_figures(session: Session, now: float) -> Figures:
     def count(*where: Any) -> int:
         return session.exec(select(func.count()).where(*where)).one()
 
+    # Plain columns, as setting the ORM up would take `pbem status` longer than these queries.
+    table, person, received, sent = (
+        table_of(model).c for model in (Table, Person, InboxItem, OutboxItem)
+    )
     tables: dict[str, dict[str, int]] = {}
-    grouped = select(Table.game, Table.status, func.count()).group_by(Table.game, Table.status)
+    grouped = select(table.game, table.status, func.count()).group_by(table.game, table.status)
     for game, status, number in session.exec(grouped):
         tables.setdefault(game, dict.fromkeys(map(str, Status), 0))[status] = number
     return Figures(
         queues=read_queues(session, now),
         tables=tables,
-        people=count(col(Person.proved), col(Person.address).is_not(None)),
-        received=count(InboxItem.arrived > now - DAY),
-        sent=count(col(OutboxItem.sent) > now - DAY, OutboxItem.stage == Stage.DONE),
-        set_aside=count(InboxItem.stage == Stage.SET_ASIDE),
+        people=count(person.proved, person.address.is_not(None)),
+        received=count(received.arrived > now - DAY),
+        sent=count(sent.sent > now - DAY, sent.stage == Stage.DONE),
+        set_aside=count(received.stage == Stage.SET_ASIDE),
     )
 
 

@@ -31,7 +31,7 @@ from pbem.translate.names import presets
 from pbem.translate.process import TranslatorProcess
 from pbem.translate.request import ENGLISH, Request, TranslationError
 from pbem.wiring.accounts import imap_account, signer, smtp_account
-from pbem.wiring.opening import NoSiteError, existing_database
+from pbem.wiring.database import NoSiteError, existing_database
 
 _LOW_DISK = 200 << 20
 _EDIT = "Edit the configuration, or write one with pbem init. docs/configuration.md has every key."

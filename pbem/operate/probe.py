@@ -21,7 +21,7 @@ from pbem.operate.finding import Finding, failed, ok
 from pbem.referee.inbound.retention import PROBE_PREFIX, PROBE_SUBJECT
 from pbem.store.models import InboxItem
 from pbem.wiring.accounts import imap_account, signer, smtp_account
-from pbem.wiring.opening import existing_database
+from pbem.wiring.database import existing_database
 
 Receiver = Callable[[], Sequence[bytes]]
 """Returns the mail that has come since it was opened, or since it was last asked."""

@@ -22,7 +22,7 @@ from pbem.store.schema import migrate, refuse_newer
 from pbem.store.site_values import RESTORED, write_site_value
 from pbem.store.snapshot import find_damage
 from pbem.wiring.backup import DATABASE, FILES, FORMAT, MANIFEST, Manifest, failure_reason
-from pbem.wiring.opening import database_url, make_data_dir
+from pbem.wiring.database import database_url, make_data_dir
 
 _UNREADABLE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError)
 

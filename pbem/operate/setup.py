@@ -18,38 +18,9 @@ Values = dict[str, str | int | bool]
 
 TXT_PIECE = 255  # the longest string in a DNS record
 
-# The file's paragraphs, in order. One with none of its keys set is left out.
-_PARAGRAPHS = {
-    "Players write to this address.": ["address"],
-    "Who may send ADMIN commands, separated by commas.": ["moderators"],
-    "Games and queues are kept here. Paths are relative to this file.": ["data_dir"],
-    "The inbox to watch. Mail that is there at the first start is left alone.": [
-        "imap_url",
-        "imap_password_file",
-    ],
-    "Where your mail server hands mail over.": ["listen"],
-    "Replies come back to the plain address, for a mailbox without name+token@.": [
-        "plus_addressing"
-    ],
-    "Whose Authentication-Results header to believe about a sender.": ["trusted_receiver"],
-    "The relay for outgoing mail.": ["smtp_url", "smtp_password_file"],
-    "Mail beyond these waits its turn. Match them to your plan; 0 is no limit.": [
-        "send_per_minute",
-        "send_per_day",
-    ],
-    "Outgoing mail is signed with this key.": ["dkim_key_file"],
-    "A further certificate authority to trust.": ["tls_ca_file"],
-    "Sign in once with: pbem login": [
-        "oauth_client_id",
-        "oauth_client_secret_file",
-        "oauth_authorize_url",
-        "oauth_token_url",
-        "oauth_scope",
-    ],
-}
 _HEADING = """\
-# Settings for pbem. docs/configuration.md lists them all, and `pbem doctor` checks them.
-# PBEM_<KEY> in the environment wins over this file.
+# Settings for pbem. docs/configuration.md explains them all, and `pbem doctor` checks them.
+# Paths are relative to this file. PBEM_<KEY> in the environment wins over it.
 """
 
 
@@ -136,17 +107,11 @@ class DraftConfig:
         return list(files)
 
     def _text(self) -> str:
-        paragraphs = [_HEADING]
-        for comment, keys in _PARAGRAPHS.items():
-            # A JSON string, number or boolean is also one in TOML.
-            lines = [
-                f"{key} = {json.dumps(self.values[key], ensure_ascii=False)}\n"
-                for key in keys
-                if key in self.values
-            ]
-            if lines:
-                paragraphs.append("".join([f"# {comment}\n", *lines]))
-        return "\n".join(paragraphs)
+        # A JSON string, number or boolean is also one in TOML.
+        return _HEADING + "".join(
+            f"{key} = {json.dumps(self.values[key], ensure_ascii=False)}\n"
+            for key in sorted(self.values)
+        )
 
 
 def refuse_to_overwrite(path: Path, overwrite: bool) -> None:

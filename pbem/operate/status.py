@@ -13,10 +13,9 @@ from pbem.errors import OperatorError
 from pbem.faults import explain
 from pbem.health.figures import Figures, read_figures, stored_problems
 from pbem.health.status_file import Process, running_processes
-from pbem.kit.words import count
 from pbem.store.advisory_locks import Lock
 from pbem.store.schema import revision_of, revisions
-from pbem.wiring.opening import existing_database
+from pbem.wiring.database import existing_database
 
 _ANY_PROCESS = text(
     "SELECT 1 FROM pg_locks JOIN pg_database ON database = pg_database.oid "
@@ -82,7 +81,7 @@ def format_status(status: Status, now: float) -> Iterator[str]:
     yield _row("People", str(figures.people))
     yield _row("Mail", f"{figures.received} received and {figures.sent} sent in 24 hours")
     if figures.set_aside:
-        yield _row("Set aside", f"{count(figures.set_aside, 'mail')}: see pbem admin queue")
+        yield _row("Set aside", f"{figures.set_aside} (see pbem admin queue)")
     for name, queue in figures.queues.items():
         oldest = (
             f", the oldest for {format_duration(queue.oldest_seconds)}" if queue.waiting else ""

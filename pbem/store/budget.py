@@ -34,12 +34,12 @@ _RESERVED_PERCENT = {
 
 
 def ceiling(budget: int, priority: int) -> int:
-    """Mail of this class is held back once so many of any class are spent."""
+    """Mail of this class is rationed once so many mails of any class have been spent."""
     return budget - budget * _RESERVED_PERCENT[Priority(priority)] // 100
 
 
 def spent(session: Session, now: float) -> int:
-    """What went out in the last day, and what waits and is not held back."""
+    """Count the mail that went out in the last day, or that waits and is not rationed."""
     unsent = select(func.count()).where(
         outbox.WAITING, ~col(OutboxItem.held), col(OutboxItem.sent).is_(None)
     )
@@ -47,7 +47,7 @@ def spent(session: Session, now: float) -> int:
 
 
 def spent_on(session: Session, recipient: str, now: float, *conditions: ColumnElement[bool]) -> int:
-    """Their part of that, under any `+tag`, among the mail that meets the conditions."""
+    """Count as `spent` does, but only mail to them, under any `+tag`, that meets the conditions."""
     counts = col(OutboxItem.sent).is_not(None) | (outbox.WAITING & ~col(OutboxItem.held))
     name, _, domain = recipient.rpartition("@")
     name, to = name.partition("+")[0], col(OutboxItem.recipient)

@@ -9,9 +9,7 @@ from pbem.store.database import Database
 from pbem.store.models import SiteValue
 from pbem.store.schema import migrate, revision_of, revisions
 
-_MAX_ROWS = 500
-_MAX_BYTES = 8_000_000
-_FETCH_ROWS = 50
+_ROWS_AT_ONCE = 50
 _TABLES = SiteValue.metadata.sorted_tables
 _SEQUENCE = "pg_get_serial_sequence(:table, 'id')"
 _LAST_ID = {
@@ -73,17 +71,9 @@ def _copy(
     table: Table, query: Executable, insert: Executable, source: Connection, target: Connection
 ) -> int:
     """Returns the number of rows."""
-    streaming = {"stream_results": True, "max_row_buffer": _FETCH_ROWS}
-    rows: list[dict[str, object]] = []
-    size = 0
-    for row in source.execute(query, execution_options=streaming).mappings():
-        rows.append(dict(row))
-        size += len(row.get("raw") or b"")
-        if len(rows) == _MAX_ROWS or size > _MAX_BYTES:
-            target.execute(insert, rows)
-            rows, size = [], 0
-    if rows:
-        target.execute(insert, rows)
+    found = source.execute(query, execution_options={"yield_per": _ROWS_AT_ONCE})
+    for rows in found.mappings().partitions(_ROWS_AT_ONCE):
+        target.execute(insert, [dict(row) for row in rows])
     if "id" in table.c:
         # The ids of deleted rows must never come back.
         used = source.scalar(text(_LAST_ID[source.dialect.name]), {"table": table.name})

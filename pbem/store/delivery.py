@@ -10,7 +10,7 @@ from pbem.store import outbox
 from pbem.store.budget import Priority
 from pbem.store.models import Member, OutboxItem, table_of
 
-_MAX_HOLD_DAYS = 3
+_MAX_STOPPED_DAYS = 3
 """A player's clock stays stopped for so many days on which other mail gets through."""
 _BOUNCE_SHOWN = 3 * DAY
 _SAME_MOMENT = HOUR
@@ -35,12 +35,12 @@ def time_out_of_reach(session: Session, member: Member, address: str, now: float
             gaps.append((since, sent))
             since = None
     gaps += [] if since is None else [(since, now)]
-    return max((_held_until(session, address, *gap) - gap[0] for gap in gaps), default=0)
+    return max((_clock_stopped_until(session, address, *gap) - gap[0] for gap in gaps), default=0)
 
 
-def _held_until(session: Session, address: str, since: float, reached: float) -> float:
+def _clock_stopped_until(session: Session, address: str, since: float, reached: float) -> float:
     limit = since + _SAME_MOMENT
-    for _ in range(_MAX_HOLD_DAYS):
+    for _ in range(_MAX_STOPPED_DAYS):
         others = others_reached(session, address, limit) if limit < reached else None
         if others is None:
             return reached
@@ -58,7 +58,7 @@ def others_reached(session: Session, address: str, since: float) -> float | None
 
 
 def bounces_in_a_row(session: Session, mail: OutboxItem, most: int) -> int:
-    """Of the last mails in its lane, up to `most`."""
+    """Count how many of the last mails in its lane bounced, up to `most`."""
     last = session.exec(
         select(OutboxItem.refused)
         .where(OutboxItem.recipient == mail.recipient, OutboxItem.lane == mail.lane)
@@ -70,29 +70,28 @@ def bounces_in_a_row(session: Session, mail: OutboxItem, most: int) -> int:
 
 
 def count_bounces(session: Session, now: float) -> int:
-    """Of the last day."""
+    """Count the mails that bounced in the last day."""
     bounced = (col(OutboxItem.refused) > now - DAY, col(OutboxItem.sent).is_not(None))
     return session.exec(select(func.count()).where(*bounced)).one()
 
 
 def trouble(session: Session, now: float) -> str | None:
-    """Refusals and bounces that no later mail has made good. A stranger's address may be anything,
-    so theirs count only until any other mail gets through, and those of junk not at all."""
-    later = table_of(OutboxItem).alias("later").c
-    got_through = (later.sent >= OutboxItem.created, later.refused.is_(None))
-    is_for_a_player = col(OutboxItem.priority) < Priority.STRANGER
+    """Describe the refusals and bounces after which no mail has reached the same person.
+
+    A stranger's address may be anything, so theirs count only until mail gets through to anybody.
+    Those of an answer to junk never count.
+    """
+    mail, later = table_of(OutboxItem).c, table_of(OutboxItem).alias("later").c
+    got_through = exists().where(
+        later.id > mail.id, later.sent >= mail.created, later.refused.is_(None)
+    )
     rows = session.exec(
-        select(OutboxItem.recipient, OutboxItem.outcome)
-        .where(col(OutboxItem.refused).is_not(None), col(OutboxItem.refused) > now - _BOUNCE_SHOWN)
-        .where(
-            outbox.WAITING
-            | ~exists().where(
-                later.id > OutboxItem.id, later.recipient == OutboxItem.recipient, *got_through
-            )
-        )
-        .where(OutboxItem.priority != Priority.SURPLUS)
-        .where(is_for_a_player | ~exists().where(later.id > OutboxItem.id, *got_through))
-        .order_by(col(OutboxItem.refused))
+        select(mail.recipient, mail.outcome)
+        .where(mail.refused.is_not(None), mail.refused > now - _BOUNCE_SHOWN)
+        .where(outbox.WAITING | ~got_through.where(later.recipient == mail.recipient))
+        .where(mail.priority != Priority.SURPLUS)
+        .where((mail.priority < Priority.STRANGER) | ~got_through)
+        .order_by(mail.refused)
     ).all()
     if not rows:
         return None

@@ -47,7 +47,8 @@ def waiting(
 
 def oldest_arrival(session: Session) -> float | None:
     # "+ 0" keeps the planner off the index of arrivals, which holds all the finished mail too.
-    return session.exec(select(func.min(InboxItem.arrived + 0)).where(WAITING)).one()
+    oldest: float | None = session.scalar(select(func.min(_inbox.c.arrived + 0)).where(WAITING))
+    return oldest
 
 
 def load(session: Session, item_id: int) -> Row[Any] | None:

@@ -43,7 +43,7 @@ def _optional_json() -> Any:
     return Field(default=None, sa_type=JSON(none_as_null=True))
 
 
-def _only(name: str, condition: str, *columns: str) -> Index:
+def _partial_index(name: str, condition: str, *columns: str) -> Index:
     """An index of the few rows that are waiting, however many are done."""
     return Index(name, *columns, sqlite_where=text(condition), postgresql_where=text(condition))
 
@@ -80,7 +80,12 @@ class Stage(StrEnum):
     SET_ASIDE = "aside"
 
 
-class SiteValue(SQLModel, table=True):
+class _Row(SQLModel):
+    # Rows are never validated, and building the validators would slow the start of each command.
+    model_config = SQLModel.model_config | {"defer_build": True}
+
+
+class SiteValue(_Row, table=True):
     """A named value of the site, such as how far the inbox has been read."""
 
     __tablename__ = "marks"
@@ -88,7 +93,7 @@ class SiteValue(SQLModel, table=True):
     value: Any = Field(default=None, sa_type=JSON)
 
 
-class Person(SQLModel, table=True):
+class Person(_Row, table=True):
     __tablename__ = "people"
     __table_args__ = _NEVER_REUSED
     id: int = _key()
@@ -133,11 +138,11 @@ class Person(SQLModel, table=True):
         return f"Player {self.id}" if self.address else "A former player"
 
 
-class Table(SQLModel, table=True):
+class Table(_Row, table=True):
     __tablename__ = "tables"
     __table_args__ = (
-        _only("tables_expiring", "expires IS NOT NULL", "expires"),
-        _only("tables_of_tournaments", "tournament_id IS NOT NULL", "tournament_id"),
+        _partial_index("tables_expiring", "expires IS NOT NULL", "expires"),
+        _partial_index("tables_of_tournaments", "tournament_id IS NOT NULL", "tournament_id"),
         _NEVER_REUSED,
     )
     id: int = _key()
@@ -193,13 +198,13 @@ class Table(SQLModel, table=True):
     """The number of the game's translation that has been queued."""
 
 
-class Member(SQLModel, table=True):
+class Member(_Row, table=True):
     """Somebody's place at a table. A bot has no person."""
 
     __tablename__ = "members"
     __table_args__ = (
-        _only("members_alarms", "alarm IS NOT NULL", "alarm"),
-        _only("members_mail_due", "mail_due IS NOT NULL", "mail_due"),
+        _partial_index("members_alarms", "alarm IS NOT NULL", "alarm"),
+        _partial_index("members_mail_due", "mail_due IS NOT NULL", "mail_due"),
         _NEVER_REUSED,
     )
     id: int = _key()
@@ -219,7 +224,7 @@ class Member(SQLModel, table=True):
     conversations: dict[str, dict[str, Any]] | None = _optional_json()
     """Their `Progress` in each."""
     mail_due: float | None = _time()
-    """When held talk goes out to them, or a mail is sent again."""
+    """When the talk that has gathered goes out to them, or a mail is sent again."""
     resend_at: float | None = _time()
     """Set while they are owed what a bounced mail said."""
     muted: list[int] = _json(list)
@@ -263,7 +268,7 @@ class Member(SQLModel, table=True):
         return self.decision is not None or self.sealed_round is not None
 
 
-class Tournament(SQLModel, table=True):
+class Tournament(_Row, table=True):
     __tablename__ = "tournaments"
     __table_args__ = _NEVER_REUSED
     id: int = _key()
@@ -289,7 +294,7 @@ class Tournament(SQLModel, table=True):
     ended: float | None = _time(index=True)
 
 
-class Entrant(SQLModel, table=True):
+class Entrant(_Row, table=True):
     """Somebody's place in a tournament."""
 
     __tablename__ = "entrants"
@@ -312,7 +317,7 @@ class Entrant(SQLModel, table=True):
     results: list[dict[str, Any]] = _json(list)
 
 
-class LogEntry(SQLModel, table=True):
+class LogEntry(_Row, table=True):
     __tablename__ = "log"
     table_id: int = _link("tables.id", primary_key=True)
     number: int = Field(primary_key=True)
@@ -324,7 +329,7 @@ class LogEntry(SQLModel, table=True):
     """A bot, a standing order or a translation made it, as a consequence of an earlier entry."""
 
 
-class StoredEvent(SQLModel, table=True):
+class StoredEvent(_Row, table=True):
     __tablename__ = "events"
     table_id: int = _link("tables.id", primary_key=True)
     number: int = Field(primary_key=True)
@@ -339,12 +344,12 @@ class StoredEvent(SQLModel, table=True):
     """For talk: `*`, or the ids of the members who are in it."""
 
 
-class Ticket(SQLModel, table=True):
+class Ticket(_Row, table=True):
     """What the token of one of our mails stands for."""
 
     __tablename__ = "tickets"
     __table_args__ = (
-        _only("tickets_of_tournaments", "tournament_id IS NOT NULL", "tournament_id"),
+        _partial_index("tickets_of_tournaments", "tournament_id IS NOT NULL", "tournament_id"),
     )
     token: str = Field(primary_key=True)
     person_id: int = _link("people.id", index=True)
@@ -362,9 +367,9 @@ class Ticket(SQLModel, table=True):
     created: float = _time(index=True)
 
 
-class InboxItem(SQLModel, table=True):
+class InboxItem(_Row, table=True):
     __tablename__ = "inbox"
-    __table_args__ = (_only("inbox_waiting", "stage = 'waiting'", "id"), _NEVER_REUSED)
+    __table_args__ = (_partial_index("inbox_waiting", "stage = 'waiting'", "id"), _NEVER_REUSED)
     id: int = _key()
     lane: str
     """Mail in one lane is handled in the order of arrival."""
@@ -382,12 +387,12 @@ class InboxItem(SQLModel, table=True):
     outcome: str = ""
 
 
-class OutboxItem(SQLModel, table=True):
+class OutboxItem(_Row, table=True):
     __tablename__ = "outbox"
     __table_args__ = (
-        _only("outbox_waiting", "stage = 'waiting'", "priority", "id"),
-        _only("outbox_lanes", "stage = 'waiting'", "lane", "id"),
-        _only("outbox_refused", "refused IS NOT NULL", "refused"),
+        _partial_index("outbox_waiting", "stage = 'waiting'", "priority", "id"),
+        _partial_index("outbox_lanes", "stage = 'waiting'", "lane", "id"),
+        _partial_index("outbox_refused", "refused IS NOT NULL", "refused"),
         _NEVER_REUSED,
     )
     id: int = _key()
@@ -398,7 +403,7 @@ class OutboxItem(SQLModel, table=True):
     priority: int
     """See `Priority`."""
     held: bool = _flag()
-    """It goes only if the day's budget has room for its class."""
+    """It is rationed: it goes only if the day's budget has room for its class."""
     token: str | None = None
     member_id: int | None = Field(default=None, sa_type=_Id)
     asked: int | None = None
@@ -420,7 +425,7 @@ class OutboxItem(SQLModel, table=True):
     outcome: str = ""
 
 
-class TranslationJob(SQLModel, table=True):
+class TranslationJob(_Row, table=True):
     __tablename__ = "translations"
     __table_args__ = _NEVER_REUSED
     id: int = _key()
@@ -437,7 +442,7 @@ class TranslationJob(SQLModel, table=True):
     outcome: str = ""
 
 
-class Counter(SQLModel, table=True):
+class Counter(_Row, table=True):
     """An expiring counter, for rate limits and duplicate detection."""
 
     __tablename__ = "tallies"
@@ -446,7 +451,7 @@ class Counter(SQLModel, table=True):
     expires: float = _time(index=True)
 
 
-class Standing(SQLModel, table=True):
+class Standing(_Row, table=True):
     __tablename__ = "standings"
     game: str = Field(primary_key=True)
     person_id: int = _link("people.id", index=True, primary_key=True)
@@ -458,7 +463,7 @@ class Standing(SQLModel, table=True):
     sigma: float | None = Field(default=None, sa_type=Double)
 
 
-class Ruling(SQLModel, table=True):
+class Ruling(_Row, table=True):
     """The log of what moderators have done."""
 
     __tablename__ = "rulings"

@@ -1,4 +1,8 @@
-"""The queue of outgoing mail. See `budget` for the priorities."""
+"""The queue of outgoing mail. See `budget` for the priorities.
+
+A mail is rationed if it goes only when the day's budget has room for its class. Its column `held`
+says so.
+"""
 
 from collections.abc import Collection, Sequence
 from functools import lru_cache
@@ -30,7 +34,7 @@ class QueuedMail(NamedTuple):
     created: float
     attempts: int
     priority: int
-    held: bool
+    rationed: bool
 
 
 class WithdrawnMail(NamedTuple):
@@ -48,14 +52,19 @@ def due(
     now: float,
     limit: int,
     skip_recipients: Collection[str] = (),
-    held_below: int = _ALL_PRIORITIES,
+    rationed_below: int = _ALL_PRIORITIES,
 ) -> list[QueuedMail]:
     """Lock the first mail of each lane, if it is due and free. The urgent ones come first.
 
-    Mail that is held back is among them only if its priority is below `held_below`.
+    Rationed mail is among them only if its priority is below `rationed_below`.
     """
     skipped = list(skip_recipients)
-    values = {"now": now, "limit": limit, "skip_recipients": skipped, "held_below": held_below}
+    values = {
+        "now": now,
+        "limit": limit,
+        "skip_recipients": skipped,
+        "rationed_below": rationed_below,
+    }
     return [QueuedMail(*row) for row in session.connection().execute(_due(locks), values)]
 
 
@@ -68,10 +77,10 @@ def _due(locks: AdvisoryLocks) -> Executable:
     )
     return (
         _outbox.select()
-        .with_only_columns(*(mail[name] for name in QueuedMail._fields))
+        .with_only_columns(*(mail[name] for name in QueuedMail._fields[:-1]), mail.held)
         .where(WAITING, mail.not_before <= bindparam("now"), ~behind_another)
         .where(mail.recipient.not_in(bindparam("skip_recipients", expanding=True)))
-        .where(~mail.held | (mail.priority < bindparam("held_below")))
+        .where(~mail.held | (mail.priority < bindparam("rationed_below")))
         .where(locks.may_claim(mail.holder))
         .order_by(mail.priority, mail.id)
         .limit(bindparam("limit"))
@@ -96,8 +105,8 @@ def close(session: Session, mails: Sequence[QueuedMail], sent: float | None, out
         session.exec(delete(OutboxItem).where(col(OutboxItem.id).in_(forgotten)))
 
 
-def withdraw_held(session: Session, lane: str, priority: int) -> list[WithdrawnMail]:
-    """Take out what is held back in a lane, of this class or a lower one."""
+def withdraw_rationed(session: Session, lane: str, priority: int) -> list[WithdrawnMail]:
+    """Take out the rationed mail of a lane, of this class or a lower one."""
     mail = _outbox.c
     rows = session.connection().execute(
         _withdraw("merged into a later mail")
@@ -107,7 +116,7 @@ def withdraw_held(session: Session, lane: str, priority: int) -> list[WithdrawnM
     return [WithdrawnMail(*row) for row in rows]
 
 
-def expire_held(session: Session, before: float) -> None:
+def expire_rationed(session: Session, before: float) -> None:
     """A table's mail does not expire, as it may hold the only telling of some news."""
     mail = _outbox.c
     session.connection().execute(
@@ -117,8 +126,8 @@ def expire_held(session: Session, before: float) -> None:
     )
 
 
-def promote_held(session: Session, before: float, priority: int) -> None:
-    """A table's mail that has been held back since then rises to this class at least."""
+def promote_rationed(session: Session, before: float, priority: int) -> None:
+    """A table's rationed mail from before that time rises to this class at least."""
     mail = _outbox.c
     old = (WAITING, mail.held, mail.created < before, mail.member_id.is_not(None))
     rising = update(_outbox).where(*old, mail.priority > priority)
@@ -126,8 +135,8 @@ def promote_held(session: Session, before: float, priority: int) -> None:
 
 
 def _withdraw(outcome: str) -> Update:
-    held = update(_outbox).where(WAITING, _outbox.c.held, _outbox.c.sent.is_(None))
-    return held.values(stage=Stage.DONE, raw=None, refused=None, outcome=outcome)
+    rationed = update(_outbox).where(WAITING, _outbox.c.held, _outbox.c.sent.is_(None))
+    return rationed.values(stage=Stage.DONE, raw=None, refused=None, outcome=outcome)
 
 
 def _update(session: Session, mails: Sequence[QueuedMail], **values: object) -> None:
@@ -146,7 +155,7 @@ def promote_urgent_lanes(session: Session) -> None:
 
 
 def count_urgent(session: Session, now: float) -> int:
-    """Those that are unclaimed, and in a lane that has not been postponed."""
+    """Count the urgent mails that are unclaimed, and in a lane that has not been postponed."""
     postponed = select(OutboxItem.lane).where(WAITING, OutboxItem.not_before > now)
     return session.exec(
         select(func.count())
@@ -162,6 +171,6 @@ def count_sent(session: Session, now: float, period: float) -> int:
 
 
 def any_waiting(session: Session) -> bool:
-    """Other than what is held back."""
-    unheld = select(OutboxItem.id).where(WAITING, ~col(OutboxItem.held)).limit(1)
-    return session.exec(unheld).first() is not None
+    """Whether any mail waits that is not rationed."""
+    unrationed = select(OutboxItem.id).where(WAITING, ~col(OutboxItem.held)).limit(1)
+    return session.exec(unrationed).first() is not None

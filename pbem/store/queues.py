@@ -7,7 +7,7 @@ from sqlalchemy import case, func, true
 from sqlmodel import Session, col, select, update
 
 from pbem.store import inbox, outbox
-from pbem.store.models import InboxItem, Member, OutboxItem, Stage, TranslationJob
+from pbem.store.models import InboxItem, Member, OutboxItem, Stage, TranslationJob, table_of
 
 
 @dataclass(frozen=True)
@@ -18,19 +18,19 @@ class Depth:
 
 
 def depths(session: Session) -> dict[str, Depth]:
-    def depth(model: type[OutboxItem | TranslationJob], late: Any, *where: Any) -> Depth:
-        oldest = func.min(case((late, model.created)))
-        totals = select(func.count(), oldest, func.max(model.outcome))
+    def depth(row: Any, late: Any, *where: Any) -> Depth:
+        totals = select(func.count(), func.min(case((late, row.created))), func.max(row.outcome))
         waiting, oldest, trouble = session.exec(totals.where(*where)).one()
         return Depth(waiting, oldest, trouble or "")
 
-    # Mail that is held back or refused waits for a known cause, and is not stuck.
-    unexplained = ~col(OutboxItem.held) & col(OutboxItem.refused).is_(None)
+    mail, job = table_of(OutboxItem).c, table_of(TranslationJob).c
+    # Mail that is rationed or refused waits for a known cause, and is not stuck.
+    unexplained = ~mail.held & mail.refused.is_(None)
     incoming = session.exec(select(func.count()).where(inbox.WAITING)).one()
     return {
         "inbox": Depth(incoming, inbox.oldest_arrival(session)),
-        "outbox": depth(OutboxItem, unexplained, outbox.WAITING),
-        "translations": depth(TranslationJob, true()),
+        "outbox": depth(mail, unexplained, outbox.WAITING),
+        "translations": depth(job, true()),
     }
 
 

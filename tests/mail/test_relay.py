@@ -102,7 +102,7 @@ def test_a_refusal_blames_the_right_party_and_spares_the_next_mail(sink, step, r
         sink.replies.clear()
         relay.send(OURS, "bob@players.test", RAW)
     assert raised.type is error
-    assert not getattr(raised.value, "slow", False)
+    assert not getattr(raised.value, "login_refused", False)
     assert sink.mails == [(OURS, "bob@players.test", RAW)]
 
 
@@ -154,7 +154,7 @@ def test_it_logs_in_over_starttls_and_tries_a_wrong_password_once(tmp_path, lack
             pytest.raises(RelayDown, match="Check smtp_password") as raised,
         ):
             relay.send(OURS, ANN, RAW)
-    assert raised.value.slow
+    assert raised.value.login_refused
     assert (attempts, len(sink.mails)) == ([used, used], 1)
 
 

@@ -19,7 +19,8 @@ from pbem.store import schema
 from pbem.store.database import SQLITE_FILE
 from pbem.store.site_values import RESTORED, write_site_value
 from pbem.wiring.backup import DATABASE, MANIFEST, write_backup
-from pbem.wiring.opening import existing_database, open_database
+from pbem.wiring.database import existing_database
+from pbem.wiring.opening import open_database
 
 RELEASE = Path(__file__).parents[1] / "fixtures" / "release-1"
 

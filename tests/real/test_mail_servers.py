@@ -126,7 +126,7 @@ def test_oauth_with_dovecot_from_before_the_sign_in_to_a_revoked_token(
             provider.access_tokens.clear()
             with pytest.raises(RelayDown, match="refused the login") as raised:
                 sender.check()
-            assert not raised.value.slow
+            assert not raised.value.login_refused
             sender.send(OURS, ANN, letter("renewed"))
 
             provider.access_tokens.clear()
@@ -150,5 +150,5 @@ def test_submission_with_a_password():
             pytest.raises(RelayDown) as raised,
         ):
             sender.check()
-    assert raised.value.slow
+    assert raised.value.login_refused
     assert [mail[:2] for mail in sink.mails] == [(OURS, ANN)]

@@ -18,7 +18,8 @@ from pbem.store.database import SQLITE_FILE
 from pbem.store.models import InboxItem, SiteValue
 from pbem.store.site_values import RESTORED, clear_site_value, read_site_value, write_site_value
 from pbem.wiring.backup import write_backup
-from pbem.wiring.opening import database_url, existing_database, open_database
+from pbem.wiring.database import database_url, existing_database
+from pbem.wiring.opening import open_database
 from tests.support.live import LiveSite
 from tests.support.office import Office
 from tests.support.players import any_choice

@@ -17,7 +17,7 @@ from pbem.config import load_settings
 from pbem.daemon.daemon import Daemon
 from pbem.store.database import Database
 from pbem.store.models import InboxItem
-from pbem.wiring.opening import database_url
+from pbem.wiring.database import database_url
 from tests.support import clock
 from tests.support.players import SERVER, Mail, Player, seat_party
 from tests.support.servers import HOST, free_port, wait_until

@@ -25,10 +25,10 @@ log = logging.getLogger(__name__)
 _MAX_IN_FLIGHT = 20
 _GIVE_UP_AFTER = {Priority.PLAY: 30 * DAY, Priority.STRANGER: DAY, Priority.SURPLUS: 2 * DAY}
 _GIVE_UP_OTHERS_AFTER = 5 * DAY
-_HELD_FOR = DAY
+_RATIONED_EXPIRES_AFTER = DAY
 _OVER_SHARE_WAITS = 4 * HOUR
 """On a site that is always half busy, mail beyond a person's share would otherwise never go."""
-_KEEPS_ITS_PLACE = 15 * MINUTE
+_BLOCKS_ITS_LANE_FOR = 15 * MINUTE
 _REFUSED_LOGIN_DELAY = 10 * MINUTE
 _MIN_OUTAGE_DELAY = 0.5
 _MAX_OUTAGE_DELAY = 5 * MINUTE
@@ -37,7 +37,7 @@ _RELAY_DOWN = "relay down"
 
 
 def relay_is_down(session: Session) -> bool:
-    """As the last process to try it found, and as long as mail waits for it."""
+    """Whether the relay failed for the last process that tried it, and mail still waits."""
     return bool(read_site_value(session, _RELAY_DOWN)) and outbox.any_waiting(session)
 
 
@@ -93,9 +93,15 @@ class Sender(Worker):
         now, locks = self.clock(), self.database.locks
         with self.database.transaction(durable=False) as session:
             allowed, room = self._allowance(session, now) if self.budgets else (limit, None)
-            held_below = len(Priority) if room is None else sum(left > 0 for left in room)
-            due = outbox.due(session, locks, now, min(allowed, limit), self._in_flight, held_below)
-            mails = [m for n, m in enumerate(due) if not (m.held and room) or n < room[m.priority]]
+            rationed_below = len(Priority) if room is None else sum(left > 0 for left in room)
+            due = outbox.due(
+                session, locks, now, min(allowed, limit), self._in_flight, rationed_below
+            )
+            mails = [
+                mail
+                for ahead, mail in enumerate(due)
+                if room is None or not mail.rationed or ahead < room[mail.priority]
+            ]
             if self.budgets:  # urgent mail that stands behind another in its lane needs room too
                 spare = max(allowed - outbox.count_urgent(session, now), 0)
                 mails = mails[: sum(mail.priority == Priority.PLAY for mail in mails) + spare]
@@ -103,7 +109,7 @@ class Sender(Worker):
         return mails
 
     def _allowance(self, session: Session, now: float) -> tuple[int, list[int] | None]:
-        """How many mails may go now, and by class how many of those that are held back."""
+        """How many mails may go now, and by class how many rationed ones."""
         self.database.locks.hold_until_commit(session, Lock.BUDGET)
         left = {
             period: most - outbox.count_sent(session, now, period)
@@ -114,8 +120,8 @@ class Sender(Worker):
         outbox.promote_urgent_lanes(session)
         room = None
         if per_day := self.budgets.get(DAY):
-            outbox.expire_held(session, now - _HELD_FOR)
-            outbox.promote_held(session, now - _OVER_SHARE_WAITS, int(Priority.NEWS))
+            outbox.expire_rationed(session, now - _RATIONED_EXPIRES_AFTER)
+            outbox.promote_rationed(session, now - _OVER_SHARE_WAITS, int(Priority.NEWS))
             spent = budget.spent(session, now)
             room = [budget.ceiling(per_day, priority) - spent for priority in Priority]
         return max(min(left.values()), 0), room
@@ -172,7 +178,7 @@ class Sender(Worker):
 
     def _is_singled_out(self, session: Session, mail: QueuedMail) -> bool:
         """A filter may be refusing its words, and then it must not keep later mail waiting."""
-        since = mail.created + _KEEPS_ITS_PLACE
+        since = mail.created + _BLOCKS_ITS_LANE_FOR
         return delivery.others_reached(session, mail.recipient, since) is not None
 
     def _suspend(self, mail: QueuedMail) -> None:
@@ -191,7 +197,7 @@ class Sender(Worker):
         now = time.monotonic()
         self._down_since = self._down_since or now
         delay = min(max((now - self._down_since) / 10, _MIN_OUTAGE_DELAY), _MAX_OUTAGE_DELAY)
-        self._resume_at = now + (_REFUSED_LOGIN_DELAY if down.slow else delay)
+        self._resume_at = now + (_REFUSED_LOGIN_DELAY if down.login_refused else delay)
 
     def _recover(self) -> None:
         self._down_since = None

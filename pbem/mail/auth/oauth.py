@@ -14,16 +14,17 @@ from urllib.parse import parse_qs, urlsplit
 
 from authlib.integrations.base_client import OAuthError
 from authlib.integrations.requests_client import OAuth2Session
+from requests import RequestException
+from requests.adapters import HTTPAdapter
 
 from pbem.errors import OperatorError, explain_os_error
 from pbem.files import descriptor, hand_to_owner, write_private
-from pbem.mail.auth.oauth_session import open_session, root_cause
-from pbem.mail.transport.endpoint import Endpoint, describe
+from pbem.mail.transport.endpoint import Endpoint, describe, verifying_context
 
 REDIRECT = "http://localhost"
 EXPIRY_MARGIN_SECONDS = 120  # a token this close to expiry is not used
 RENEW_SECONDS = 300  # the least time between refreshes that refusals cause
-FORMAT = 1
+TIMEOUT_SECONDS = 20
 
 _FIELDS = {"access_token": str, "refresh_token": str, "obtained": float, "refresh_at": float}
 _SIGN_IN_AGAIN = "Run pbem login again."
@@ -42,7 +43,7 @@ _ADVICE = {
     "invalid_request": _CHECK_CLIENT,
     "_client": _CHECK_CLIENT,
 }
-_PASSING_ERRORS = ("temporarily_unavailable", "server_error", "slow_down")
+_TEMPORARY_ERRORS = ("temporarily_unavailable", "server_error", "slow_down")
 _MAX_CAUSE = 200
 
 
@@ -67,7 +68,18 @@ class Client:
                 raise OperatorError(f"oauth_{key}_url must begin with https://")
 
     def session(self) -> OAuth2Session:
-        return open_session(self.id, self.secret, self.ca_file)
+        session = OAuth2Session(
+            self.id,
+            self.secret,
+            token_endpoint_auth_method="client_secret_post" if self.secret else "none",
+            code_challenge_method="S256",
+            default_timeout=TIMEOUT_SECONDS,
+            trust_env=False,  # no proxy, as for IMAP and SMTP
+        )
+        # This trusts the system's CAs and tls_ca_file together. `verify=` takes only one bundle.
+        session.mount("https://", adapter := HTTPAdapter())
+        adapter.init_poolmanager(1, 1, ssl_context=verifying_context(self.ca_file))
+        return session
 
     def exchange_code(self, code: str, verifier: str) -> dict[str, Any]:
         with self.session() as session:
@@ -89,12 +101,12 @@ class Client:
             token = request(self.token_url, allow_redirects=False, hooks=hooks, **form)
         except OAuthError as error:
             said = _cause(error.error, error.description, [self.secret, *form.values()])
-            if statuses[0] in (200, 400, 401, 403) and error.error not in _PASSING_ERRORS:
+            if statuses[0] in (200, 400, 401, 403) and error.error not in _TEMPORARY_ERRORS:
                 raise _refusal(said) from None
             cause = f": {said}"
         except (OSError, ValueError, TypeError) as error:
             if not statuses:
-                reason = describe(root_cause(error))
+                reason = describe(_root_cause(error))
                 raise OperatorError(f"oauth_token_url cannot be reached: {reason}") from None
         if statuses != [200] or not token.get("access_token"):
             raise OperatorError(f"oauth_token_url gave no token (HTTP {statuses[0]}){cause}")
@@ -164,7 +176,7 @@ class Tokens:
         now = time.time()
         lifetime = float(token.get("expires_in") or 3600)
         saved = {
-            "format": FORMAT,
+            "format": 1,
             "access_token": token["access_token"],
             "refresh_token": token["refresh_token"],
             "obtained": now,
@@ -229,6 +241,13 @@ def _cause(code: object, description: object, private: Iterable[str | None] = ()
         said = said.replace(secret, "…")
     printable = "".join(c if c.isprintable() else " " for c in said.partition("Trace ID:")[0])
     return " ".join(printable.split())[:_MAX_CAUSE]
+
+
+def _root_cause(error: BaseException) -> BaseException:
+    """The socket's error, which requests and urllib3 each wrap in a long one of their own."""
+    is_wrapper = isinstance(error, RequestException) or not isinstance(error, OSError)
+    cause = error.__cause__ or error.__context__
+    return _root_cause(cause) if is_wrapper and cause else error
 
 
 def _refusal(cause: str) -> GrantRefusedError:

@@ -23,10 +23,10 @@ Reply = tuple[int, bytes | str]
 class RelayDown(Exception):
     """No mail can be sent now, and the fault is not in this one."""
 
-    def __init__(self, message: str, slow: bool = False) -> None:
+    def __init__(self, message: str, login_refused: bool = False) -> None:
         super().__init__(message)
-        self.slow = slow
-        """The login was refused, so trying again soon could lock the account."""
+        self.login_refused = login_refused
+        """If so, trying again soon could lock the account."""
 
 
 class Refused(Exception):
@@ -117,7 +117,7 @@ class Relay:
             self._smtp.close()
             self._smtp = None
 
-    def _down(self, error: BaseException, slow: bool = False) -> RelayDown:
+    def _down(self, error: BaseException, login_refused: bool = False) -> RelayDown:
         self._drop()
         if isinstance(error, smtplib.SMTPServerDisconnected):
             error = error.__context__ or error
@@ -125,7 +125,7 @@ class Relay:
             error = OperatorError(
                 f"it answered {_format_reply((error.smtp_code, error.smtp_error))}"
             )
-        return RelayDown(self._account.explain(error), slow)
+        return RelayDown(self._account.explain(error), login_refused)
 
     def _connect(self) -> smtplib.SMTP:
         account, endpoint = self._account, self._account.endpoint
@@ -148,7 +148,7 @@ class Relay:
                 _log_in(smtp, endpoint.user or "", account.password or "", token)
         except LoginRefusedError as error:
             renewed = account.renew_token is not None and account.renew_token()
-            raise self._down(error, slow=not renewed) from None
+            raise self._down(error, login_refused=not renewed) from None
         except (OSError, OperatorError, ValueError) as error:
             raise self._down(error) from None
         return smtp

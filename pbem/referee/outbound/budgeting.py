@@ -78,7 +78,7 @@ class Budget:
         return Priority.SURPLUS if is_over(_OTHER_SHARE, *alike) else priority
 
     def _merge(self, draft: Draft, lane: str, priority: Priority) -> None:
-        replaced = outbox.withdraw_held(self._tx.session, lane, priority)
+        replaced = outbox.withdraw_rationed(self._tx.session, lane, priority)
         if replaced and draft.about:
             for mail in replaced:
                 conversations.show_again(draft.about.member, mail.news_from)
