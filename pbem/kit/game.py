@@ -100,19 +100,19 @@ class SheetPart:
     """One of the things that a seat decides in a sealed round. See `Game.sheet`."""
 
     title: str
-    """Such as "Blue's deal", or "Your move"."""
+    """A short name for the part, such as "Blue's deal" or "Your move"."""
     prompt: str
     choices: Sequence[Choice]
     """Every legal way to fill it in. Each command says which part it is for."""
     hints: Sequence[tuple[str, str]]
-    """As in `Game.hints`."""
+    """What can be typed for this part, in the form of `Game.hints`."""
     default: str
     """What a missed deadline fills in."""
     sealed: str | None = None
     """The command that fills it now, if one does."""
     kind: str = TURN
     source: str | None = None
-    """As in `Decision`. With `kind`, it tells the parts of a sheet apart."""
+    """`kind` and `source` mean what they do in a `Decision`, and tell a sheet's parts apart."""
 
 
 @dataclass(frozen=True)
@@ -123,9 +123,9 @@ class Honour:
     deed: str
     """What follows the name, with `{}` for the amount, as in "made {} by riding"."""
     unit: str
-    """In the singular, as "point"."""
+    """What is counted, in the singular, such as "point"."""
     counts: Mapping[str, int]
-    """By seat."""
+    """The amount for each seat."""
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,7 @@ class Game(ABC, Generic[State, View]):
     name: ClassVar[str]
     title: ClassVar[str]
     version: ClassVar[int] = 1
-    """Of the rules. Raise it when an old log would no longer replay to the same state."""
+    """The version of the rules. Raise it when an old log would no longer replay the same."""
     pitch: ClassVar[Sequence[str]]
     """The rules in five short lines, for an invitation."""
     revealed: ClassVar[str] = "Every move is shown to all when the game ends."
@@ -362,7 +362,7 @@ class Game(ABC, Generic[State, View]):
         return ()
 
     def honours(self, state: State, facts: Sequence[object]) -> Sequence[Honour]:
-        """Of a finished game."""
+        """Counts what was notable in a finished game."""
         return ()
 
     def dossier(self, state: State, facts: Sequence[object]) -> Sequence[Block]:

@@ -47,7 +47,7 @@ class Option:
         return cls(name, summary, read, listing(known, "or"), default, phrases=phrases or {})
 
     @classmethod
-    def switch(cls, name: str, summary: str, default: bool) -> "Option":
+    def switch(cls, name: str, summary: str, default: bool | None) -> "Option":
         return cls(
             name, summary, lambda typed: bool(("off", "on").index(typed)), "on or off", default
         )

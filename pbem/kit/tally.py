@@ -76,7 +76,7 @@ class Tally:
         self.inputs += len(played.entries)
 
     def rows(self) -> dict[str, list[Row]]:
-        """For each trait, a row for each of its values."""
+        """Gives each trait a row for each of its values."""
         table: dict[str, list[Row]] = defaultdict(list)
         for (trait, value), score in self._scores.items():
             wins = self._wins[trait, value]

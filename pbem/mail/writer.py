@@ -28,7 +28,7 @@ _HEADER_NAME = re.compile(r"[A-Za-z0-9-]{1,70}")
 
 
 def write_mail(mail: OutgoingMail) -> bytes:
-    """7-bit, with CRLF line ends. The same mail always gives the same bytes."""
+    """Writes 7-bit bytes with CRLF line ends. The same mail always gives the same bytes."""
     fields = [
         ("From", _mailbox(mail.sender, mail.sender_name)),
         ("To", _mailbox(mail.recipient)),
@@ -74,7 +74,7 @@ def _fold(name: str, words: list[str]) -> str:
 
 
 def _words(text: str) -> list[str]:
-    """With nothing left that could end a line, or that a reader would decode into a line end."""
+    """Splits a text into words, less all that could end a line or be decoded into a line end."""
     return _CONTROL.sub(" ", text).replace("=?", "= ?").split()
 
 
@@ -85,7 +85,7 @@ def _free_text(text: str) -> list[str]:
 
 
 def _encoded_words(text: str) -> list[str]:
-    """Short enough to follow the longest name of a header that takes them (RFC 2047)."""
+    """Encodes a text as RFC 2047 words that are short enough to follow any header's name."""
     return Header(text, "utf-8", header_name="Reply-To").encode(maxlinelen=76).split()
 
 

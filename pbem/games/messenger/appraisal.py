@@ -38,7 +38,7 @@ class Appraisal:
         return self.worth(offer, accepted=True) >= self.worth(offer, accepted=False)
 
     def lead(self, offer: Offer) -> float:
-        """By how many points it expects to be ahead after this deal."""
+        """Gives the points by which the bot expects to be ahead after this deal."""
         points = self.stakes.points(offer, accepted=True)
         seized = float(points["bribes"]) * (1 - self._unseized(offer))
         own = float(total(points)) - seized + self._for_favours(own=True)

@@ -29,7 +29,7 @@ def hints_at(favour: Favour) -> list[str]:
 
 
 def likeliest(candidates: Sequence[Favour], heard: Sequence[str]) -> list[Favour]:
-    """Those that the texts point to most. With no clue in them, that is all."""
+    """Gives the favours that the texts point to most, or all of them if there is no clue."""
     stems = [stem for text in heard for stem in _stems(text)]
     scores = [round(sum(_weights(each).get(s, 0.0) for s in stems), 6) for each in candidates]
     return [each for each, score in zip(candidates, scores, strict=True) if score == max(scores)]

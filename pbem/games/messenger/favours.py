@@ -44,7 +44,7 @@ def all_favours() -> tuple[Favour, ...]:
 
 
 def forbidden_in(text: str, favours: Iterable[Favour]) -> list[str]:
-    """Also in the plural, with accents, or spelled out in pieces."""
+    """Finds the forbidden words, even in the plural, with accents, or spelled out in pieces."""
     forms = {
         form: word
         for favour in favours

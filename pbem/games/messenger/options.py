@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from typing import Any, Final
@@ -58,10 +58,8 @@ OPTIONS: Final = (
         "classic",
         phrases={name: (f"{name} [style|rules|mode]", f"style {name}") for name in _STYLES},
     ),
-    replace(Option.switch("audit", "A die may seize a deal's bribes.", False), default=None),
-    replace(
-        Option.switch("favours", "Each side hints at a favour that it wants.", False), default=None
-    ),
+    Option.switch("audit", "A die may seize a deal's bribes.", None),
+    Option.switch("favours", "Each side hints at a favour that it wants.", None),
     Option.among("languages", "A preset of languages, or none.", [*presets(), NONE], None),
     Option("freedu", "Your own chain of languages for Freedonia.", read_chain, _CHAIN),
     Option("pottsch", "Your own chain of languages for Pottsylvania.", read_chain, _CHAIN),

@@ -108,7 +108,7 @@ class Round:
     heard: dict[Country, Heard] = field(default_factory=dict)
     ending: Ending | None = None
     wishes: dict[Country, Wish] = field(default_factory=dict)
-    """By the country that wants the favour."""
+    """Each wish is kept under the country that wants the favour."""
     audit: int | None = None
     """The auditor's roll, after an acceptance."""
     earlier_offers: list[Offer] = field(default_factory=list)

@@ -22,7 +22,7 @@ class Delegate:
     role: Role
     removed: bool
     card: Motive | None
-    """Once an accusation or the end of the game has shown it."""
+    """It is None until an accusation or the end of the game has shown it."""
 
     @property
     def title(self) -> str:
@@ -91,7 +91,7 @@ class View:
 
     @property
     def known_favours(self) -> list[Favour]:
-        """Those whose words the reader may not write."""
+        """The reader may not write the words of these favours."""
         return [self.favour, *self.candidates] if self.favour else []
 
     @property

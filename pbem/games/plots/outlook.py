@@ -16,7 +16,7 @@ def chance(log_odds: float) -> float:
 
 
 def tapered(amount: float) -> float:
-    """Between -1 and 1, so that the first of anything counts the most."""
+    """Squeezes an amount into -1 to 1, so that the first of anything counts the most."""
     return amount / (abs(amount) + 2)
 
 

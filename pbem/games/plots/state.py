@@ -102,7 +102,7 @@ class Proposal:
 
     @property
     def subject(self) -> str:
-        """As in "blue's raise of #2"."""
+        """Names the proposal, as in "blue's raise of #2"."""
         return {
             "DEAL": "deal",
             "RAISE": f"raise of #{self.deal}",
@@ -111,7 +111,7 @@ class Proposal:
 
     @property
     def terms(self) -> str:
-        """As in "blue proposed to raise #2 with red"."""
+        """Says what is proposed, as in "blue proposed to raise #2 with red"."""
         if self.deal is None:
             return f"a deal to {self.partner}"
         return f"to {self.kind.lower()} #{self.deal} with {self.partner}"
@@ -195,7 +195,7 @@ class Table:
 
     @property
     def asked(self) -> list[str]:
-        """For whom the table waits."""
+        """The table waits for these seats."""
         if self.over:
             return []
         if self.together:
@@ -239,7 +239,7 @@ class Table:
         return [deal for deal in self.deals if seat in deal.sides]
 
     def partners_for(self, seat: str) -> list[str]:
-        """To whom this seat may propose a new deal."""
+        """Lists those to whom this seat may propose a new deal."""
         if self.full or not self.hands[seat]:
             return []
         return [other for other in self.order if other != seat and self.hands[other]]

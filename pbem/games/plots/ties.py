@@ -24,7 +24,7 @@ def ridden(table: Table, seat: str) -> int:
 
 
 def fewer_deals(table: Table, seat: str) -> int:
-    """Negative, since more is better."""
+    """Counts the deals that they redeemed, and negates it, since more is better."""
     return -sum(each.cooperated + each.dissented for each in table.conduct[seat].values())
 
 
@@ -36,7 +36,7 @@ _STEPS: dict[Measure, str] = {
 
 
 def leaders(table: Table, measures: Sequence[Measure] = ()) -> list[str]:
-    """Those with the best score, narrowed down by each measure in turn."""
+    """Lists the seats with the best score, narrowed down by each measure in turn."""
     ranks = {
         seat: (-score, *(measure(table, seat) for measure in measures))
         for seat, score in table.scores.items()

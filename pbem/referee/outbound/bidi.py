@@ -13,7 +13,7 @@ _ISOLATED = Markup('<span dir="auto">{}</span>')  # not <bdi>, which some webmai
 
 
 def isolate_names(value: object) -> object:
-    """For all that a template writes out. What is already `Markup` is left alone."""
+    """Sets apart the right-to-left names in a value, unless it is already `Markup`."""
     if not isinstance(value, str) or value.isascii() or isinstance(value, Markup):
         return value
     parts = enumerate(_NAME.split(value))

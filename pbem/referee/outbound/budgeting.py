@@ -1,6 +1,6 @@
-"""Each mail's class, and whether the day's budget holds it back.
+"""Each mail's class, and whether the day's budget delays it.
 
-A mail that is held back waits in the outbox. A later one to the same person at the same table takes
+A delayed mail waits in the outbox. A later one to the same person at the same table takes
 its place, and says all that it would have said of the table.
 """
 
@@ -22,16 +22,16 @@ _WARN_AT = Priority.NEWS
 
 
 class Budget:
-    """For one transaction."""
+    """The day's sending budget, as one transaction spends it."""
 
     def __init__(self, tx: Transaction) -> None:
         self._tx = tx
         self._limit = tx.site.send_per_day
         self._spent: int | None = None
-        self._has_held = False
+        self._has_delayed = False
 
     def admit(self, draft: Draft, address: str, lane: str) -> tuple[Priority, bool]:
-        """Gives the mail's class, and whether it is held back."""
+        """Gives the mail's class, and whether it is delayed."""
         tx, priority = self._tx, _class_of(self._tx, draft)
         if not self._limit:
             return priority, False
@@ -41,15 +41,17 @@ class Budget:
             priority = self._within_share(draft, address, priority)
         if draft.about or draft.is_answer:
             self._merge(draft, lane, priority)
-        held = priority != Priority.PLAY and self._spent >= budget.ceiling(self._limit, priority)
-        self._spent += not held
-        self._has_held |= held
-        return priority, held
+        delayed = priority != Priority.PLAY and self._spent >= budget.ceiling(self._limit, priority)
+        if delayed:
+            self._has_delayed = True
+        else:
+            self._spent += 1
+        return priority, delayed
 
     def warning(self) -> str | None:
-        """For the moderators, once some mail has to wait."""
+        """Gives a warning for the moderators, once some mail has to wait."""
         spent = self._spent or 0
-        if not (self._has_held or (spent and spent >= budget.ceiling(self._limit, _WARN_AT))):
+        if not (self._has_delayed or (spent and spent >= budget.ceiling(self._limit, _WARN_AT))):
             return None
         return (
             f"{spent} of the day's {self._limit} mails (send_per_day) are spent. To keep the rest "
@@ -57,9 +59,11 @@ class Budget:
         )
 
     def _within_share(self, draft: Draft, address: str, priority: Priority) -> Priority:
-        """Each class has a share, so that other people's talk cannot use up one's answers. So do
-        refusals and questions, so that receipts cannot. And mail of no table is counted apart,
-        as a forger can draw it."""
+        """Lower the class of a mail whose recipient has used up their share of that class.
+
+        Shares are counted apart for each class, for refusals and for mail of no table. So neither
+        talk, receipts nor a forger's mail can use up somebody's answers.
+        """
 
         def is_over(share: int, *conditions: ColumnElement[bool]) -> bool:
             used = budget.spent_on(self._tx.session, address, self._tx.now, *conditions)

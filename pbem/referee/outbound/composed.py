@@ -17,5 +17,5 @@ class ComposedMail:
     small_print: list[str] = field(default_factory=list)
     """Hashes and seals, below the footer."""
     speakers: str = ""
-    """Whom a talk mail is from."""
+    """A talk mail is from these players."""
     headers: dict[str, str] = field(default_factory=dict)

@@ -10,7 +10,7 @@ from pbem.store.models import Member, Role
 
 
 def due(tx: Transaction, owed: Sequence[Draft]) -> Iterator[Draft]:
-    """For those who get no other mail now. What is left over goes with the next sweep."""
+    """Drafts a talk mail for those who get no other mail now. The next sweep sends the rest."""
     busy = {draft.person.id for draft in owed}
     for table in tx.tables.values():
         for member in table.members:
@@ -24,7 +24,7 @@ def due(tx: Transaction, owed: Sequence[Draft]) -> Iterator[Draft]:
 
 
 def _ready(table: LockedTable, member: Member) -> list[str]:
-    """One conversation, unless one mail spoke to them in several: they get one mail for it."""
+    """Picks one conversation that is due, or all those in which one mail has just spoken."""
     ready = [name for name, at in _due_times(table, member).items() if at <= table.now]
     if not ready:
         return []

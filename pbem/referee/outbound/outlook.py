@@ -18,7 +18,7 @@ def outlook(table: LockedTable) -> list[Block]:
 
 
 def faster_offer(site: Site, table: LockedTable) -> list[Block]:
-    """For the host of a table that has not started."""
+    """Offers the host the game's faster options, if they would save enough days."""
     game, row = table.game, table.row
     days = _expected_days(table, row.setup) if game.faster else None
     if not days:
@@ -41,7 +41,7 @@ def faster_offer(site: Site, table: LockedTable) -> list[Block]:
 
 
 def recommendation(table: LockedTable) -> list[Block]:
-    """For the host. Once the game has started, it is for their next one."""
+    """Offers the host the recommended options, for their next game if this one has started."""
     if not (recommended := table.game.recommended(table.row.setup)):
         return []
     typed, purpose = options.as_typed(recommended[0]), recommended[1]
@@ -75,7 +75,7 @@ def _expected_days(table: LockedTable, setup: Setup) -> float | None:
 
 
 def _between_looks(table: LockedTable) -> float:
-    """Under a short deadline, once a day would miss it."""
+    """People are taken to look at their mail once a day, or as often as the deadline needs."""
     return min(table.row.deadline or DAY, DAY)
 
 

@@ -19,7 +19,7 @@ from pbem.referee.outbound.composed import ComposedMail
 from pbem.resources import TEMPLATES
 
 CLIPPED_AT = 96_000
-"""For both bodies, as encoded for mail. Gmail clips at about 100 KB, and headers need room too."""
+"""The most bytes of both encoded bodies. Gmail clips at about 100 KB, headers included."""
 _MOST_GROWTH = 4  # of a byte in quoted-printable, with its share of a line end
 _LONGEST_OPENING = 5_000
 

@@ -47,12 +47,12 @@ def tournament_subject(tournament: LockedTournament, lead: str) -> str:
 
 
 def is_our_subject(subject: str, site: Site) -> bool:
-    """With any prefix or none. A reply may have nothing else to show that it is one."""
+    """Recognises a subject of ours behind any prefix, which may be all that marks a reply."""
     return bool(re.search(rf"(?:^|: ){_NO_TABLE}$", subject) or table_in_subject(subject, site))
 
 
 def table_in_subject(subject: str, site: Site) -> str | None:
-    """The name of a table or a tournament."""
+    """Finds the name of a table or a tournament in a subject of ours."""
     titles = "|".join(re.escape(game.title) for game in site.games.values())
     found = re.search(rf"(?:(?:^|: )(?:{titles}) at|: (?:{titles}) tournament) (\S+)$", subject)
     return found[1].lower() if found else None

@@ -22,7 +22,7 @@ from pbem.store.models import Member
 
 _EARLIER_SHOWN = 4
 _EARLIER_READ = 12
-"""Some may be hidden from this reader, by MUTE or as another's copy."""
+"""More are read than shown, as MUTE or another's copy may hide some from this reader."""
 _MAX_EARLIER_LENGTH = 400
 
 
@@ -56,7 +56,7 @@ def compose_talk(table: LockedTable, member: Member, conversation: str) -> Compo
 
 
 def compose_receipt(draft: Draft, table: LockedTable, member: Member) -> ComposedMail:
-    """For a mail that did nothing but talk. Held words ride on it, but no other news."""
+    """Answers a mail that only talked. It carries any unsent talk, but no other news."""
     shown = held_talk.shown_in(draft)
     spoken = [event for event in table.unseen_by(member) if event.conversation in shown]
     blocks = [*draft.blocks, LongSection("messages", _quotes(table, member, spoken))]
@@ -111,5 +111,5 @@ def _seats(table: LockedTable, reader: Member, members: Sequence[Member]) -> lis
 
 
 def _name(table: LockedTable, speaker: Member) -> str | None:
-    """None if they never gave one."""
+    """Gives the speaker's name, or None if they never gave one."""
     return speaker.name if speaker.name in names_by_seat(table).values() else None

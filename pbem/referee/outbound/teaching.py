@@ -14,12 +14,12 @@ from pbem.store.history import EventRow
 from pbem.store.models import Member, Role, Status
 
 FLOOD = 5
-"""So many messages from one speaker, in one mail."""
+"""A mail with so many messages from one speaker offers to mute them."""
 _SHORT_ABSENCE_DAYS = 3
 
 
 def orders_hint(table: LockedTable, member: Member) -> list[Block]:
-    """Standing orders, for a player who has none, and whom other people will have to wait for."""
+    """Offers standing orders to a player who has none, if other people will wait for them."""
     people = [other for other in table.seated if not played_by_bot(other)]
     idle = table.row.status == Status.PLAYING and not table.waits_for(member)
     if not idle or member.orders or not people[1:] or all(member is not p for p in people):
@@ -36,7 +36,7 @@ def orders_hint(table: LockedTable, member: Member) -> list[Block]:
 
 
 def away_hint(member: Member) -> list[Block]:
-    """For a reminder, while an absence would still move the deadline."""
+    """Offers AWAY in a reminder, as long as an absence would still move the deadline."""
     if member.due is None or member.away_used + _SHORT_ABSENCE_DAYS * DAY > MAX_ABSENCE:
         return []
     hint = ("If you need more time", f"AWAY {_SHORT_ABSENCE_DAYS}d")
@@ -51,7 +51,7 @@ def resume_hint(table: LockedTable, member: Member) -> list[Block]:
 
 
 def mute_hint(table: LockedTable, member: Member, events: Iterable[EventRow]) -> list[Block]:
-    """For each other player who floods a mail that shows these events."""
+    """Offers MUTE for each other player who floods the mail that shows these events."""
     if not table.live or member.role not in (Role.SEATED, Role.WATCHING):
         return []
     messages = Counter(event.speaker_id for event in events)

@@ -32,7 +32,7 @@ def end_stand_in(table: LockedTable, member: Member, *, key: bool = False) -> No
 
 
 def tell_of_the_wait(table: LockedTable, member: Member) -> None:
-    """Once for each absence, when a decision first waits for them."""
+    """Tell the table of an absence, the first time that a decision waits for that player."""
     if not (left := time_away(table, member)):
         return
     until = table.people[member.id].away_until
@@ -44,5 +44,5 @@ def tell_of_the_wait(table: LockedTable, member: Member) -> None:
 
 
 def _others_are_playing(table: LockedTable, member: Member) -> bool:
-    """Otherwise nobody is held up, and the bots would finish the game on the spot."""
+    """With nobody else playing, nobody is held up, and bots would finish the game on the spot."""
     return any(m.person_id and not m.stand_in for m in table.seated if m is not member)

@@ -55,13 +55,13 @@ def has_seen(member: Member, event: EventRow) -> bool:
 
 
 def news_from(member: Member, talk: Iterable[str]) -> dict[str, int]:
-    """For `OutboxItem.news_from`, of a mail with these conversations or else with all the news."""
+    """Gives the first event that a mail shows of each conversation, or else of all the news."""
     seen = {name: max(member.seen, progress(member, name).seen) for name in talk}
     return seen or {"": member.seen}
 
 
 def show_again(member: Member, news_from: dict[str, int] | None) -> None:
-    """A mail with that news never reached them."""
+    """Mark this news as unseen, because the mail that held it never reached them."""
     for name, first in (news_from or {}).items():
         member.seen = min(member.seen, first)
         if name:

@@ -28,14 +28,14 @@ def start_clock(table: LockedTable, member: Member) -> None:
 
 
 def stop_clock(table: LockedTable, member: Member) -> None:
-    _hold_until(table, member, table.now)
+    _excuse_until(table, member, table.now)
     member.due = member.alarm = member.excused_until = None
     member.reminded = member.warned = False
     member.out_of_reach = 0
 
 
 def clock_of(table: LockedTable, member: Member) -> dict[str, Any]:
-    """For `restore_clock`. The part of an absence that is still to come is left out."""
+    """Notes their clock for `restore_clock`, less the part of an absence that is still to come."""
     ahead = max((member.excused_until or 0) - table.now, 0)
     due = member.due and member.due - ahead
     return {"due": due, "reminded": member.reminded, "warned": member.warned}
@@ -51,7 +51,7 @@ def apply_absence(table: LockedTable, member: Member) -> None:
     """Bring a deadline into line with the player's absence, as far as their allowance goes."""
     person = table.people.get(member.id)
     away_until = person.away_until if person and member.decision is not None else None
-    _hold_until(table, member, max(away_until or 0, table.now))
+    _excuse_until(table, member, max(away_until or 0, table.now))
     set_alarm(table, member)
 
 
@@ -151,7 +151,7 @@ def shift_all(session: Session, since: float, now: float) -> None:
         shift(OutboxItem.created, OutboxItem.sent, OutboxItem.refused)
 
 
-def _hold_until(table: LockedTable, member: Member, until: float) -> None:
+def _excuse_until(table: LockedTable, member: Member, until: float) -> None:
     if member.due is None:
         return
     covered = max(member.excused_until or 0, table.now)

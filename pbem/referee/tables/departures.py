@@ -27,7 +27,8 @@ def leave(table: LockedTable, member: Member) -> None:
         change_role(member, Role.GONE)
         member.seat = None
         if role != Role.WATCHING:
-            table.row.open_seats += not member.invited
+            if not member.invited:
+                table.row.open_seats += 1
             verb = "declined" if role == Role.INVITED else "left"
             table.announce_to(table.host, f"Your guest {mention(member)} has {verb}.")
 
@@ -51,7 +52,7 @@ def replace_member(table: LockedTable, member: Member, person: Person | None) ->
 
 
 def make_way_for(table: LockedTable, person: Person, seat: str | None) -> None:
-    """Before they are given this seat. Nobody may come to know the secrets of two."""
+    """Clear the person's other places at the table. Nobody may know the secrets of two seats."""
     for member in table.members:
         if member.person_id != person.id:
             continue
@@ -90,7 +91,7 @@ def unsubscribe(tx: Transaction, person: Person) -> None:
 
 
 def held_seats(tx: Transaction, person: Person) -> list[Membership]:
-    """Those that they gave up by unsubscribing, and can still have back."""
+    """Lists the seats that they gave up by unsubscribing, and can still have back."""
     if (person.seats_held_until or 0) <= tx.now:
         return []
     held = select(Member.table_id, Member.id).where(
@@ -112,7 +113,7 @@ def _is_free(table: LockedTable, member: Member) -> bool:
 
 
 def return_to_seat(table: LockedTable, member: Member) -> None:
-    """To one of `held_seats`."""
+    """Give them back a seat that was reserved for them."""
     if not table.started:
         member.held_until = None
         member, before = lobby.admit(table, table.people[member.id]), member
@@ -130,7 +131,7 @@ def return_to_seat(table: LockedTable, member: Member) -> None:
 
 
 def _go_on(table: LockedTable) -> None:
-    """A person has the seat that a bot had."""
+    """Go on with the game, now that a person has the seat that a bot had."""
     if table.row.paused_for_return:
         deadlines.resume(table)
     play.open_decisions(table)

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 
-@dataclass(frozen=True)
 class LifecycleEvent:
-    pass
+    """Something has happened, and its subscribers are told before the transaction ends."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import secrets
 import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import count
 
 from pbem.durations import DAY
 from pbem.kit import Refusal
@@ -31,7 +30,7 @@ def plan_table(
     if taken > min(players, game.players[-1]):
         most = f"players={players}" if values["players"] else f"at most {game.players[-1]} players"
         who = "You, your guests" if values["playing"] else "Your guests"
-        more = " For more, send NEW TOURNAMENT." * (guests >= game.players[-1])
+        more = " For more, send NEW TOURNAMENT." if guests >= game.players[-1] else ""
         raise Refusal(f"{who} and the bots are {taken}, but the table has {most}.{more}")
     row = Table(
         name=free_name(tx, values["name"]),
@@ -140,7 +139,7 @@ def has_room(table: LockedTable) -> bool:
 
 
 def can_start(table: LockedTable) -> bool:
-    """With those who are seated now."""
+    """Says whether the game could start with those who are seated now."""
     claims = [member.seat for member in table.seated]
     return len(claims) in table.game.players and _can_honour(table.game, claims)
 
@@ -188,21 +187,16 @@ def close(table: LockedTable, why: str) -> None:
 
 
 def free_name(tx: Transaction, wanted: str | None) -> str:
-    """For a table or a tournament. Without a wish, one is made up."""
+    """Gives the wanted name if it is free. Without a wish, a name is made up."""
     if wanted and tx.name_is_taken(wanted):
         kind = "table" if tx.table_id(wanted) else "tournament"
         raise Refusal(f"There is already a {kind} called {wanted}. Choose another name.")
-    return wanted or _made_up_name(tx)
-
-
-def _made_up_name(tx: Transaction) -> str:
-    words = _name_words()
-    for attempt in count():
-        name = f"{secrets.choice(words['first'])}-{secrets.choice(words['second'])}"
-        if attempt > 2:
-            name += f"-{secrets.randbelow(10 ** min(attempt, 6))}"
-        if not tx.name_is_taken(name):
-            break
+    name, attempts = wanted, 0
+    while not name or tx.name_is_taken(name):
+        name = "-".join(secrets.choice(_name_words()[part]) for part in ("first", "second"))
+        if attempts > 2:
+            name += f"-{secrets.randbelow(10 ** min(attempts, 6))}"
+        attempts += 1
     return name
 
 

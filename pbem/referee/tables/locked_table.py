@@ -1,6 +1,7 @@
 """One table with everyone at it, loaded and locked for the length of a transaction."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -39,39 +40,36 @@ def may_see(member: Member, event: EventRow) -> bool:
     return any(name in ("*", seat, audience_of(member)) for name in event.audience)
 
 
-class TableRows(NamedTuple):
-    row: Table
-    members: list[Member]
-    people: dict[int, Person]
-    """By the id of their member."""
-
-
 class Membership(NamedTuple):
     table: "LockedTable"
     member: Member
 
 
+@dataclass(eq=False)
 class LockedTable:
-    def __init__(self, session: Session, rows: TableRows, game: AnyGame | None, now: float) -> None:
-        self.session = session
-        self.row, self.members, self.people = rows
-        self._game = game
-        self.now = now
-        self._views: dict[tuple[str, str | None], object] = {}
+    session: Session
+    row: Table
+    members: list[Member]
+    people: dict[int, Person]
+    """Each person is kept under the id of their member."""
+    _game: AnyGame | None
+    now: float
+    lifecycle_events: list[LifecycleEvent]
+    """This is the transaction's own list, of the events that subscribers have yet to be given."""
 
+    def __post_init__(self) -> None:
+        self._views: dict[tuple[str, str | None], object] = {}
         # What has happened in this transaction
         self.started_now = False
         self.new_events: list[EventRow] = []
-        self.lifecycle_events: list[LifecycleEvent] = []
-        """Those that subscribers have yet to be given."""
         self.to_notify: set[int] = set()
         """The ids of the members who must be told at once how the table stands."""
         self.must_reach: set[int] = set()
-        """Of those, the ones for whom it is play: a new decision, a reminder or a second try."""
+        """The ids of those whose mail is urgent: a new decision, a reminder or a second try."""
         self.writers: set[int] = set()
         """The ids of the members who have written to the table, and so wait for no talk."""
         self.reminders: dict[int, str] = {}
-        """By the id of the member who is to get one."""
+        """The text of each reminder, under the id of the member who is to get it."""
         self.newly_asked: dict[int, list[dict[str, Any]] | None] = {}
         """The members whose decision has to be put to them, unless an order answers it. With a
         list, the decision is not new, and only those new orders may answer it."""
@@ -93,7 +91,7 @@ class LockedTable:
         )
 
     def has_seated(self, person: Person) -> bool:
-        """Now, or at any time in the game."""
+        """Says whether the person has a seat, or had one at any time in the game."""
         own = (member for member in self.members if person.id and member.person_id == person.id)
         return any(member.role == Role.SEATED or member.seat for member in own)
 
@@ -136,7 +134,7 @@ class LockedTable:
         self.to_notify.update(member.id for member in members if member)
 
     def announce(self, text: str, *, key: bool = True) -> None:
-        """Without `key`, it waits for each member's next mail."""
+        """Tell everyone at the table. Without `key`, the news waits for their next mail."""
         self.add_event(Event(EVERYONE, text, key=key))
 
     def announce_to(self, member: Member | None, text: str, *quotes: Quote) -> None:
@@ -195,7 +193,7 @@ class LockedTable:
 
     @property
     def has_game(self) -> bool:
-        """Without it, people can still leave the table, and it can be ended."""
+        """Says whether the game is installed. If not, the table can only be left or ended."""
         return self._game is not None
 
     @property
@@ -238,14 +236,14 @@ class LockedTable:
         return self.row.status == Status.PLAYING and member.decision is not None
 
     def listens_to(self, member: Member) -> bool:
-        """It waits for them, or would take a change to their sheet."""
+        """Says whether the table waits for them, or would take a change to their sheet."""
         return self.row.status == Status.PLAYING and member.may_answer
 
     def log(self) -> list[LogRow]:
         return history.log(self.session, self.row.id)
 
     def facts(self, entries: int | None = None) -> list[object]:
-        """Those of the game's events. They are not stored, so this replays the log or its start."""
+        """Gives the events' facts. They are not stored, so this replays the log or its start."""
         log = [Entry(**row.entry) for row in self.log()[:entries]]
         _, events = Match.replay(self.game, self.opening, log)
         return [event.fact for event in events if event.fact is not None]
@@ -266,11 +264,11 @@ class LockedTable:
 
     @property
     def public_seal(self) -> str:
-        """A later one would show that somebody has sealed something, or changed their mind."""
+        """Gives the seal after the last public input. A later one would betray a sealed answer."""
         return (self.live and self.row.public_seal) or self.match.seal
 
     def is_private(self, entry: Entry, *, reveals: bool) -> bool:
-        """A move that may be made at any time and shows nothing, such as a sealed guess."""
+        """Says whether this is an any-time move that shows nothing, such as a sealed guess."""
         if entry.kind != "move" or reveals:
             return False
         return not self.game.grammar.parse(entry.command or "").command.answers

@@ -12,7 +12,7 @@ from pbem.store.models import Member
 
 
 def names_by_seat(table: LockedTable) -> dict[str, str]:
-    """Of the people who have given one."""
+    """Leaves out the people who never gave a name."""
     return {
         member.seat: member.name
         for member in table.seated

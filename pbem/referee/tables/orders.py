@@ -26,7 +26,8 @@ class Order:
         if self.kind == TURN:
             return f"NEXT {moves}"
         source = f" FROM {self.source}" if self.source else ""
-        return f"{'ALWAYS ' * self.always}IF {self.kind}{source} THEN {moves}"
+        order = f"IF {self.kind}{source} THEN {moves}"
+        return f"ALWAYS {order}" if self.always else order
 
 
 def orders_of(member: Member) -> list[Order]:
@@ -64,9 +65,9 @@ def _answer(
         save_orders(member, orders)
     reasons = []
     moves = [table.game.grammar.parse(typed) for typed in order.moves]
-    for move in (
-        _for_part(table.game, decision, moves) if isinstance(decision, SheetPart) else moves
-    ):
+    if isinstance(decision, SheetPart):
+        moves = _for_part(table.game, decision, moves)
+    for move in moves:
         try:
             play(move)
         except Refusal as refusal:

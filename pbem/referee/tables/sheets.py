@@ -12,7 +12,7 @@ from pbem.store.models import Member
 
 
 def sheet_of(table: LockedTable, member: Member) -> Sequence[SheetPart]:
-    """Empty unless they have a sheet that they can still change."""
+    """Gives their sheet while they can still change it, and otherwise nothing."""
     return table.game.sheet(table.view(member)) if member.sealed_round is not None else ()
 
 
@@ -22,7 +22,7 @@ def summary(table: LockedTable, member: Member) -> list[Block]:
 
 
 def as_part(game: AnyGame, part: SheetPart, move: Move) -> Move | None:
-    """The move, worded so that it can only be for this part. None if it is not for it."""
+    """Words the move so that it can only be for this part, or gives None if it is not for it."""
     for choice in part.choices:
         if choice.draft is None and (listed := game.grammar.parse(choice.command)).fits(move):
             return replace(move, args={**listed.args, **move.args})
@@ -30,7 +30,7 @@ def as_part(game: AnyGame, part: SheetPart, move: Move) -> Move | None:
 
 
 def closes_the_round(match: Match, entry: Entry) -> bool:
-    """Raises `Refusal` as playing it would."""
+    """Tries the entry on a copy of the game, and raises `Refusal` as playing it would."""
     trial = replace(match, state=deepcopy(match.state))
     trial.apply(entry)
     return trial.sealed_round != match.sealed_round

@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, select
@@ -17,18 +16,8 @@ from pbem.referee.tables.locked_table import LockedTable, audience_of
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.models import Member, Person, Standing
 
-if TYPE_CHECKING:
-    from openskill.models import PlackettLuce
-
 _SHOWN = 20
 _SETTLED_AFTER = 5
-
-
-@cache
-def _model() -> "PlackettLuce":
-    from openskill.models import PlackettLuce
-
-    return PlackettLuce()
 
 
 def places(scores: Mapping[str, Fraction | int], winners: Collection[str]) -> dict[str, int]:
@@ -45,7 +34,9 @@ def finishers(table: LockedTable) -> list[Member]:
     def has_finished(member: Member) -> bool:
         since = entries[member.first_entry :]
         moves = sum(entry["kind"] == "move" and entry["seat"] == member.seat for entry in since)
-        return moves >= max(2 * member.bot_moves + member.missed, bool(member.first_entry))
+        if member.first_entry and not moves:
+            return False
+        return moves >= 2 * member.bot_moves + member.missed
 
     return [member for member in table.seated if member.person_id and has_finished(member)]
 
@@ -74,11 +65,13 @@ def update_standings(tx: Transaction, ended: GameEnded) -> None:
 
 def _rate(table: LockedTable, players: Sequence[tuple[Member, Standing]]) -> None:
     """Bots are left out. Those who did not finish count as beaten, and keep their own figures."""
-    game, finished = table.game, finishers(table)
+    from openskill.models import PlackettLuce  # it is slow to import, and seldom needed
+
+    game, finished, model = table.game, finishers(table), PlackettLuce()
     scores, winners = game.scores(table.match.state), game.winners(table.match.state)
     place_of = places(scores, winners)
-    ratings = _model().rate(
-        [[_model().rating(standing.mu, standing.sigma)] for _, standing in players],
+    ratings = model.rate(
+        [[model.rating(standing.mu, standing.sigma)] for _, standing in players],
         ranks=[place_of[m.seat or ""] if m in finished else len(scores) for m, _ in players],
     )
     for (member, standing), (rating,) in zip(players, ratings, strict=True):
@@ -88,24 +81,22 @@ def _rate(table: LockedTable, players: Sequence[tuple[Member, Standing]]) -> Non
             continue
         before = _worth_of(table, standing) if standing.games else None
         standing.games += 1
-        standing.wins += member.seat in winners
+        if member.seat in winners:
+            standing.wins += 1
         standing.points += float(scores[member.seat or ""])
         standing.mu, standing.sigma = rating.mu, rating.sigma
-        table.announce_to(member, _what_changed(game, standing, before, _worth_of(table, standing)))
+        now = _worth_of(table, standing)
+        measure = "rating" if game.competitive else "mean score"
+        change = (
+            f"starts at {now:.1f}" if before is None else f"goes from {before:.1f} to {now:.1f}"
+        )
+        record = f"{count(standing.wins, 'win')} in {count(standing.games, 'game')}"
+        table.announce_to(member, f"Your {measure} in the standings {change}, with {record}.")
 
 
 def _worth_of(table: LockedTable, standing: Standing) -> float:
     own = Standing.game == standing.game, Standing.person_id == standing.person_id
     return float(table.session.exec(select(_worth(table.game)).where(*own)).one())
-
-
-def _what_changed(game: AnyGame, standing: Standing, before: float | None, now: float) -> str:
-    measure = "rating" if game.competitive else "mean score"
-    change = f"starts at {now:.1f}" if before is None else f"goes from {before:.1f} to {now:.1f}"
-    return (
-        f"Your {measure} in the standings {change}, with {count(standing.wins, 'win')} in "
-        f"{count(standing.games, 'game')}."
-    )
 
 
 def show_standings(
@@ -135,22 +126,31 @@ def show_standings(
         for place, (standing, person, value) in ranked
     ]
     measure = "Rating" if game.competitive else "Mean"
-    sizes = listing([str(size) for size in game.players if game.caveat(size)], "or")
-    notes = [
-        f"Somebody is new for their first {_SETTLED_AFTER - 1} games, when the figures say little.",
-        "A rating is cautious: it starts near 0, and grows with good places and with games."
-        * game.competitive,
-        "Pts is all their points, and Late their missed deadlines. A game counts for those who "
-        "play it to its end, if two or more people began it.",
-        f"A game of {sizes} players does not count." * bool(sizes),
-    ]
+    heading = Heading(f"The standings in {game.title}")
+    if not lines:
+        return [heading, Text("No rated game has been finished yet."), _notes(game)]
     return [
-        Heading(f"The standings in {game.title}"),
-        Grid(["", "Player", measure, "Games", "Wins", "Pts", "Late"], lines)
-        if lines
-        else Text("No rated game has been finished yet."),
-        Text(" ".join(filter(None, notes)), "small"),
+        heading,
+        Grid(["", "Player", measure, "Games", "Wins", "Pts", "Late"], lines),
+        _notes(game),
     ]
+
+
+def _notes(game: AnyGame) -> Text:
+    text = (
+        f"Somebody is new for their first {_SETTLED_AFTER - 1} games, when the figures say little."
+    )
+    if game.competitive:
+        text += (
+            " A rating is cautious: it starts near 0, and grows with good places and with games."
+        )
+    text += (
+        " Pts is all their points, and Late their missed deadlines. A game counts for those who "
+        "play it to its end, if two or more people began it."
+    )
+    if sizes := listing([str(size) for size in game.players if game.caveat(size)], "or"):
+        text += f" A game of {sizes} players does not count."
+    return Text(text, "small")
 
 
 def _mark(standing: Standing) -> str:

@@ -1,6 +1,5 @@
 """Words between players. They are no part of the game's log."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 from pbem.kit import EVERYONE, Event, Move, Refusal, Route
@@ -19,14 +18,14 @@ def require_text(move: Move) -> None:
 def speak(table: LockedTable, member: Member, talk: Move) -> None:
     route = table.game.route(table.match.state, member.seat or "", talk)
     require_text(talk)
-    audience, label = _addressed(table, member, route)
+    hearers, audience, label, conversation = _addressed(table, member, route)
     if not route.path:
-        _deliver(table, member, route, [*audience, audience_of(member)], Quote(label, talk.text))
-        if tuple(route.audience) != EVERYONE:
-            bots.answer_whisper(table, member, [table.seat_holder(s) for s in route.audience])
+        said = Event([*audience, audience_of(member)], "", [Quote(label, talk.text)])
+        table.add_event(said, member.id, conversation)
+        bots.answer_whisper(table, member, hearers)
         return
     as_written = Quote(f"{label}, as you wrote it", talk.text)
-    _deliver(table, member, route, [audience_of(member)], as_written)
+    table.add_event(Event([audience_of(member)], "", [as_written]), member.id, conversation)
     table.session.add(
         TranslationJob(
             table_id=table.row.id,
@@ -50,17 +49,18 @@ def deliver_translated(table: LockedTable, text: str, speaker_id: int, command: 
             member, "Your message could no longer be delivered once it was translated."
         )
         return
-    audience, label = _addressed(table, member, route)
-    _deliver(table, member, route, audience, Quote(f"{label}, translated", text))
+    _, audience, label, conversation = _addressed(table, member, route)
+    heard = Event(audience, "", [Quote(f"{label}, translated", text)])
+    table.add_event(heard, member.id, conversation)
 
 
 def others_in(table: LockedTable, member: Member, conversation: str) -> list[Member]:
-    """Those who are still seated. Whoever has taken over a seat is not in its conversations."""
+    """Lists the others who are still seated. A substitute is not in the seat's old talk."""
     return [m for m in table.seated if m is not member and conversations.includes(conversation, m)]
 
 
 def reply_heading(table: LockedTable, member: Member, conversation: str) -> Move | None:
-    """The talk, still without its text, that reaches just this conversation, if any may."""
+    """Finds the talk command, without its text, that would reach just this conversation."""
     if not (table.live and table.started and member.role == Role.SEATED):
         return None
     seats = [other.seat or "" for other in others_in(table, member, conversation)]
@@ -76,20 +76,13 @@ def reply_heading(table: LockedTable, member: Member, conversation: str) -> Move
     return None
 
 
-def _addressed(table: LockedTable, speaker: Member, route: Route) -> tuple[list[str], str]:
-    """The event's audience, and its label."""
+def _addressed(
+    table: LockedTable, speaker: Member, route: Route
+) -> tuple[list[Member], list[str], str, str]:
+    """Gives those who are whispered to, the event's audience, its label and its conversation."""
     if tuple(route.audience) == EVERYONE:
-        return list(EVERYONE), f"From {mention(speaker)} to everyone"
+        return [], list(EVERYONE), f"From {mention(speaker)} to everyone", conversations.EVERYONE
     hearers = [table.seat_holder(seat) for seat in route.audience]
     label = f"From {mention(speaker)} to {listing([mention(hearer) for hearer in hearers])}"
-    return [audience_of(hearer) for hearer in hearers], label
-
-
-def _deliver(
-    table: LockedTable, speaker: Member, route: Route, audience: Sequence[str], words: Quote
-) -> None:
-    conversation = conversations.EVERYONE
-    if tuple(route.audience) != EVERYONE:
-        hearers = map(table.seat_holder, route.audience)
-        conversation = conversations.conversation_of([speaker, *hearers])
-    table.add_event(Event(audience, "", [words]), speaker.id, conversation)
+    conversation = conversations.conversation_of([speaker, *hearers])
+    return hearers, [audience_of(hearer) for hearer in hearers], label, conversation

@@ -9,7 +9,7 @@ from pbem.kit import Refusal
 from pbem.mailboxes import mailbox_of
 from pbem.referee.site import Site
 from pbem.referee.tables.lifecycle import LifecycleEvent
-from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership, TableRows
+from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
 from pbem.store.database import upsert
 from pbem.store.models import LIVE, Entrant, Member, Person, Role, Table, Tournament
 
@@ -41,27 +41,26 @@ class Transaction:
         self.tables_without_game: dict[int, LockedTable] = {}
         """Kept apart, as they can neither run on nor be mailed."""
         self.lifecycle_events: list[LifecycleEvent] = []
-        """Those that belong to no table."""
-        self._locked: dict[int, TableRows] = {}
+        self._locked: dict[int, LockedTable] = {}
 
-    def lock(self, table_id: int) -> TableRows:
-        """Lock a table, and read it and its people afresh."""
+    def lock(self, table_id: int) -> LockedTable:
+        """Lock a table and read it afresh. Unlike `table`, this does not make its game run on."""
         if table_id not in self._locked:
             # Locked first and read afterwards, so that the rows are those its last holder left.
             self.session.connection().execute(_LOCK, {"table_id": table_id})
             rows = self.session.exec(_LOAD, params={"table_id": table_id}).all()
             members = [member for _, member, _ in rows if member]
             people = {member.id: person for _, member, person in rows if person}
-            self._locked[table_id] = TableRows(rows[0][0], members, people)
+            row = rows[0][0]
+            game = self.site.rules(row.game, row.rules_version)
+            self._locked[table_id] = LockedTable(
+                self.session, row, members, people, game, self.now, self.lifecycle_events
+            )
         return self._locked[table_id]
 
     def table(self, table_id: int) -> LockedTable:
-        table = self.tables.get(table_id) or self.tables_without_game.get(table_id)
-        if table is None:
-            rows = self.lock(table_id)
-            game = self.site.rules(rows.row.game, rows.row.rules_version)
-            table = LockedTable(self.session, rows, game, self.now)
-            (self.tables if game else self.tables_without_game)[table_id] = table
+        table = self.lock(table_id)
+        (self.tables if table.has_game else self.tables_without_game)[table_id] = table
         return table
 
     def table_id(self, name: str) -> int | None:
@@ -89,12 +88,12 @@ class Transaction:
         return table
 
     def find_person(self, address: str) -> Person | None:
-        """Under any spelling. Of several with one mailbox, the one who is spelled so."""
+        """Finds a person under any spelling of their address, and prefers the exact one."""
         spellings = {"address": address, "mailbox": mailbox_of(address)}
         return self.session.exec(_FIND_PERSON, params=spellings).first()
 
     def person(self, address: str) -> Person:
-        """Created if the address is new."""
+        """Finds the person with this address, or creates them."""
         if found := self.find_person(address):
             return found
         new = Person(address=address, mailbox=mailbox_of(address), created=self.now)
@@ -111,7 +110,7 @@ class Transaction:
         return self.site.is_moderator(person.address) or any(found.first() for found in places)
 
     def live_tables(self, person: Person) -> Sequence[Table]:
-        """Where they play, watch or are invited. These are not locked."""
+        """Lists the tables where they play, watch or are invited, without locking them."""
         return self.session.exec(
             select(Table)
             .join(Member)
@@ -121,7 +120,7 @@ class Transaction:
         ).all()
 
     def live_tournaments(self, person: Person) -> Sequence[Tournament]:
-        """Those that they organise, play in or are invited to. These are not locked."""
+        """Lists those that they organise, play in or are invited to, without locking them."""
         entered = select(Entrant.tournament_id).where(
             Entrant.person_id == person.id, Entrant.role != Role.GONE
         )
@@ -130,13 +129,11 @@ class Transaction:
         return self.session.exec(live.order_by(col(Tournament.id))).all()
 
     def take_lifecycle_events(self) -> list[LifecycleEvent]:
-        events, self.lifecycle_events = self.lifecycle_events, []
-        for table in (*self.tables.values(), *self.tables_without_game.values()):
-            events += table.lifecycle_events
-            table.lifecycle_events.clear()
+        events = self.lifecycle_events.copy()
+        self.lifecycle_events.clear()
         return events
 
     def memberships(self, person: Person) -> list[Membership]:
-        """The same tables, locked."""
+        """Locks the tables where they play, watch or are invited, and gives their place at each."""
         tables = [self.table(row.id) for row in self.live_tables(person)]
         return [Membership(t, member) for t in tables if (member := t.member_for(person.id))]

@@ -41,7 +41,7 @@ def reseat(member: Member) -> None:
 
 
 def invite_again(entrant: Entrant) -> None:
-    """For somebody who said no to a tournament, or nothing, and never played in it."""
+    """Invite somebody who said no to a tournament, or nothing, and never played in it."""
     if entrant.role != Role.GONE or entrant.was_drawn:
         raise InvalidTransition("that entrant cannot be invited again")
     entrant.role = Role.INVITED

@@ -15,20 +15,20 @@ def undo_own_move(table: LockedTable, member: Member) -> str:
     """Gives the move's heading. Its decision is open again, under the deadline that it had."""
     if member.sealed_round is not None:
         return _unseal(table, member)
-    standing, before = _standing(table), member.before_move
+    rows, before = _in_force(table), member.before_move
     if not before or before["entries"] >= table.row.entries:
         raise Refusal("You have made no move that could be taken back.")
-    at = _last_known_to(table, member, standing)
-    if at is None or standing[at].entry != table.log()[before["entries"]].entry:
+    at = _last_known_to(table, member, rows)
+    if at is None or rows[at].entry != table.log()[before["entries"]].entry:
         raise Refusal("It is too late to take your last move back, as the game has gone on.")
-    move = table.game.grammar.parse(standing[at].entry["command"])
+    move = table.game.grammar.parse(rows[at].entry["command"])
     shown = move.text and any(decision.seat != member.seat for decision in table.match.decisions)
-    if standing[at].reveals or shown:
+    if rows[at].reveals or shown:
         raise Refusal("That move cannot be taken back, as others have seen what it revealed.")
     if before["due"] and deadlines.grace_end(table, before["due"]) <= table.now:
         raise Refusal("It is too late to take your last move back, as its deadline has passed.")
     awaited = [other for other in table.seated if table.waits_for(other)]
-    _take_out(table, standing, at, hidden=_is_private(table, standing[at]))
+    _take_out(table, rows, at, hidden=_is_private(table, rows[at]))
     member.before_move = None
     play.open_decisions(table)
     if member.decision is not None and move.command.answers:
@@ -39,25 +39,25 @@ def undo_own_move(table: LockedTable, member: Member) -> str:
 
 
 def _unseal(table: LockedTable, member: Member) -> str:
-    """The last thing that they put on their sheet."""
-    standing = _standing(table)
-    this_round = takewhile(lambda at: not standing[at].reveals, reversed(range(len(standing))))
-    at = next((at for at in this_round if standing[at].entry["seat"] == member.seat), None)
+    """Take back the last thing that they put on their sheet."""
+    rows = _in_force(table)
+    this_round = takewhile(lambda at: not rows[at].reveals, reversed(range(len(rows))))
+    at = next((at for at in this_round if rows[at].entry["seat"] == member.seat), None)
     if at is None:
         raise Refusal("You have sealed nothing in this round, and a round that has closed stands.")
-    if standing[at].automatic or standing[at].entry["kind"] != "move":
+    if rows[at].automatic or rows[at].entry["kind"] != "move":
         raise Refusal("That was filled in for you. To change it, send what you want instead.")
     if member.due and deadlines.grace_end(table, member.due) <= table.now:
         raise Refusal("The deadline has passed. To change your sheet, send what you want instead.")
-    _take_out(table, standing, at, hidden=True)
+    _take_out(table, rows, at, hidden=True)
     play.open_decisions(table)
-    return str(standing[at].entry["command"])
+    return str(rows[at].entry["command"])
 
 
-def _last_known_to(table: LockedTable, member: Member, standing: list[LogRow]) -> int | None:
-    """A refusal must not show that another player has sealed something since."""
-    for at in reversed(range(len(standing))):
-        if standing[at].entry["seat"] == member.seat or not _is_private(table, standing[at]):
+def _last_known_to(table: LockedTable, member: Member, rows: list[LogRow]) -> int | None:
+    """Finds the last entry that they may know of. A refusal must not betray a sealed one."""
+    for at in reversed(range(len(rows))):
+        if rows[at].entry["seat"] == member.seat or not _is_private(table, rows[at]):
             return at
     return None
 
@@ -66,20 +66,20 @@ def _is_private(table: LockedTable, logged: LogRow) -> bool:
     return table.is_private(Entry(**logged.entry), reveals=logged.reveals)
 
 
-def _take_out(table: LockedTable, standing: list[LogRow], at: int, *, hidden: bool) -> None:
-    """One entry. Those after it do not depend on it, so they are simply played again."""
-    later = standing[at + 1 :]
+def _take_out(table: LockedTable, rows: list[LogRow], at: int, *, hidden: bool) -> None:
+    """Take one entry out. Those after it do not depend on it, so they are played again."""
+    later = rows[at + 1 :]
     if hidden:
         table.row.public_seal = table.public_seal
     else:
-        _close_undo(table, but={logged.entry["seat"] for logged in later})
+        _make_earlier_moves_final(table, but={logged.entry["seat"] for logged in later})
     _go_back(table, at)
     for logged in later:
         table.match.apply(entry := Entry(**logged.entry))
         table.log_entry(entry, automatic=logged.automatic)
 
 
-def _close_undo(table: LockedTable, but: Collection[str] = ()) -> None:
+def _make_earlier_moves_final(table: LockedTable, but: Collection[str] = ()) -> None:
     """After an undo that all can see, the moves before it stand."""
     if table.match.sealed_round is None:
         table.row.public_seal = None
@@ -90,16 +90,16 @@ def _close_undo(table: LockedTable, but: Collection[str] = ()) -> None:
 
 def undo_by_ruling(table: LockedTable) -> None:
     """Take back the last move that a person made or missed, and all that followed from it."""
-    standing = _standing(table)
-    keep = next((at for at in reversed(range(len(standing))) if not standing[at].automatic), None)
+    rows = _in_force(table)
+    keep = next((at for at in reversed(range(len(rows))) if not rows[at].automatic), None)
     if keep is None:
         raise Refusal("There is no move to take back.")
-    if any(logged.reveals for logged in standing[keep:]):
+    if any(logged.reveals for logged in rows[keep:]):
         raise Refusal("That would go back past something that players have already been shown.")
-    _close_undo(table)
+    _make_earlier_moves_final(table)
     _go_back(table, keep)
-    if standing[keep].entry["kind"] == "missed":
-        excused = table.seat_holder(standing[keep].entry["seat"])
+    if rows[keep].entry["kind"] == "missed":
+        excused = table.seat_holder(rows[keep].entry["seat"])
         excused.missed = max(excused.missed - 1, 0)
         excused.missed_in_a_row = max(excused.missed_in_a_row - 1, 0)
         excused.stand_in = False
@@ -108,7 +108,7 @@ def undo_by_ruling(table: LockedTable) -> None:
     play.open_decisions(table)
 
 
-def _standing(table: LockedTable) -> list[LogRow]:
+def _in_force(table: LockedTable) -> list[LogRow]:
     """The rows of the log that no undo has taken back."""
     log = table.log()
     entries = [Entry(**logged.entry) for logged in log]

@@ -46,7 +46,7 @@ def called_off(tournament: LockedTournament, reader: Person, why: str = "") -> N
 
 
 def latest(tournament: LockedTournament, reader: Person) -> Notice | None:
-    """For somebody whom a mail did not reach. During the heats, the tables' own mail says all."""
+    """Makes the latest bulletin again after a bounce. In the heats, the tables' mail says all."""
     entrant = tournament.entrant_for(reader.id)
     if tournament.live and entrant and entrant.role == Role.INVITED:
         return invitation(tournament, reader)

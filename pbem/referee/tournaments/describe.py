@@ -91,8 +91,11 @@ def _answers(tournament: LockedTournament) -> Iterator[Block]:
             if (those := tournament.with_role(role))
         ]
     )
-    hints = [("To begin with those who are in", "START")] * entry.can_start(tournament)
-    hints += [("To remind the others", "NUDGE")] * bool(tournament.with_role(Role.INVITED))
+    hints = []
+    if entry.can_start(tournament):
+        hints.append(("To begin with those who are in", "START"))
+    if tournament.with_role(Role.INVITED):
+        hints.append(("To remind the others", "NUDGE"))
     hints += [("To invite somebody", "INVITE <address>"), ("To call it off", "CLOSE")]
     yield reply_options(*hints, main=False)
     yield from _format(tournament)
@@ -101,14 +104,14 @@ def _answers(tournament: LockedTournament) -> Iterator[Block]:
 
 
 def _address(tournament: LockedTournament, entrant: Entrant) -> str:
-    """For the organiser, who supplied it."""
+    """Names an entrant to the organiser, who supplied the address and so may see it."""
     person = tournament.people[entrant.id]
     return "you" if person is tournament.organiser else person.address or person.known_as
 
 
 def _progress(tournament: LockedTournament) -> Text:
     rows = tournament.table_rows()
-    if tournament.is_final(rows[-1]):
+    if rows[-1].heat is None:
         return Text(f"The final is under way at {rows[-1].name}.")
     left = tournament.row.tables_left
     return Text(

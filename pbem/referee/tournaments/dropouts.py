@@ -12,7 +12,7 @@ BOTS_HAVE_THE_SEATS = "Bots have the seats, until you REPLACE them."
 
 
 def seats_of(tournament: LockedTournament, entrant: Entrant) -> list[Membership]:
-    """In the games under way: the entrant's own, or those that a bot took from them."""
+    """Lists the entrant's seats in the games under way, with any that a bot took from them."""
     held = [
         Membership(table, table.seat_holder(seat))
         for table in tournament.live_tables()
@@ -49,12 +49,12 @@ def take_out(tournament: LockedTournament, entrant: Entrant, judge: str) -> list
 
 
 def was_knocked_out(tournament: LockedTournament, reserve: Entrant, replaced: Entrant) -> bool:
-    """And so can stand in for this finalist."""
+    """Says whether the reserve missed the final, and so can stand in for this finalist."""
     return replaced.is_finalist and tournament.is_still_in(reserve) and not reserve.is_finalist
 
 
 def enter_in_place_of(tournament: LockedTournament, replaced: Entrant, person: Person) -> Entrant:
-    """Without an invitation. `take_over` then gives them the seats."""
+    """Enter a substitute without an invitation. `take_over` then gives them the seats."""
     substitute = tournament.entrant_for(person.id) or tournament.add_entrant(person)
     if substitute.was_drawn and not was_knocked_out(tournament, substitute, replaced):
         raise Refusal(f"{person.address} has, or has had, a place in this tournament.")

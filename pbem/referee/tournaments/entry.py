@@ -78,7 +78,7 @@ def accept(tournament: LockedTournament, entrant: Entrant, contribution: str) ->
 
 
 def strike_off(tournament: LockedTournament, entrant: Entrant, why: str) -> list[Notice]:
-    """For somebody who has no seat yet. `why` follows their address, for the organiser."""
+    """Remove somebody who has no seat yet. The organiser is told their address, and `why`."""
     change_role(entrant, Role.GONE)
     person = tournament.people[entrant.id]
     if person is tournament.organiser:
@@ -98,7 +98,7 @@ def can_start(tournament: LockedTournament) -> bool:
 
 
 def stop_waiting(tournament: LockedTournament) -> list[Notice]:
-    """The invitations have lapsed."""
+    """Start the tournament or call it off, now that the invitations have lapsed."""
     if can_start(tournament):
         return stages.start_heats(tournament)
     return stages.call_off(tournament, "too few people joined it in time.")

@@ -30,6 +30,6 @@ def honours_of(tournament: LockedTournament) -> list[Block]:
         most, honour = max(total.values()), kinds[title]
         names = [f'"{each.name}"' for each in tournament.entrants if total[each.id] == most]
         if most > 0 and len(names) <= _MAX_SHARING:
-            who = listing(names) + " each" * (len(names) > 1)
+            who = f"{listing(names)} each" if len(names) > 1 else names[0]
             cards.append(Card(title, [f"{who} {honour.deed.format(count(most, honour.unit))}."]))
     return cards

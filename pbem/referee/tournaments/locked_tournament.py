@@ -24,7 +24,7 @@ class LockedTournament:
         rows = session.exec(fresh).all()
         self.entrants = [entrant for entrant, _ in rows]
         self.people = {entrant.id: person for entrant, person in rows}
-        """By the id of their entrant."""
+        """Each person is kept under the id of their entrant."""
         self.organiser = session.get_one(Person, self.row.organiser_id)
 
     @property
@@ -39,7 +39,7 @@ class LockedTournament:
 
     @property
     def title(self) -> str:
-        """Of its game."""
+        """Gives the title of its game."""
         return game.title if (game := self.installed_game) else self.row.game
 
     @property
@@ -57,7 +57,7 @@ class LockedTournament:
 
     @property
     def places_taken(self) -> int:
-        """By those who are in, or have yet to answer."""
+        """Counts those who are in, or have yet to answer."""
         return sum(entrant.role != Role.GONE for entrant in self.entrants)
 
     def entrant_for(self, person_id: int | None) -> Entrant | None:
@@ -81,16 +81,13 @@ class LockedTournament:
     # Its tables
 
     def table_rows(self) -> Sequence[Table]:
-        """In the order of opening. These are not locked."""
+        """Lists its tables in the order of opening, without locking them."""
         own = select(Table).where(Table.tournament_id == self.row.id).order_by(col(Table.id))
         return self.tx.session.exec(own.execution_options(populate_existing=True)).all()
 
     def live_tables(self) -> list[LockedTable]:
         tables = [self.tx.table(row.id) for row in self.table_rows() if row.status in LIVE]
         return [table for table in tables if table.live]
-
-    def is_final(self, row: Table) -> bool:
-        return row.heat is None
 
     def luck(self, purpose: str) -> str:
         """All of it follows from the seed to which the invitation was bound."""

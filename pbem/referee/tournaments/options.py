@@ -51,6 +51,6 @@ def columns_for(
 
 
 def for_a_table(game: AnyGame, typed: Mapping[str, str]) -> dict[str, str]:
-    """As a host would have typed them, for a rematch."""
+    """Gives the options as a table's host would have typed them, which a rematch needs."""
     own = {"name", "playing", *(option.name for option in tournament_options(game))}
     return {name: value for name, value in {**game.faster, **typed}.items() if name not in own}

@@ -17,7 +17,7 @@ _DIGITS = 6
 
 @dataclass(frozen=True)
 class Result:
-    """Of one player at one table. Stored in `Entrant.results`, by the names of its fields."""
+    """What one player earned at one table. It is stored by the names of its fields."""
 
     is_final: bool
     points: float
@@ -54,7 +54,7 @@ def record(tournament: LockedTournament, table: LockedTable, *, played_out: bool
     for member, seat in zip(table.seated, seats, strict=True):
         if not (entrant := tournament.entrant_for(member.person_id)) or entrant.role != Role.SEATED:
             continue
-        result = Result(tournament.is_final(table.row), 0, won=False, share=0)
+        result = Result(table.row.heat is None, 0, won=False, share=0)
         if member in finishers:
             share = float(scores[seat]) / mean if mean > 0 else 1
             result = Result(result.is_final, points[seat], seat in winners, share)
@@ -97,11 +97,12 @@ def verdict(tournament: LockedTournament, reader: Person) -> str:
     if champion is None:
         return f"The tournament {name} is over, and nobody has won it."
     finals = [_points(_results(e, final=True)) for e in contenders(tournament) if e.is_finalist]
-    tied = " The final was tied, so the rule below decided." * (
-        len(finals) > 1 and finals[0] == finals[1]
-    )
-    you = " That is you!" * (champion.person_id == reader.id)
-    return f'The champion of {name} is "{champion.name}".{you}{tied}'
+    text = f'The champion of {name} is "{champion.name}".'
+    if champion.person_id == reader.id:
+        text += " That is you!"
+    if len(finals) > 1 and finals[0] == finals[1]:
+        text += " The final was tied, so the rule below decided."
+    return text
 
 
 def standings(tournament: LockedTournament, reader: Person) -> list[Block]:
@@ -118,11 +119,14 @@ def standings(tournament: LockedTournament, reader: Person) -> list[Block]:
         wins = sum(result.won for result in heats)
         number = f"#{place}" if entrant.results or not tournament.live else "-"
         final = _rounded(_points(_results(entrant, final=True))) if entrant.is_finalist else "-"
-        figures = [_rounded(_points(heats)), str(len(heats)), str(wins)]
-        rows.append([number, name, *[final] * has_final, *figures])
+        rows.append([number, name, final, _rounded(_points(heats)), str(len(heats)), str(wins)])
+    header = ["", "Player", "Final", "Points", "Heats", "Wins"]
+    if not has_final:
+        for row in (header, *rows):
+            del row[2]
     return [
         Heading(f"The standings of {tournament.row.name}"),
-        Grid(["", "Player", *["Final"] * has_final, "Points", "Heats", "Wins"], rows),
+        Grid(header, rows),
         Text(rules(tournament.row.size), "small"),
     ]
 

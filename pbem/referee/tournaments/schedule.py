@@ -12,7 +12,7 @@ from pbem.kit import Refusal
 from pbem.kit.match import AnyGame
 
 _MEETING_COST = 20
-"""Of meeting somebody again. Having some trait of a seat again costs 1."""
+"""The cost of meeting somebody again. Having some trait of a seat again costs 1."""
 _SWAPS_PER_SEAT = 400
 _MAX_SWAPS = 40_000
 _FIRST_TOLERANCE = 5.0
@@ -32,7 +32,7 @@ Seating = list[Place]
 
 
 def table_sizes(players: int, size: int, allowed: range) -> list[int]:
-    """As even as can be. Tables exceed `size` only where the game could not be played otherwise."""
+    """Shares the players out evenly. A table exceeds `size` only if the game demands it."""
     count = ceil(players / size)
     if players // count < allowed[0] and count > 1 and ceil(players / (count - 1)) in allowed:
         count -= 1

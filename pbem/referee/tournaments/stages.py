@@ -29,7 +29,7 @@ def due_tournaments(session: Session, until: float) -> Sequence[int]:
 
 
 def start_heats(tournament: LockedTournament) -> list[Notice]:
-    """All of them at once, so that they take no longer than one game."""
+    """Start all the heats at once, so that they take no longer than one game."""
     row, players = tournament.row, tournament.with_role(Role.SEATED)
     if not tournament.installed_game:
         return call_off(tournament, _GAME_MISSING)
@@ -64,7 +64,7 @@ def on_game_ended(tx: Transaction, ended: GameEnded) -> list[Notice]:
     tournament.row.tables_left -= 1
     if tournament.row.tables_left:
         return []
-    return _finish(tournament) if tournament.is_final(table.row) else _start_final(tournament)
+    return _finish(tournament) if table.row.heat is None else _start_final(tournament)
 
 
 def call_off(tournament: LockedTournament, why: str) -> list[Notice]:

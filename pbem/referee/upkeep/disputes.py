@@ -23,7 +23,7 @@ def report(
     everyone = moderators(tx)
     if free := [each for each in everyone if not (table.live and table.has_seated(each))]:
         return [_report(each, table, reporter, seat, reason) for each in free], False
-    _hold(table, {"member_id": reporter.id, "seat": seat, "text": reason})
+    _keep_for_the_end(table, {"member_id": reporter.id, "seat": seat, "text": reason})
     notices = [Notice(each, f"A report from {table.row.name}") for each in everyone]
     for notice in notices:
         notice.say(f"At {table.row.name}, somebody reports {seat}.", "strong")
@@ -42,7 +42,7 @@ def pass_on(tx: Transaction, writer: Person, text: str) -> tuple[list[Notice], L
         return [_message(each, writer, text) for each in free], None
     table = next(filter(None, shared))
     member = next(each for each in table.members if each.person_id == writer.id)
-    _hold(table, {"member_id": member.id, "seat": None, "text": text})
+    _keep_for_the_end(table, {"member_id": member.id, "seat": None, "text": text})
     notices = [Notice(each, "A message from a player") for each in everyone]
     for notice in notices:
         notice.say(
@@ -64,18 +64,18 @@ def closed_table_of(tx: Transaction, one: Person, other: Person) -> LockedTable 
 
 def on_game_ended(tx: Transaction, ended: GameEnded) -> list[Notice]:
     table = tx.table(ended.table_id)
-    held, table.row.held_for_moderators = table.row.held_for_moderators or [], None
+    kept, table.row.held_for_moderators = table.row.held_for_moderators or [], None
     members = {member.id: member for member in table.members}
     return [
         _report(moderator, table, members[each["member_id"]], each["seat"], each["text"])
         if each["seat"]
         else _message(moderator, table.people[each["member_id"]], each["text"])
-        for each in held
+        for each in kept
         for moderator in moderators(tx)
     ]
 
 
-def _hold(table: LockedTable, item: dict[str, Any]) -> None:
+def _keep_for_the_end(table: LockedTable, item: dict[str, Any]) -> None:
     table.row.held_for_moderators = [*(table.row.held_for_moderators or ()), item]
 
 
@@ -85,11 +85,13 @@ def _report(
     name = table.row.name
     notice = Notice(moderator, f"A report from {name}")
     notice.say(f"At {name}, {reporter.seat or 'a watcher'} reports {seat}.", "strong")
-    notice.blocks += [Quote("Their reason", reason)] if reason else []
+    if reason:
+        notice.blocks.append(Quote("Their reason", reason))
     holders = [member for member in table.members if member.seat == seat and member.person_id]
     words = list(_words_of(table, reporter, holders)) if holders else []
     notice.say(f"This is what {seat} wrote or changed." if words else f"No words came from {seat}.")
-    notice.blocks += [LongSection("words", words)] if words else []
+    if words:
+        notice.blocks.append(LongSection("words", words))
     notice.say(
         "That seat has changed hands. To ban one of its players, send ADMIN BAN and their number."
         if holders[1:]

@@ -32,11 +32,11 @@ def forget(tx: Transaction, person: Person) -> None:
     memberships = session.exec(select(Member).where(Member.person_id == person.id)).all()
     entries = session.exec(select(Entrant).where(Entrant.person_id == person.id)).all()
     places: list[Member | Entrant] = [*memberships, *entries]
-    people = [person, *_second_selves(tx, person)]
+    people = [person, *_people_at_other_addresses(tx, person)]
     ids = [each.id for each in people]
     addresses = {address for address in (person.address, *person.aliases) if address}
     names = {person.known_as, *(person.earlier_names or ()), *(each.name for each in places)}
-    trace = _trace(addresses, names - {""}, first_names=bool(person.name))
+    pattern = _pattern_for(addresses, names - {""}, first_names=bool(person.name))
 
     at_their_tables = col(Member.table_id).in_([member.table_id for member in memberships])
     tournaments = select(Tournament.id).where(
@@ -57,7 +57,7 @@ def forget(tx: Transaction, person: Person) -> None:
     tickets: ColumnElement[bool] = col(Ticket.person_id).in_(others)
     if were_listed.rowcount or entries:  # anybody may have asked for the standings
         tickets |= col(Ticket.member_id).is_(None)
-    _erase_from_tickets(session, tickets, trace)
+    _erase_from_tickets(session, tickets, pattern)
 
     for each in people:
         each.address = each.mailbox = each.name = each.earlier_names = None
@@ -67,8 +67,8 @@ def forget(tx: Transaction, person: Person) -> None:
         place.name = person.known_as
 
 
-def _second_selves(tx: Transaction, person: Person) -> list[Person]:
-    """Those made when their other addresses first wrote.
+def _people_at_other_addresses(tx: Transaction, person: Person) -> list[Person]:
+    """Finds the rows that were made when the person's other addresses first wrote.
 
     Anybody can claim an address, so one that has played here or must not be mailed is left alone.
     """
@@ -86,7 +86,7 @@ def _drop_as_second_address(session: Session, person: Person) -> Sequence[int]:
 
 
 def _mentions(column: Any, addresses: Collection[str]) -> ColumnElement[bool]:
-    """It may be true of a few rows too many."""
+    """Matches the rows whose column may hold one of the addresses, and a few rows too many."""
     text = func.replace(func.replace(cast(column, Text), "googlemail", "gmail"), ".", "")
     bare = (mailbox_of(address).replace(".", "") for address in addresses)
     return or_(*(text.contains(address, autoescape=True) for address in bare))
@@ -107,10 +107,10 @@ def _erase_mail(
     session.exec(delete(OutboxItem).where(theirs | col(OutboxItem.recipient).in_(own)))
 
 
-def _trace(
+def _pattern_for(
     addresses: Collection[str], names: Collection[str], *, first_names: bool
 ) -> re.Pattern[str]:
-    """The longest come first, or a first name would leave the rest of a name behind."""
+    """Matches the addresses and names, longest first, so that no part of a name is left."""
     firsts = {name.split()[0] for name in names if first_names and len(name.split()[0]) > 2}
     longest_first = sorted({*names, *firsts}, key=len, reverse=True)
     wrapped = (r"\s+".join(map(re.escape, name.split())) for name in longest_first)
@@ -121,12 +121,12 @@ def _trace(
 
 
 def _erase_from_tickets(
-    session: Session, these: ColumnElement[bool], trace: re.Pattern[str]
+    session: Session, these: ColumnElement[bool], pattern: re.Pattern[str]
 ) -> None:
     for ticket in session.exec(select(Ticket).where(these)):
         sent, reusable = unpack_sent_text(ticket.memory)
-        if any(map(trace.search, (sent, *reusable))):
-            reusable = [trace.sub("", each) for each in reusable]
-            ticket.memory = pack_sent_text(trace.sub("", sent), reusable)
-        if ticket.held and trace.search(json.dumps(ticket.held, ensure_ascii=False)):
+        if any(map(pattern.search, (sent, *reusable))):
+            reusable = [pattern.sub("", each) for each in reusable]
+            ticket.memory = pack_sent_text(pattern.sub("", sent), reusable)
+        if ticket.held and pattern.search(json.dumps(ticket.held, ensure_ascii=False)):
             ticket.held = None

@@ -5,7 +5,6 @@ they have been looked through, so that a run costs only as much as has aged sinc
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import ColumnElement, and_, exists, or_
@@ -33,58 +32,48 @@ ROWS = 200
 TABLES = 5
 
 Condition = ColumnElement[bool]
+Clear = Callable[[Session, Condition, float], None]
 
 
 def prune_in_batches(database: Database, site: Site) -> Iterator[None]:
     """Yields between transactions, where the caller may rest or stop."""
     now = site.clock()
     old = now - site.keep_mail
-    steps = (
-        _DeleteAll(InboxItem, InboxItem.id, col(InboxItem.arrived) < old, _handled(InboxItem)),
-        _DeleteAll(OutboxItem, OutboxItem.id, col(OutboxItem.created) < old, _handled(OutboxItem)),
-        _DeleteAll(Counter, Counter.key, col(Counter.expires) < now),
-        _ScanOnce("tables", Table.ended, old, TABLES, _clear_tables),
-        _ScanOnce("tournaments", Tournament.ended, old, TABLES, _clear_tournaments),
-        _ScanOnce("tickets", Ticket.created, old, ROWS, _clear_tickets),
-        _ScanOnce("people", Person.created, old, ROWS, _clear_strangers),
-    )
-    for step in steps:
-        more = True
-        while more:
-            with database.transaction() as session:
-                more = step.batch(session)
-            yield
+    for key, gone in (
+        (col(InboxItem.id), (col(InboxItem.arrived) < old) & _handled(InboxItem)),
+        (col(OutboxItem.id), (col(OutboxItem.created) < old) & _handled(OutboxItem)),
+        (col(Counter.key), col(Counter.expires) < now),
+    ):
+        yield from _delete_all(database, key, gone)
+    yield from scan_once(database, "tables", Table.ended, old, TABLES, _clear_tables)
+    yield from scan_once(database, "tournaments", Tournament.ended, old, TABLES, _clear_tournaments)
+    yield from scan_once(database, "tickets", Ticket.created, old, ROWS, _clear_tickets)
+    yield from scan_once(database, "people", Person.created, old, ROWS, _clear_strangers)
 
 
-class _DeleteAll:
-    """Rows that all go."""
+def _delete_all(database: Database, key: Any, these: Condition) -> Iterator[None]:
+    batch = delete(key.class_).where(key.in_(select(key).where(these).limit(ROWS)))
+    deleted = ROWS
+    while deleted == ROWS:
+        with database.transaction() as session:
+            deleted = session.connection().execute(batch).rowcount
+        yield
 
-    def __init__(self, model: Any, key: Any, *conditions: Condition) -> None:
-        self._delete = delete(model).where(key.in_(select(key).where(*conditions).limit(ROWS)))
 
-    def batch(self, session: Session) -> bool:
-        return session.connection().execute(self._delete).rowcount == ROWS
-
-
-@dataclass(frozen=True)
-class _ScanOnce:
-    """Rows that are each looked at once, when their `time` has become `old`."""
-
-    name: str
-    time: Any
-    old: float
-    most: int
-    clear: Callable[[Session, Condition, float], None]
-
-    def batch(self, session: Session) -> bool:
-        cursor = f"pruned {self.name}"
-        unseen = self.time > (read_site_value(session, cursor) or 0)
-        aged = select(self.time).where(unseen, self.time < self.old).order_by(self.time)
-        times = session.exec(aged.limit(self.most)).all()
-        if times:
-            self.clear(session, and_(unseen, self.time <= times[-1]), self.old)
-            write_site_value(session, cursor, times[-1])
-        return len(times) == self.most
+def scan_once(
+    database: Database, name: str, time: Any, old: float, most: int, clear: Clear
+) -> Iterator[None]:
+    """Give each row to `clear` once, when its `time` has become older than `old`."""
+    found = most
+    while found == most:
+        with database.transaction() as session:
+            unseen = time > (read_site_value(session, f"pruned {name}") or 0)
+            aged = select(time).where(unseen, time < old).order_by(time)
+            times = session.exec(aged.limit(most)).all()
+            if found := len(times):
+                clear(session, and_(unseen, time <= times[-1]), old)
+                write_site_value(session, f"pruned {name}", times[-1])
+        yield
 
 
 def _handled(model: type[InboxItem | OutboxItem]) -> Condition:
@@ -92,7 +81,7 @@ def _handled(model: type[InboxItem | OutboxItem]) -> Condition:
 
 
 def _clear_tables(session: Session, these: Condition, old: float) -> None:
-    """Their tokens, and their talk."""
+    """Delete the reply tokens and the talk of these tables."""
     tables = select(Table.id).where(these)
     members = select(Member.id).where(col(Member.table_id).in_(tables))
     _delete_tickets(session, col(Ticket.member_id).in_(members), old)
@@ -105,7 +94,7 @@ def _clear_tournaments(session: Session, these: Condition, old: float) -> None:
 
 
 def _clear_tickets(session: Session, these: Condition, old: float) -> None:
-    """Those of no table or tournament, and those issued after theirs had ended."""
+    """Delete the tickets that belong nowhere, or were issued after their game had ended."""
     of_neither = col(Ticket.member_id).is_(None) & col(Ticket.tournament_id).is_(None)
     table_over = exists().where(
         col(Member.id) == Ticket.member_id, col(Table.id) == Member.table_id, col(Table.ended) < old
@@ -123,7 +112,7 @@ def _delete_tickets(session: Session, these: Condition, old: float) -> None:
 
 
 def _clear_strangers(session: Session, these: Condition, old: float) -> None:
-    """Addresses that a stranger typed, and whose owners never wrote."""
+    """Delete the addresses that a stranger typed, and whose owners never wrote."""
     links = [Member.person_id, Entrant.person_id, Tournament.organiser_id, Ticket.person_id]
     links += [Ruling.person_id, Ruling.moderator_id]
     session.connection().execute(

@@ -13,7 +13,7 @@ from pbem.store.models import LIVE, Role, Status, Table
 
 
 def tables_to_review(session: Session, site: Site) -> list[int]:
-    """Those that have lost their game, or have been waiting for it."""
+    """Finds the tables whose game has just been uninstalled, or has just come back."""
     live = select(Table.id, Table.game, Table.rules_version, Table.suspended)
     return [
         table_id
@@ -33,7 +33,7 @@ def review(tx: Transaction) -> list[Notice]:
 
 
 def _stop(tx: Transaction, table: LockedTable) -> list[Notice]:
-    """Nothing is left that could fall due. No mail of the table can be drawn without its game."""
+    """Stop all of a table's clocks, since none of its mail can be drawn without its game."""
     row, is_news = table.row, not table.row.suspended
     for member in table.members:
         member.alarm = member.mail_due = None
