@@ -41,7 +41,7 @@ def check(raw):
                 assert not FORBIDDEN.search(text), name
                 assert name == "passages" or "\n" not in text, name
     assert not (incoming.over_limit and incoming.passages)
-    body = Counter("".join(text for text, _ in incoming.lines))
+    body = Counter("".join([*(text for text, _ in incoming.lines), *incoming.extras]))
     for lines in (fresh_lines(incoming), fresh_lines(incoming, SENT, REUSABLE)):
         found = "".join(line.text for line in lines)
         assert not FORBIDDEN.search(found)

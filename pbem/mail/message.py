@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 from pbem.mailboxes import mailbox_of
 
 Kind = Literal["human", "bounce", "auto-reply", "report", "list"]
-Shape = Literal["fresh", "separated", "signature", "attribution", "quote", "unmarked"]
-"""What a line's form shows. `separated` is a rule, or a bare `--` and the lines under it."""
+Shape = Literal["fresh", "separated", "signature", "notice", "attribution", "quote", "unmarked"]
+"""What a line's form shows. `separated` is a rule, or a bare `--` and the lines under it.
+A `notice` reads like a legal notice or a scanner's banner, in wording that is not known."""
 Origin = Literal["typed", "marked", "withheld", "skipped"]
 
 
@@ -18,7 +19,8 @@ class Line(NamedTuple):
     - `typed`: fresh text.
     - `marked`: the writer's own, though it looks like a quote or a signature.
     - `withheld`: left out, which the sender should be told.
-    - `skipped`: a quote of our mail, a signature or a footer. It has no text, and stands for a run.
+    - `skipped`: a repeat of our mail, a marked signature or a footer that is known word for word.
+      It has no text, and stands for a run.
     """
 
     text: str
@@ -67,6 +69,8 @@ class IncomingMail:
     """The freshly typed text. A quote between two parts of it makes two passages."""
     lines: Sequence[tuple[str, Shape]] = ()
     """The whole body, for `fresh_lines`."""
+    extras: Sequence[str] = ()
+    """What the writer added beside the words, such as "(a picture)" or the target of a link."""
     over_limit: str | None = None
     """Which limit it broke, as a sentence for its sender. The body was then not read."""
     unreadable: str | None = None

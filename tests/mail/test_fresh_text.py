@@ -39,10 +39,10 @@ def test_every_style_gives_what_was_typed_and_nothing_to_report(name):
     for typed in TYPED:
         mail = read(STYLES[name](turn_mail(), typed, "ann@example.net"))
         lines = fresh_lines(mail, SENT, REUSABLE)
-        assert text_of(lines, "typed", "marked", "withheld") == typed
-        assert text_of(lines, "typed") == typed
+        assert text_of(lines, "typed", "marked") == text_of(lines, "typed") == typed
+        assert text_of(lines, "withheld") == ("(a picture)" if "photo" in name else "")
         if not name.startswith("bare"):
-            assert text_of(fresh_lines(mail), "typed", "marked", "withheld") == typed
+            assert fresh_lines(mail) == lines
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=size(60, 300))
@@ -119,9 +119,9 @@ def test_a_forward_may_show_only_in_the_subject():
         "From: Bo <bo@x.test>\nSent: 3 May 2026 10:30\nSubject: Lunch\n\nLunch is cancelled.",
     ],
 )
-def test_a_quote_of_other_mail_is_withheld_where_we_can_tell(other):
+def test_a_quote_of_other_mail_is_withheld(other):
     assert parts(f"SAY look\n\n{other}") == ("SAY look", "", other)
-    assert parts(f"SAY look\n\n{other}", sent="") == ("SAY look", "", "")
+    assert parts(f"SAY look\n\n{other}", sent="") == ("SAY look", "", other)
 
 
 def test_a_quote_that_is_long_or_in_doubt_is_withheld():
@@ -137,6 +137,7 @@ def test_typing_below_an_unmarked_quote():
     assert parts(f"STATUS\n\n{quote}\nPASS") == ("STATUS", "", "PASS")
     assert parts(f"{quote}\nPASS", sent="") == ("", "", "")
     indirect = f"In-Reply-To: <other@x.test>\nReferences: <{TOKEN}@example.org> <other@x.test>\n"
+    indirect += "To: games@example.org\n"
     assert parts(f"{quote}\nPASS", headers=indirect) == ("", "", "PASS")
 
 
@@ -167,15 +168,17 @@ def test_signatures_in_html():
 
 CARDS = [
     "Ann Lee\nPress Secretary\nAcme Ltd\n12 Mill Lane\nTel: 020 7946 0000",
-    "Ann Lee\nHelp desk",
+    "Ann Lee\nHelp Desk",
     "Ann\n+44 7700 900123",
     "Annie\nal@example.net",
     "A. Lee | Head of Sales | Acme",
     "*Ann Lee*\n\nWe put the fun in funerals.\nwww.acme.example",
-    "ANN LEE\nPRESS OFFICER\nACME\n12 Mill Lane\nLONDON",
+    "ANN LEE\nPRESS OFFICER\nACME\n12 Mill Lane\nLONDON N1",
     "Ann Lee\nWidget Wrangler\nAcme",
     "Dr Ann Lee\nHauptstraße 5\n10115 Berlin",
     "M: 07700 900123",
+    "Ann Lee (she/her)\nBeekeeper · Acme\nt: 020 7946 0001",
+    "Ann Lee | they/them\nBeekeeper | Acme",
 ]
 
 
@@ -192,7 +195,7 @@ def test_contact_details_under_a_closing_are_withheld(closing, card):
 
 def test_a_card_needs_no_sign_off():
     assert parts(f"PASS\n{CARDS[0]}") == ("PASS", "", CARDS[0])
-    assert parts(f"PASS\n\n{CARDS[0]}", name="") == ("PASS", "", CARDS[0])
+    assert parts(f"PASS\n\n{CARDS[-1]}") == ("PASS", "", CARDS[-1])
     assert parts(f"Thanks\n\n{CARDS[0]}") == ("Thanks", "", CARDS[0])
     assert parts(f"Thanks\nPass\n\n{CARDS[0]}") == ("Thanks\nPass", "", CARDS[0])
 
@@ -208,6 +211,8 @@ def test_a_card_needs_no_sign_off():
         "Thanks\nNEW plots WITH\nbob@example.com,\ncat@example.com",
         "Cheers\nAWAY UNTIL 2027-01-04",
         "Thanks\naway until 2027-01-04",
+        "NEW plots WITH\nAnn Lee <al@example.net>",
+        "NEW plots\nAnn Lee, al@example.net\nBob Roe, bob@example.com",
         "Ann\nSET NAME Press Officer",
         "Thanks\nOFFER 3 1 2 3 4 5 6 1",
         "SAY hi\nAnn is the one to watch\nTell the manager",
@@ -223,7 +228,10 @@ def test_text_under_a_separator_is_marked(separator):
         expected = ("SAY hi", f"{separator}\n{below}", "")
         assert parts(f"SAY hi\n{separator}\n{below}\n\n{QUOTE}") == expected
     assert parts(f"SAY hi\n{separator}\n{TEXT}") == ("SAY hi", "", "")
-    assert parts(f"SAY hi\n{separator}\nAnn") == ("SAY hi", "", "")
+
+
+def test_a_name_alone_under_two_dashes_is_a_marked_signature():
+    assert parts("SAY hi\n--\nAnn") == ("SAY hi", "", "")
 
 
 @pytest.mark.parametrize("command", ["RESIGN", "DEAL blue DISSENT", "INVITE bob@example.com"])
@@ -245,7 +253,6 @@ def test_a_postscript_under_a_card_is_typed():
         ("One\n\ntwoSAY", "", "SAY One\n\ntwo"),
         ("Good luck\nSAY ", "", "SAY Good luck"),
         ("here goesPASS", THREAD, "PASS\nhere goes"),
-        ("Here goes. DEAL blue DISSENT", "", "DEAL blue DISSENT\nHere goes."),
     ],
 )
 def test_words_typed_in_front_of_a_buttons_text(body, headers, typed):
@@ -261,6 +268,8 @@ def test_words_typed_in_front_of_a_buttons_text(body, headers, typed):
         ("tell red what did he SAY", ""),
         ("NEXT PASS", ""),
         ("I will not PASS", ""),
+        ("Only a fool would choose to PASS", ""),
+        ("Here goes. DEAL blue DISSENT", ""),
         ("a fine ESSAY", ""),
         ("*PASS", ""),
         ("PASS", ""),

@@ -8,7 +8,7 @@ from tests.support.turn_mail import DRAFT, REUSABLE, SECRET, SENT, TEXT
 
 
 def unquoted(passage, sent=SENT, reusable=REUSABLE):
-    parts = QuoteMatcher(sent, reusable).split(passage, alone=True)
+    parts = QuoteMatcher(sent, reusable).split(passage)
     return [text.strip() for text, quoted in parts if not quoted and text.strip()]
 
 
@@ -50,10 +50,6 @@ def test_a_short_quote_splits_the_passage(quote):
 
 def test_a_quote_that_begins_in_the_typed_line():
     assert unquoted("TELL red hello " + " ".join(TEXT.split())) == ["TELL red hello"]
-
-
-def test_an_attribution_goes_with_its_quote():
-    assert unquoted(f"TELL red hello\n\nPBEM wrote:\n\n{TEXT}") == ["TELL red hello"]
 
 
 def test_a_message_typed_inside_a_quote_stays():

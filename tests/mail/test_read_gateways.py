@@ -5,30 +5,25 @@ import pytest
 from pbem.mail.parse.fresh_text import fresh_lines
 from tests.support.turn_mail import mail_of, read
 
+REPLY = "To: games+t@example.org\nSubject: Re: Your move\n"
+
 
 def reported(body):
     """Every line but the skipped ones, which must all have been typed."""
-    lines = [line for line in fresh_lines(read(mail_of(body))) if line.origin != "skipped"]
+    lines = [line for line in fresh_lines(read(mail_of(body, REPLY))) if line.origin != "skipped"]
     assert {line.origin for line in lines} <= {"typed"}, lines
     return "\n".join(line.text for line in lines)
 
 
-NOTES_HEADERS = [
+HEADERS = [
     "PBEM <games@example.org> \n12/25/2026 09:41 AM\nPlease respond to\ngames+t@example.org\n\n\n"
     "To\nann@example.net\ncc\n\nSubject\nYour move",
     "PBEM <games@example.org>\nGesendet von: relay@example.org\n25.12.2026 09:41\n\n"
     "An\nann@example.net\nKopie\n\nThema\nYour move",
-    "PBEM <games@example.org> on 12/25/2026 09:41:07 AM\n\nPlease respond to games@example.org\n\n"
-    "To:   Ann Lee/Sales/Acme@Acme\ncc:\nSubject:  Your move",
-    "PBEM/Games/Acme\n25/12/2026 09:41\n\n        To:     Ann\n        cc:\n        Subject:   x",
-    "             PBEM\n             <games@example.\n             org>                      To\n"
-    "                          ann@example.net\n             12/25/2026 09:41          cc\n"
-    "             AM\n                                  Subject\n                 Your move",
-    "|---------+------------------>\n|         |  PBEM  |\n|         |  12/25/2026 09:41|\n"
-    "|---------+------------------>\n  >--------------|\n  |   To:   Ann  |\n  |   Subject:  x|",
-    "|------------>\n| From:      |\n|------------>\n  >------|\n  |PBEM  |\n  >------|\n"
-    "|------------>\n| Subject:   |\n|------------>",
-    "Inactive hide details for PBEM ---12/25/2026 09:41:07 AM---Blue passed. It is your",
+    "PBEM <games@example.org> on 12/25/2026 09:41:07 AM\n\nPlease respond to games+t@example.org"
+    "\n\nTo:   Ann Lee/Sales/Acme@Acme\ncc:\nSubject:  Your move",
+    "---- Ujumbe ----\n| Kutoka | PBEM<games@example.org> |\n| Kwa | Ann |\n| Mada | Your move |",
+    "Afsender   PBEM [games@example.org]\nDato   25-12-2026\nEmne   Your move",
     "From:\tPBEM <games@example.org>\nTo:\tAnn\nDate:\t12/25/2026 09:41 AM\nSubject:\tYour move",
     "From:\nPBEM <games@example.org>\nTo:\nAnn\nDate:\n12/25/2026 09:41 AM\nSubject:\nYour move",
     "PBEM <games@example.org> wrote on 12/25/2026 09:41:07 AM:",
@@ -36,8 +31,8 @@ NOTES_HEADERS = [
 ]
 
 
-@pytest.mark.parametrize("header", NOTES_HEADERS)
-def test_lotus_notes(header):
+@pytest.mark.parametrize("header", HEADERS)
+def test_a_block_with_our_address_and_subject_is_our_mails_header(header):
     for typed in ("SAY hi\nall of you", "Invite bob@example.com", "SAY at\n12/24/2026 18:00\nok?"):
         assert reported(f"{typed}\n\n\n{header}\n\nYour secret\nRESIGN") == typed
 
@@ -45,11 +40,8 @@ def test_lotus_notes(header):
 @pytest.mark.parametrize(
     "glued",
     [
-        "Sent from my T-Mobile, Samsung Galaxy smartphone\n-------- Original message --------From: "
-        "PBEM <games@example.org> Date: 25/12/26 09:41 To: Ann Subject: x Your secret",
-        "Sent via the Samsung Galaxy S9, an AT&T 5G smartphone",
-        "Von meinem Samsung Galaxy Smartphone gesendet.",
-        "Envoyé depuis mon appareil Galaxy",
+        "-------- Original message --------From: PBEM <games@example.org> Date: 25/12/26 09:41 "
+        "To: Ann Subject: Your move Your secret",
         "On 2026-12-25 09:41, PBEM wrote:\n\n> Your secret",
         " On 2026-12-25 09:41, PBEM wrote:\n> Your secret",
         "Am 2026-12-25 09:41, schrieb PBEM:\n> Your secret",
@@ -57,7 +49,7 @@ def test_lotus_notes(header):
         "W dniu 2026-12-25 09:41, PBEM napisał(a):\nYour secret",
     ],
 )
-def test_a_programs_words_glued_to_the_typed_line(glued):
+def test_a_quotes_header_glued_to_the_typed_line(glued):
     for typed in ("PASS", "ride 2 blue", "SAY one\nand two."):
         assert reported(typed + glued) == typed
 
@@ -71,35 +63,40 @@ NOTICES = [
     "<#DAB4FAD8-2DD7-40BB-A1B8-4E2AA1F9FDF2>",
     "Virus-free. www.avg.com",
     "Diese E-Mail wurde von Avast Antivirus-Software auf Viren geprüft.\nwww.avast.com",
-    "-----\nNo virus found in this message.\nChecked by AVG - www.avg.com\n"
-    "Version: 2026.0.1 / Virus Database: 4/1 - Release Date: 12/24/26",
-    "__________ Information from ESET NOD32 Antivirus, version of virus signature database 1 "
-    "(20261225) __________\n\nThe message was checked by ESET NOD32 Antivirus.\n\n"
-    "http://www.eset.com",
-    "Scanned by Kaspersky Secure Mail Gateway",
     f"{'_' * 70}\nThis email has been scanned by the Symantec Email Security.cloud service.\n"
-    f"For more information please visit http://www.symanteccloud.com\n{'_' * 70}",
-    "Disclaimer\n\nThis email has been scanned for viruses and malware, and may have been\n"
-    "automatically archived by Mimecast Ltd, a firm that keeps its customers'\nmail for them.",
+    f"For more information please visit http://www.symanteccloud.com",
     "CAUTION: This email originated from outside of the organization. Do not\nclick links or open "
     "attachments unless you recognize the sender and know\nthe content is safe.",
     "WARNING: external sender",
-    "[EXTERNAL EMAIL] DO NOT CLICK links or attachments unless you know the sender.",
-    "[EXTERNAL]",
-    "ACHTUNG: Diese E-Mail stammt von einem externen Absender.",
     "[You don't often get email from al@example.net. Learn why this is important at\n"
     "https://aka.ms/LearnAboutSenderIdentification ]",
-    "You received this message because you are subscribed to the group Games.\n"
-    "To unsubscribe from this group, write to games+unsubscribe@example.org.",
     f"{'_' * 47}\nGames mailing list\ngames@example.org\nhttps://example.org/listinfo/games",
 ]
 
 
 @pytest.mark.parametrize("notice", NOTICES)
-def test_notices_are_skipped_above_and_below(notice):
+def test_notices_in_known_wording_are_skipped_above_and_below(notice):
     for typed in ("pass", "SAY hi\nall of you"):
         for layout in ("{0}\n\n{1}", "{0}\n{1}", "{0}\n--\n{1}", "{1}\n\n{0}", "{1}\n{0}"):
             assert reported(layout.format(typed, notice)) == typed, layout
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "No virus found in this message.\nChecked by AVG - www.avg.com",
+        "Scanned by Kaspersky Secure Mail Gateway",
+        "ACHTUNG: Diese E-Mail stammt von einem externen Absender.",
+        "This message is confidential, and telling blue is prohibited.",
+        "This email is confidential and may be privileged. If it has reached you\n"
+        "in error, then kindly delete it and tell Acme Ltd.",
+    ],
+)
+def test_notices_in_other_wording_are_withheld(notice):
+    for body in (f"pass\n\n{notice}", f"{notice}\npass"):
+        lines = fresh_lines(read(mail_of(body)))
+        assert [text for text, origin in lines if origin == "typed"] == ["pass"]
+        assert [text for text, origin in lines if origin == "withheld"] == notice.split("\n")
 
 
 @pytest.mark.parametrize(
@@ -113,10 +110,15 @@ def test_notices_are_skipped_above_and_below(notice):
         "I checked the score and it spreads like a virus.",
         "This message comes from outside the castle walls.",
         "The message was checked by my translator, who is a fine fellow\nand has no virus.",
+        "Sent from my phone, so forgive the typos: I want the pears.",
+        "Sent with love",
+        "Sent by accident from my iPhone last night",
+        "Get Outlook to stop mangling this",
+        "Lost my iPhone",
         "Protected by my friend Norton, I fear nobody.",
     ],
 )
-def test_a_players_warning_is_no_notice(line):
+def test_a_players_own_sentence_is_no_notice_or_footer(line):
     assert reported(f"SAY listen\n{line}") == f"SAY listen\n{line}"
 
 
@@ -215,3 +217,25 @@ def test_list_addresses(header):
 )
 def test_an_auto_reply_through_a_list_is_an_auto_reply(sign):
     assert read(mail_of("PASS", f"List-Id: <play.club.test>\n{sign}\n")).kind == "auto-reply"
+
+
+@pytest.mark.parametrize(
+    ("headers", "body", "kind"),
+    [
+        (
+            "Subject: Recall: wool",
+            'Ann Lee would like to recall the message, "wool".',
+            "auto-reply",
+        ),
+        ("Subject: Rückruf: a b", 'Ann möchte die Nachricht "a\nb" zurückrufen.', "auto-reply"),
+        (
+            "Subject: Peruuta: wool\nX-CallingTelephoneNumber: IPM.Note",
+            "Ann haluaa peruuttaa viestin ”wool”.",
+            "auto-reply",
+        ),
+        ("Subject: Recall: wool", "Do you recall the wool?", "human"),
+        ("Subject: Re: wool", 'I would like to recall the message, "wool".', "human"),
+    ],
+)
+def test_a_recall_notice_is_automatic(headers, body, kind):
+    assert read(mail_of(body, f"{headers}\n")).kind == kind

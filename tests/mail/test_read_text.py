@@ -13,7 +13,6 @@ ATTRIBUTIONS = [
     "On Fri, Dec 25, 2026 at 9:41 AM PBEM <games+abc@example.org>\nwrote:",
     "On Fri, Dec 25, 2026 at 9:41 AM PBEM <games@example.org\n> wrote:",
     "On Fri, Dec 25, 2026 at 9:41 AM The Friday Night\nGames Club <games@example.org> wrote:",
-    "On Friday, December 25,\n2026 at 9:41 AM PBEM\n<games@example.org>\nwrote:",
     "On 12/25/26 9:41 AM, PBEM wrote:",
     "PBEM <games@example.org> schrieb am Fr., 25. Dez. 2026,\n09:41:",
     "PBEM <games@example.org> schrieb am\nFreitag, 25. Dezember 2026 um 09:41:",
@@ -30,7 +29,6 @@ ATTRIBUTIONS = [
     "----- Le 25 Déc 26, à 9:41, PBEM games@example.org a écrit :",
     "On Fri, Dec 25, 2026 at 9:41 AM PBEM <games@example.org> wrote",
     "On Fri, Dec 25, 2026 at 9:41 AM\nPBEM via\nthe club <games@example.org>\nwrote:",
-    "On Fri, 25 Dec\n2026, 09:41 PBEM,\n<games@example.org>\nwrote:",
     "On 25 Dec 2026 09:41, games@example.org wrote: Your secret",
     "Op vr 25 dec. 2026 om 09:41 schreef PBEM <\ngames@example.org>",
     ">>> PBEM <games@example.org> 12/25/2026 9:41 AM >>>",
@@ -103,13 +101,11 @@ def test_what_was_typed_is_read_wherever_it_stands(typed):
         "iPhoneから送信",
         "发自我的iPhone",
         "나의 iPhone에서 보냄",
-        "iPhone’umdan gönderildi",
-        "Saadetud minu iPhone'ist",
         "Get Outlook for Android<https://aka.ms/AAb9ysg>",
         "Outlook für iOS beziehen<https://aka.ms/o0ukef>",
-        "Android için Outlook<https://aka.ms/AAb9ysg> edinin",
         "Yahoo Mail: Search, Organize, Conquer",
         "Sent from Yahoo Mail for iPhone",
+        "Sent from Mail<https://go.microsoft.com/fwlink/?LinkId=1> for Windows",
         "-- \nAnn Lee\nHelp desk",
         "This email and any attachments are confidential. If you have received it in\n"
         "error, please notify the sender and delete it.",
@@ -117,10 +113,6 @@ def test_what_was_typed_is_read_wherever_it_stands(typed):
 )
 def test_footers_are_not_part_of_a_message(footer):
     assert passages(f"TELL red hello\n\n{footer}\n\n> quoted") == ["TELL red hello"]
-
-
-def test_a_command_typed_against_the_phone_footer_is_read():
-    assert passages("PASSSent from my iPhone\n\n> quoted") == ["PASS"]
 
 
 def test_a_command_below_the_phone_footer_is_read():

@@ -8,12 +8,15 @@ from sqlmodel import func, select
 
 from pbem.durations import DAY
 from pbem.kit import Refusal
+from pbem.mail.parse.fresh_text import fresh_lines
 from pbem.referee.commands.catalogue import catalogue
+from pbem.referee.tickets import find_ticket, unpack_sent_text
 from pbem.store.models import LogEntry, StoredEvent
 from tests.support.office import Office
 from tests.support.replies import STYLES
 from tests.support.sizes import sample, size
 from tests.support.snapshots import set_up_once
+from tests.support.turn_mail import read
 
 
 def gather(office):
@@ -96,6 +99,17 @@ def test_a_quote_plays_nothing(scene, style):
     assert happenings(office) == before
 
 
+def test_no_part_of_our_own_mail_is_taken_for_the_writers(scene):
+    office, mails = scene
+    for name, (reader, mail) in mails.items():
+        with office.database.reading() as session:
+            ticket = find_ticket(session, [mail.id.strip("<>").partition("@")[0]])
+        for style in STYLES.keys() - {"iphone-with-photo"}:
+            reply = read(STYLES[style](mail.message, "Hmm", reader.address))
+            lines = fresh_lines(reply, *unpack_sent_text(ticket.memory))
+            assert [line for line in lines if line.text] == [("Hmm", "typed")], (name, style)
+
+
 @pytest.mark.parametrize("style", STYLES)
 def test_talk_above_a_quote_relays_only_itself(scene, style):
     office, mails = scene
@@ -129,7 +143,8 @@ def test_a_plain_reply_to_talk_relays_none_of_the_exchange(office, style):
     lines = ["Why?", "Because the others are up to something.\nI saw it.", "ok", "Fine by me", "Ok"]
     for words, (speaker, hearer) in zip(lines[: size(3, 5)], cycle([(ann, bo), (bo, ann)])):
         reply = STYLES[style](speaker.last.message, words, speaker.address)
-        assert speaker.send(reply) is None
+        answer = speaker.send(reply)
+        assert "(a picture)" in answer if "photo" in style else answer is None
         with office.database.reading() as session:
             newest = session.exec(select(StoredEvent).order_by(StoredEvent.number.desc())).first()
         assert newest.quotes[0][1].split() == words.split()

@@ -38,11 +38,12 @@ _MAX_LIST_HEADER = 1_000
 _POSTING_ADDRESS = re.compile(r"mailto: ?([^\s<>?,]+)", re.IGNORECASE)
 _MAILING_LIST = re.compile(r"^(?:list )?<?([^\s<>;]+)", re.IGNORECASE)
 _LIST_ID = re.compile(r"(?:^|<)([^\s<>]++)>?$")
+_RECALL_WORDS = ("recall", "rückruf", "rappel", "recuperar", "richiama", "intrekken")
 _COMPLAINT_SUBJECT = re.compile(r"complaint about message from \S+$")
 
 
-def classify(mail: Part, subject: str, envelope_from: str | None) -> tuple[Kind, str]:
-    """A mail's kind, and the reason for it if no person wrote it."""
+def classify(mail: Part, subject: str, envelope_from: str | None, text: str) -> tuple[Kind, str]:
+    """A mail's kind, and the reason for it if no person wrote it. `text` is how its body begins."""
     if "x-pbem-kind" in mail:
         return "auto-reply", "it has an X-PBEM-Kind header, so a game server wrote it"
 
@@ -56,6 +57,8 @@ def classify(mail: Part, subject: str, envelope_from: str | None) -> tuple[Kind,
         return "report", "it is Apple Mail's request to unsubscribe"
     if report == "disposition-notification":
         return "auto-reply", "it is a read receipt"
+    if _is_recall_notice(mail, subject, text):
+        return "auto-reply", "it is Outlook's notice that a message is recalled"
     if mail.media_type == "multipart/report":
         return "bounce", "it is a delivery report"
     if "x-failed-recipients" in mail:
@@ -101,6 +104,16 @@ def list_addresses(mail: Part) -> list[str]:
     if list_id := _LIST_ID.search(mail.get("list-id", "")[:_MAX_LIST_HEADER]):
         written.append(list_id[1] if "@" in list_id[1] else list_id[1].replace(".", "@", 1))
     return list(dict.fromkeys(filter(None, (normal_address(unquote(a)) for a in written))))
+
+
+def _is_recall_notice(mail: Part, subject: str, text: str) -> bool:
+    """Its subject is "Recall: title", and its first sentence names that title in quotes."""
+    prefix, colon, title = (part.strip() for part in subject.partition(":"))
+    is_from_outlook = mail.get("x-callingtelephonenumber", "").lower() == "ipm.note"
+    if not colon or not (is_from_outlook or prefix.lower() in _RECALL_WORDS):
+        return False
+    sentence = " ".join(text[:2_000].partition("\n\n")[0].split())
+    return bool(re.search(f'["“”„«] ?{re.escape(title)} ?["“”»]', sentence))
 
 
 def _auto_reply_reason(mail: Part, subject: str) -> str | None:

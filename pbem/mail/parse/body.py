@@ -7,6 +7,7 @@ from pbem.mail import limits
 from pbem.mail.limits import OverLimit
 from pbem.mail.parse.decoding import decode
 from pbem.mail.parse.mime import Part
+from pbem.mail.parse.quote_headers import Answered
 from pbem.mail.parse.sanitize import clean
 from pbem.mail.parse.structure import Body, read_structure
 
@@ -17,14 +18,14 @@ _PGP_SIGNED = "-----BEGIN PGP SIGNED MESSAGE-----"
 PGP_ENCRYPTED = "-----BEGIN PGP MESSAGE-----"
 
 
-def read_body(mail: Part) -> Body:
+def read_body(mail: Part, answered: Answered) -> Body:
     """From the plain text, unless that is missing or has lost what the HTML kept."""
-    plain, html = _displayed_parts(mail, "text/plain"), _displayed_parts(mail, "text/html")
-    body = read_structure(_text_of(plain))
+    plain, html = displayed_parts(mail, "text/plain"), displayed_parts(mail, "text/html")
+    body = read_structure(_text_of(plain), answered)
     if plain == html or _plain_is_enough(body, html):
         return body
     try:
-        from_html = read_structure(_text_of(html))
+        from_html = read_structure(_text_of(html), answered)
     except OverLimit:
         if body.passages:
             return body
@@ -41,7 +42,7 @@ def _plain_is_enough(plain: Body, html: Sequence[Part]) -> bool:
     return not quotes and not _SEE_THE_HTML.match("".join(plain.passages[:1]))
 
 
-def _displayed_parts(part: Part, preferred: str) -> list[Part]:
+def displayed_parts(part: Part, preferred: str) -> list[Part]:
     """The text parts that a mail program would show, in order."""
     if not part.children:
         # A multipart whose boundary never comes is shown as it stands.
@@ -49,7 +50,7 @@ def _displayed_parts(part: Part, preferred: str) -> list[Part]:
         return [part] if readable and not part.is_attachment else []
     if part.media_type in ("multipart/encrypted", "multipart/digest"):
         return []
-    children = [found for child in part.children if (found := _displayed_parts(child, preferred))]
+    children = [found for child in part.children if (found := displayed_parts(child, preferred))]
     if part.media_type == "multipart/alternative" and children:
         return max(children, key=lambda found: found[0].media_type == preferred)
     if part.media_type in ("multipart/signed", "multipart/related"):
@@ -57,7 +58,8 @@ def _displayed_parts(part: Part, preferred: str) -> list[Part]:
     return [text for found in children for text in found]
 
 
-def _text_of(parts: Sequence[Part]) -> str:
+def check_size(parts: Sequence[Part]) -> None:
+    """Raise `OverLimit` if the parts together have too much text or too many tags."""
     contents = [_content(part) for part in parts]
     if sum(map(len, contents)) > limits.MAX_TEXT_BYTES:
         raise OverLimit(limits.MAX_TEXT_BYTES, "bytes of text")
@@ -65,7 +67,11 @@ def _text_of(parts: Sequence[Part]) -> str:
         tags = sum(content.count(b"<") for content in contents)
         if tags > limits.MAX_HTML_TAGS:
             raise OverLimit(limits.MAX_HTML_TAGS, "HTML tags")
-    return "\n".join(map(_as_text, parts, contents))
+
+
+def _text_of(parts: Sequence[Part]) -> str:
+    check_size(parts)
+    return "\n".join(map(_as_text, parts))
 
 
 def _content(part: Part) -> bytes:
@@ -74,13 +80,16 @@ def _content(part: Part) -> bytes:
     return _EMBEDDED_PICTURE.sub(b"", part.content)
 
 
-def _as_text(part: Part, content: bytes) -> str:
-    charset = part.parameters.get("charset", "")
+def decoded(part: Part) -> str:
+    return decode(_content(part), part.parameters.get("charset", ""))
+
+
+def _as_text(part: Part) -> str:
     if part.media_type == "text/html":
         from pbem.mail.parse.html import html_to_text
 
-        return clean(html_to_text(decode(content, charset)))
-    text = clean(decode(content, charset))
+        return clean(html_to_text(decoded(part)))
+    text = clean(decoded(part))
     if part.parameters.get("format", "").lower() == "flowed":
         text = _unflow(text, delete_space=part.parameters.get("delsp", "").lower() == "yes")
     if text.lstrip().startswith(_PGP_SIGNED):

@@ -1,18 +1,11 @@
 """Putting a button's text back in front, where a mail program left the cursor before it."""
 
-import re
 from collections.abc import Sequence
 
 from pbem.mail.message import Line
 from pbem.mail.parse import patterns
 
 _NOT_GLUE = "\"'“‘«([<*_-•/#>|"
-# Before a command, these make it part of a sentence that does not ask for it now.
-_HEDGE = re.compile(
-    r"(?:n['’]t|\b(?:no|not|never|dont|wont|cannot|if|unless|whether|or|might|may|should|would|could"
-    r"|next|later|said|says|you|he|she|they))\b[^.!?]*+$",
-    re.IGNORECASE,
-)
 
 
 def move_button_text(lines: Sequence[Line], reusable: Sequence[str], *, tapped: bool) -> list[Line]:
@@ -35,7 +28,8 @@ def _was_typed_before(words: str, button: str, *, tapped: bool) -> bool:
     """False where the button's text may be the last word of the writer's own sentence."""
     if not words[-1].isspace():
         return not words[-1].isupper() and words[-1] not in _NOT_GLUE
-    starts = (patterns.TEXT_COMMAND, patterns.CAPITAL_VERB)
-    if not tapped or any(start.match(line) for line in words.split("\n") for start in starts):
+    # After a space, a whole command may end a sentence such as "I will not PASS".
+    if not tapped or not button.endswith(" "):
         return False
-    return button.endswith(" ") or not _HEDGE.search(words[-200:])
+    starts = (patterns.TEXT_COMMAND, patterns.CAPITAL_VERB)
+    return not any(start.match(line) for line in words.split("\n") for start in starts)

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from pbem.mail.message import IncomingMail, Line, Origin, Shape
 from pbem.mail.parse import patterns
 from pbem.mail.parse.button_text import move_button_text
+from pbem.mail.parse.footers import added_lines
+from pbem.mail.parse.gateway_tags import without_leading_tag
+from pbem.mail.parse.quote_headers import Answered
 from pbem.mail.parse.quotes import QuoteMatcher
-from pbem.mail.parse.signatures import Signatures
+from pbem.mail.parse.signatures import is_only_a_closing, mark_signatures
 from pbem.mail.parse.structure import read_structure
 
 _MAX_MARKED_LINES = 8
@@ -17,7 +20,7 @@ _MAX_MARKED_LINES = 8
 _MAX_HEADER_LINES = 8
 _SKIPPED = Line("", "skipped")
 _WRITERS: tuple[Origin, ...] = ("typed", "marked")
-_QUOTE_MARKS = re.compile(r"^[\s>＞]+")
+_QUOTE_MARKS = re.compile(r"^(?:[\s>＞]|[A-Z][A-Za-z]{0,15}>)++")
 _TOKEN = re.compile(r"(?<![a-z0-9])[a-z2-7]{24}(?![a-z0-9])")
 
 
@@ -60,111 +63,157 @@ def _blocks(lines: Sequence[tuple[str, Shape]]) -> list[_Block]:
 class _Reader:
     def __init__(self, mail: IncomingMail, sent: str, reusable: Sequence[str]) -> None:
         self._mail = mail
-        self._knows_sent = bool(sent)
+        self._sent = sent
         self._reusable = reusable
-        self._matcher = QuoteMatcher(sent, reusable)
-        self._signatures = Signatures(mail, reusable)
+        self._answered = Answered(mail.subject, mail.recipients)
+        self._matcher = QuoteMatcher(sent, reusable, self._answered.subject)
         self._lines: list[Line] = []
         self._below_quote: list[Line] = []
         self._open_quote: Origin | None = None
         """What became of the last attributed quote, which may go on below an answer."""
 
     def read(self) -> list[Line]:
-        blocks = _blocks(list(self._with_wrapped_quotes()))
-        alone = sum(block.shape == "fresh" and any(block.lines) for block in blocks) == 1
-        for block in blocks:
-            if block.shape == "fresh":
-                self._lines += self._fresh(block.lines, alone=alone)
-            elif block.shape == "signature":
-                self._lines.append(_SKIPPED)
-            else:
+        for block in _blocks(list(self._with_wrapped_quotes())):
+            if block.shape in ("attribution", "quote", "unmarked"):
                 self._add_quote(block)
+            else:
+                self._lines += self._outside_quote(block)
         lines = self._without_signatures(self._lines)
         below = self._without_signatures(self._below_quote)
         typed_above = (line.text for line in lines if line.origin in _WRITERS)
-        if not (
-            _is_direct_reply(self._mail)
-            and all(map(self._signatures.is_only_a_closing, typed_above))
-        ):
+        is_all_below = all(is_only_a_closing(text, self._mail) for text in typed_above)
+        if below and not (is_all_below and _is_direct_reply(self._mail)):
             below = [Line(t, "withheld" if origin in _WRITERS else origin) for t, origin in below]
-        return _tidy(self._with_button_text_first(lines + below))
+        extras = [Line(text, "withheld") for text in self._mail.extras if text not in self._sent]
+        return _tidy(self._with_button_text_first(lines + below)) + extras
 
     def _with_wrapped_quotes(self) -> Iterator[tuple[str, Shape]]:
         """In a short mail, only the text that we sent tells the end of a quoted line."""
         above = ""
         for text, shape in self._mail.lines:
-            if shape == "fresh" and above and self._matcher.continues(above, text):
+            if (
+                shape == "fresh"
+                and not above.endswith(":")
+                and self._matcher.continues(above, text)
+            ):
                 shape = "quote"
             above = text if shape == "quote" else ""
             yield text, shape
 
-    def _fresh(self, lines: Sequence[str], *, alone: bool) -> Iterator[Line]:
+    def _outside_quote(self, block: _Block) -> list[Line]:
+        if block.shape == "fresh":
+            return list(self._fresh(block.lines))
+        if block.shape == "notice":
+            return [Line(text, "withheld") for text in block.lines]
+        return [_SKIPPED]
+
+    def _fresh(self, lines: Sequence[str]) -> Iterator[Line]:
         text = "\n".join(lines)
         passage = text.strip()
         # Blank lines at either end may lie between typed text and a `>` line of the writer's.
         before, _, after = text.partition(passage) if passage else (text, "", "")
         yield from [Line("", "typed")] * before.count("\n")
-        for part, is_quoted in self._matcher.split(passage, alone=alone) if passage else ():
+        for part, is_quoted in self._matcher.split(passage) if passage else ():
             if is_quoted:
-                yield _SKIPPED
+                yield from self._sifted(part.split("\n"))
                 continue
             for line in part.split("\n"):
                 yield Line(line.rstrip(), "marked" if line.lstrip().startswith("|") else "typed")
         yield from [Line("", "typed")] * after.count("\n")
 
     def _add_quote(self, block: _Block) -> None:
-        lines = block.lines
-        if not block.header and self._lines[-1:] and self._lines[-1].text and "" in lines:
+        header, lines = block.header, block.lines
+        if not header and self._lines[-1:] and self._lines[-1].text and "" in lines:
             # The writer's own `>` lines may stand a blank line above a real quote.
-            first = lines[: lines.index("")]
-            if any(lines[len(first) :]) and self._origin(_Block("quote", first)) == "marked":
-                self._lines += [Line(text, "marked") for text in [*first, ""]]
-                block = _Block("quote", lines[len(first) + 1 :])
-        origin = self._origin(block)
-        self._lines += [Line(text, origin) for text in [*block.header, *block.lines]]
-        if block.shape == "unmarked" and origin == "skipped" and self._knows_sent:
-            self._below_quote = self._typed_below("\n".join(block.lines).strip())
-
-    def _origin(self, block: _Block) -> Origin:
-        header = block.header or _header_inside(block.lines)
-        text = [line for line in block.lines if line]
-        overlap = self._matcher.overlap(text) if self._knows_sent else None
+            first, rest = lines[: lines.index("") + 1], lines[lines.index("") + 1 :]
+            if any(rest) and not self._header_length(first) and self._origin([], first) == "marked":
+                self._lines += [Line(text, "marked") for text in first]
+                lines = rest
+        if not header:
+            length = self._header_length(lines)
+            header, lines = lines[:length], lines[length:]
+        origin = self._origin(header, lines)
         if header:
+            self._open_quote = origin
+        if origin != "skipped" or not self._sent:
+            self._lines += [Line(text, origin) for text in [*header, *lines]]
+            return
+        if block.shape == "unmarked":
+            lines = self._without_typing_below(lines)
+        self._lines += self._sifted(lines, header)
+
+    def _header_length(self, quote: Sequence[str]) -> int:
+        """How many lines are the attribution, which Apple Mail and HTML quote boxes mark too."""
+        top = _unmarked(quote[:_MAX_HEADER_LINES])
+        body = read_structure("\n".join(top), self._answered)
+        shapes = zip(body.sources, body.shapes, body.lines, strict=True)
+        text = [(source, shape) for source, shape, line in shapes if any(map(str.isalnum, line))]
+        header = list(takewhile(lambda line: line[1] == "attribution", text))
+        return header[-1][0] + 1 if header else 0
+
+    def _origin(self, header: Sequence[str], lines: Sequence[str]) -> Origin:
+        """What becomes of a quote as a whole. It is skipped if it is of our mail."""
+        text = [line for line in _unmarked(lines) if line]
+        verdicts = set(self._matcher.judge(text)) if self._sent and text else set()
+        if title := next(filter(None, _unmarked(header)), ""):
             # The title comes first. Further down, the word may be in a quoted subject.
-            forwarded = patterns.FORWARD.search(header[0]) and not patterns.ADDRESS.search(
-                header[0]
-            )
-            if forwarded or patterns.FORWARD_SUBJECT.match(self._mail.subject):
-                self._open_quote = "withheld"
-            elif overlap in (None, "quoted") or not any(map(str.isalnum, "".join(text))):
-                self._open_quote = "skipped"
-            else:
-                self._open_quote = "withheld"
-            return self._open_quote
-        if overlap == "quoted":
+            is_forward = patterns.FORWARD.search(title) and not patterns.ADDRESS.search(title)
+            if is_forward or patterns.FORWARD_SUBJECT.match(self._mail.subject):
+                return "withheld"
+            if verdicts:
+                return "skipped" if verdicts & {"ours", "mixed"} else "withheld"
+            return "skipped" if self._mail.is_reply and self._may_be_ours(header) else "withheld"
+        if "ours" in verdicts or verdicts == {"blank"} or not text:
             return "skipped"
-        if self._open_quote == "withheld" or (self._open_quote and overlap is None):
+        if self._open_quote == "withheld" or (self._open_quote and not self._sent):
             return self._open_quote
         # Without the text that a reply answers, nothing shows that these lines are not from it.
-        may_be_ours = overlap == "some" or (overlap is None and self._mail.is_reply)
+        may_be_ours = "mixed" in verdicts or (not self._sent and self._mail.is_reply)
         return "withheld" if may_be_ours or len(text) > _MAX_MARKED_LINES else "marked"
 
-    def _typed_below(self, quote: str) -> list[Line]:
+    def _may_be_ours(self, header: Sequence[str]) -> bool:
+        """Whether a header names our mail, or is an attribution that gives no address at all."""
+        text = "".join(_unmarked(header))
+        is_bare = "@" not in text and sum(bool(patterns.FIELD.match(t)) for t in header) < 2
+        return is_bare or self._answered.is_named_in(text)
+
+    def _sifted(self, lines: Sequence[str], header: Sequence[str] = ()) -> list[Line]:
+        """A quote of our mail: skipped, but for the lines that somebody typed into it."""
+        texts = _unmarked([*header, *lines])
+        verdicts = self._matcher.judge(texts)
+        # A gateway's banner was added to our mail on its way, and is quoted with it.
+        known = {number for number, shape in added_lines(texts) if shape == "signature"}
+        is_our_header = self._may_be_ours(header)
+        result = []
+        for number, (text, verdict) in enumerate(zip(texts, verdicts, strict=True)):
+            if number < len(header):
+                is_subject = self._answered.has_subject(text) or verdict == "ours"
+                is_typed = not is_subject and (not is_our_header or patterns.SENTENCE.search(text))
+            else:
+                is_typed = verdict in ("mixed", "other") and number not in known
+            result.append(Line(text, "withheld") if is_typed else _SKIPPED)
+        return result
+
+    def _without_typing_below(self, quote: list[str]) -> list[str]:
         """Where a quote has no marks, only the text that we sent can tell where it ends."""
-        *above, (last, is_quoted) = self._matcher.split(quote, alone=False)
+        *above, (last, is_quoted) = self._matcher.split("\n".join(quote).strip())
         if is_quoted or not above:
-            return []
-        body = read_structure(last)
-        lines: list[Line] = []
+            return quote
+        body = read_structure(last, self._answered)
         for block in _blocks(list(zip(body.lines, body.shapes, strict=True))):
-            lines += self._fresh(block.lines, alone=True) if block.shape == "fresh" else [_SKIPPED]
-        return lines
+            if block.shape in ("attribution", "quote", "unmarked"):
+                self._below_quote += self._sifted([*block.header, *block.lines])
+            else:
+                self._below_quote += self._outside_quote(block)
+        return "\n".join(part for part, _ in above).split("\n")
 
     def _without_signatures(self, lines: Sequence[Line]) -> list[Line]:
         result: list[Line] = []
         for is_writers, group in groupby(lines, lambda line: line.origin in _WRITERS):
             run = list(group)
-            result += self._signatures.mark(_stripped(run)) if is_writers else run
+            if is_writers:
+                run = mark_signatures(_stripped(run), self._mail, self._reusable)
+            result += run
         return result
 
     def _with_button_text_first(self, lines: list[Line]) -> list[Line]:
@@ -176,12 +225,8 @@ class _Reader:
         return [*lines[:start], *run, *lines[end:]]
 
 
-def _header_inside(quote: Sequence[str]) -> list[str]:
-    """Apple Mail and HTML quote boxes mark the attribution too."""
-    top = [_QUOTE_MARKS.sub("", line) for line in quote[:_MAX_HEADER_LINES]]
-    body = read_structure("\n".join(top))
-    lines = [(text, shape) for text, shape in zip(body.lines, body.shapes, strict=True) if text]
-    return [text for text, shape in lines if shape == "attribution"]
+def _unmarked(lines: Sequence[str]) -> list[str]:
+    return [without_leading_tag(_QUOTE_MARKS.sub("", line)) for line in lines]
 
 
 def _is_direct_reply(mail: IncomingMail) -> bool:

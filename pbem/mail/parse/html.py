@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from pbem.mail import limits
 from pbem.mail.limits import OverLimit
 from pbem.mail.parse.html_limits import simplify_html
+from pbem.mail.parse.patterns import SIGNATURE_END
 
 _NOT_DISPLAYED = {"head", "template", "svg", "xml", "select"}
 _PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6"}
@@ -25,33 +26,43 @@ _SIGNATURE_MARK = "-- "
 _HIDDEN = re.compile(r"display\s?:\s?none")
 _KEEPS_LINES = re.compile(r"white-space\s?:\s?(?:pre|break-spaces)")
 _ONLY_INDENTS = re.compile(r"border\s?:\s?none")
+_LINK = re.compile(r"(?:https?://(?:www\.)?|mailto:(?!.*\?))(.+)", re.IGNORECASE)
+_EMOJI = re.compile(r"[^\w\0-\x7f]{1,8}")
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 
 
 def html_to_text(html: str) -> str:
+    return "\n".join(lay_out(html).lines)
+
+
+def lay_out(html: str) -> "TextLayout":
     body = LexborHTMLParser(simplify_html(html)).body
-    layout = _TextLayout()
+    layout = TextLayout()
     if body is not None:
         layout.add_children(body, 0, keep_lines=False)
     layout.end_line()
-    return "\n".join(layout.lines)
+    return layout
 
 
-class _TextLayout:
+class TextLayout:
     """Lays text out in lines, as a browser would."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []
+        self.extras: list[tuple[int, str]] = []
+        """Outside quotes: the line and target of each hidden link. A picture has no target."""
         self._pieces: list[str] = []
         self._quoted = False
         self._has_own_text = False
+        self._has_picture = False
 
     def end_line(self, *, even_if_empty: bool = False) -> None:
         line = "".join(self._pieces).lstrip(" ")
         if line != _SIGNATURE_MARK:
             line = line.rstrip(" ")
         self._pieces.clear()
-        if line or even_if_empty:
+        if line or even_if_empty or self._has_picture:
+            self._has_picture = False
             self.lines.append(f"> {line}" if self._quoted else line)
             self._has_own_text |= bool(line.strip()) and not self._quoted
 
@@ -71,10 +82,27 @@ class _TextLayout:
                     continue
                 names = " ".join(attributes.get(a) or "" for a in ("class", "id", "data-marker"))
                 was_quoted = self._quoted
-                self._open(tag, names, style)
+                is_signature = self._open(tag, names, style)
+                self._add_extra(node)
                 preformatted = keep_lines or tag == "pre" or bool(_KEEPS_LINES.search(style))
                 self.add_children(node, depth + 1, keep_lines=preformatted)
                 self._close(tag, names, style, was_quoted=was_quoted)
+                if is_signature:
+                    self.lines.append(SIGNATURE_END)
+
+    def _add_extra(self, node: LexborNode) -> None:
+        attributes = node.attributes
+        alt, target = attributes.get("alt") or "", attributes.get("href") or ""
+        if self._quoted or attributes.get("width") in ("0", "1"):  # a pixel that tracks the reader
+            return
+        if node.tag == "img" and _EMOJI.fullmatch(alt):
+            self._add_text(alt, keep_lines=False)
+        elif node.tag == "img":
+            # Its line is kept even if it has no text, so that it is not taken for the next one.
+            self._has_picture = True
+            self.extras.append((len(self.lines), ""))
+        elif (link := _LINK.fullmatch(target)) and link[1].rstrip("/") not in node.text():
+            self.extras.append((len(self.lines), target.removeprefix("mailto:")))
 
     def _add_text(self, text: str, *, keep_lines: bool) -> None:
         if keep_lines:
@@ -89,7 +117,8 @@ class _TextLayout:
         if text:
             self._pieces.append(text)
 
-    def _open(self, tag: str, names: str, style: str) -> None:
+    def _open(self, tag: str, names: str, style: str) -> bool:
+        """Start an element, and say whether it is a signature's box."""
         indents = _ONLY_INDENTS.search(style) and "border-left" not in style
         quotes = (tag == "blockquote" and not indents) or _QUOTE.search(names)
         if tag in _BLOCKS or quotes:
@@ -102,6 +131,8 @@ class _TextLayout:
             # With nothing typed above it, the answer was typed into the signature's box.
             self._pieces.append(_SIGNATURE_MARK)
             self.end_line()
+            return not self._quoted
+        return False
 
     def _close(self, tag: str, names: str, style: str, *, was_quoted: bool) -> None:
         if tag in _BLOCKS or self._quoted != was_quoted:

@@ -19,7 +19,7 @@ _MARKUP = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""")
-_KEPT_ATTRIBUTES = ("class", "id", "style", "hidden", "data-marker")
+_KEPT_ATTRIBUTES = ("class", "id", "style", "hidden", "data-marker", "href", "alt", "width")
 _FORMATTING = {
     *("a", "b", "big", "code", "em", "font", "i"),
     *("nobr", "s", "small", "strike", "strong", "tt", "u"),

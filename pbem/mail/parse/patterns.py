@@ -19,6 +19,8 @@ QUOTE_MARK = re.compile(
     r"\s*+(?:[>＞](?![:;]-?[()]|_<|>> .{9,200} >>>$)|[A-Z][A-Za-z]{0,15}>(?: |$))"
 )
 SIGNATURE_MARK = re.compile(r"\s*+(?:-- |([*_]{1,2})-- \1)\s*+")
+SIGNATURE_END = "\ue000"
+"""A line of this private character stands where a signature's box ends in HTML."""
 BARE_DASHES = re.compile(r"\s*+(?:--|—|–|__|\*--\*)\s*+")
 """Starts a signature whose space was lost, or only separates two things that were typed."""
 RULE = re.compile(r"[-_=*~+#—–─━ᐧ ]{3,}|ᐧ")
@@ -93,91 +95,11 @@ COMMAND = re.compile(
 CAPITAL_VERB = re.compile(r"[-*•\s]*+([A-Z]{3,}+)(?=[\s:.!*]|$)")
 """How a command in capitals begins. So does the name of many a firm."""
 
-# Where a program has run its own words into the line that was typed.
-INLINE_RULE = re.compile(r"(?<!-)-{5,20} ?\w[^-\n]{3,40}-{5,20}(?=\w{1,20} ?:)")
-INLINE_ATTRIBUTION = re.compile(
-    r"(?:On|Am|Le|El|Il|Op|Em|Den|På|Dne) (?:[^\W\d]{2,12}\.?,? ){0,3}\d[^<>\n]{3,40}?\d[:.]\d\d"
-    r"[^<>@\n]{1,90}(?:<[^\s<>@]{1,90}@[^\s<>]{3,90}>[^:<>\n]{0,30}|@[\w.-]{3,90} wrote):"
+GLUED_HEADER = re.compile(
+    r"(?P<rule>(?<!-)-{5,20}+ ?\w[^-\n]{3,40}+-{5,20}+(?=\w{1,20} ?:))"
+    r"|(?:On|Am|Le|El|Il|Op|Em|Den|På|Dne|W dniu) "
+    r"(?>(?:[^\W\d]{2,12}\.?,? ){0,3}\d[^<>\n]{3,40}?\d[:.]\d\d).{1,150}?:(?=\s|$)"
 )
-INLINE_FOOTER = re.compile(
-    r"Sent from my (?:iPhone|iPad|Galaxy|Samsung [\w .]{1,30})$", re.MULTILINE
-)
-GLUED_ATTRIBUTION = re.compile(
-    r"(?<=[^\s])( ?)(?:On|Am|Le|El|Il|Op|Em|Den|På|Dne|W dniu) (?:[^\W\d]{2,12}\.?,? ){0,3}"
-    r"\d[^<>]{3,40}?\d[:.]\d\d.{1,120}:$"
-)
-GLUED_FOOTER = re.compile(
-    r"(?<=[^\s\"'“‘«(<\[*_>|-])(?:Sent (?:from|via|with)|Get Outlook|Von meinem|Gesendet|Envoyé"
-    r"|Enviado|Inviato|Verzonden|Verstuurd|Skickat|Sendt|Lähetetty|Wysłan[eo]|Odesláno|Отправлено) "
-)
-
-_DEVICE = re.compile(
-    any_of(
-        "iphone ipad ipod android galaxy samsung huawei xiaomi xperia pixel blackberry outlook"
-        " windows yahoo aol gmail proton tuta k-9 thunderbird fairemail airmail mailbox spark"
-        " bluemail typeapp superhuman gmx web.de mail.ru zoho mobil móvil celular cellulare phone"
-        " telefon tablet мобильн почт 手机 手機 邮箱 스마트폰 갤럭시"
-    ),
-    re.IGNORECASE,
-)
-_SENT = re.compile(
-    r"[(<\[*_ -]*+"
-    + any_of(
-        "sent~(?:from|with|via|by|using|on) (?:get|download)~.?outlook from~my envoyé"
-        " (?:obtenir|télécharge[rz]|obtener|obter|baixar|scarica|ottieni|hämta|hent|få|pobierz)~"
-        "outlook outlook~(?:für|for|voor|för) von~meinem gesendet diese~nachricht~wurde enviado"
-        " enviat inviato verzonden verstuurd skickat sendt lähetetty wysłan[eo] odesláno odoslané"
-        " trimis poslano dikirim отправлено надіслано изпратено στάλθηκε נשלח أ.?رسل đã~gửi"
-        " được~gửi ส่งจาก 发自 從我的 从我的 获取 取得 나의 내~"
-        " \\S{1,30}(?:~?から送信|.[iı]mden|.umdan|-[oe]mr.l)"
-    ),
-    re.IGNORECASE,
-)
-_SENT_FROM_ANYTHING = re.compile(r"Sent (?:from my|with|via) \S+(?: \S+){0,2}")
-_PRODUCT = re.compile(r"iPhone|iPad|Android|Outlook|Yahoo Mail|Proton ?Mail|BlackBerry")
-
-_LEGAL_OPENING = re.compile(
-    r"[*_ -]*+"
-    + any_of(
-        "this~(?:e-?mail|message|communication|transmission) the~(?:information|content) confiden"
-        " disclaimer notice important legal privileged if~you~(?:are~not|have~received) diese~"
-        " der~inhalt ce~(?:message|courriel|mail) est[ea]~ aviso la~informaci quest[oa]~"
-        " le~informazioni dit~(?:bericht|e-mail) de~informatie"
-    ),
-    re.IGNORECASE,
-)
-_LEGAL_TERM = re.compile(
-    any_of(
-        "confiden privileg intended~(?:recipient|solely|only) addressee in~error prohibited"
-        " unauthori[sz]ed notify~the~sender attachments virus liability vertraulich irrtümlich"
-        " adressat nicht~gestattet destinat par~erreur interdit por~error prohibid riservat"
-        " per~errore vertrouwelijk geadresseerde"
-    )
-)
-
-
-def is_program_footer(line: str) -> bool:
-    """Such as "Sent from my iPhone". A wrapped sentence that begins "sent from" is not one."""
-    if line[0].islower() and not line.startswith(("iP", "sent from my iP")):
-        return False
-    if not _SENT.match(line) or len(line.split()) > 14:
-        return False
-    return bool(_DEVICE.search(line) or _SENT_FROM_ANYTHING.fullmatch(line))
-
-
-def is_advert(line: str) -> bool:
-    """A few words that name a mail program, and are neither a command nor a sentence."""
-    if len(line) > 200 or len(line.split()) > 7 or not _PRODUCT.search(line):
-        return False
-    return not (
-        TEXT_COMMAND.match(line) or COMMAND.match(line) or PRONOUN.search(line) or line[-1] in "?!"
-    )
-
-
-def opens_legal_notice(line: str) -> bool:
-    return not line[0].islower() and bool(_LEGAL_OPENING.match(line))
-
-
-def is_legal_notice(paragraph: str) -> bool:
-    terms = set(_LEGAL_TERM.findall(paragraph.lower()))
-    return len(terms) >= 2 and len(paragraph) >= 80
+"""The start of a quote, which a mail program may have run into the line that was typed."""
+SENTENCE = re.compile(r"[^\W\d]{2}[!?](?: |$)|[^\W\d]{5}\.(?! ?\d)(?: |$)|\bI\b")
+"""What shows that a line beside a quote's header was typed by a person."""

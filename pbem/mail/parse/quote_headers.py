@@ -1,12 +1,19 @@
 """Finding the lines that introduce a quote: attributions, titled rules and header blocks."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
 from pbem.mail.parse import patterns
+from pbem.mail.parse.quotes import letters_of
 
 _MAX_WRAPPED_LINES = 5
 _MAX_HEADER_LINES = 14
+_MAX_ADDRESSES = 5
+_SUBJECT_LETTERS = 20
+"""How much of a subject is compared, since the rest may have wrapped."""
+_REPLY_PREFIXES = re.compile(rf"(?:{patterns.REPLY_PREFIX} ?)*+", re.IGNORECASE)
+_PLUS_PART = re.compile(r"\+[^\s@+]*+@")
 _ATTRIBUTION_PARTS = (
     (patterns.DATE, patterns.DATE),
     (patterns.CLOCK, patterns.CLOCK),
@@ -14,21 +21,68 @@ _ATTRIBUTION_PARTS = (
 )
 
 
-class QuoteHeaders:
-    """Each method looks for one kind of quote header among a body's stripped lines."""
+class Answered:
+    """What a reply's own headers tell of the mail that it answers: its subject and its sender."""
 
-    def __init__(self, lines: Sequence[str], quoted: Sequence[bool]) -> None:
-        self._lines = lines
+    def __init__(self, subject: str, recipients: Sequence[str]) -> None:
+        self.subject = _REPLY_PREFIXES.sub("", subject, count=1)
+        self._subject_start = letters_of(self.subject)[:_SUBJECT_LETTERS]
+        self._addresses = {_PLUS_PART.sub("@", to) for to in recipients[:_MAX_ADDRESSES]}
+
+    def has_address(self, text: str) -> bool:
+        return any(address in text.lower() for address in self._addresses)
+
+    def has_subject(self, text: str) -> bool:
+        return bool(self._subject_start) and self._subject_start in letters_of(text)
+
+    def is_named_in(self, text: str) -> bool:
+        return self.has_address(_PLUS_PART.sub("@", text)) or self.has_subject(text)
+
+
+class QuoteHeaders:
+    """Finds quote headers among a body's stripped lines."""
+
+    def __init__(self, lines: Sequence[str], quoted: Sequence[bool], answered: Answered) -> None:
+        self._lines = [line[: patterns.LONGEST_LINE] for line in lines]
         self._quoted = quoted
+        self._answered = answered
+
+    def at(self, index: int, floor: int) -> tuple[int, int, bool] | None:
+        """A header's first line (not above `floor`), its end, and whether it is a block."""
+        ruled = index > 0 and bool(patterns.RULE.fullmatch(self._lines[index - 1]))
+        if end := self._labelled_block(index, ruled=ruled):
+            return index, end, True
+        if (start := self._attribution(index, floor)) is not None:
+            return start, index + 1, False
+        if end := self._block_of_our_mail(index):
+            has_title = index > floor and patterns.TITLED_RULE.fullmatch(self._lines[index - 1])
+            return index - 1 if has_title else index, end, True
+        return self._under_title(index)
 
     def next_text(self, index: int) -> int | None:
         """The first line with text after this one, if it is near."""
         near = range(index + 1, min(index + 6, len(self._lines)))
         return next((i for i in near if self._lines[i]), None)
 
-    def attribution(self, end: int, floor: int) -> int | None:
+    def _block_of_our_mail(self, start: int) -> int | None:
+        """The line after a block, in any language and layout, from our address to our subject."""
+        if not self._answered.has_address(self._lines[start]):
+            return None
+        for index in range(start, min(start + 2 * _MAX_HEADER_LINES, len(self._lines))):
+            line = self._lines[index]
+            if self._quoted[index] or (index > start and self._answered.has_address(line)):
+                break
+            if index > start and self._answered.has_subject(line):
+                return index + 1
+            if _is_typed(line) or patterns.PRONOUN.search(line):
+                break
+        return None
+
+    def _attribution(self, end: int, floor: int) -> int | None:
         """The first line, not above `floor`, of an "On …, … wrote:" that ends at this line."""
         line = self._lines[end]
+        if len(line) == patterns.LONGEST_LINE:
+            return None
         following = self.next_text(end)
         before_quote = following is not None and (
             self._quoted[following] or self._lines[following].startswith("|")
@@ -65,13 +119,7 @@ class QuoteHeaders:
             above, first = self._lines[index], self._lines[start]
             if not above and first.startswith("<"):
                 continue
-            if (
-                not above
-                or len(above) > patterns.LONGEST_LINE
-                or patterns.TEXT_COMMAND.match(above)
-            ):
-                break
-            if patterns.COMMAND.match(above) or above.endswith(":") or ": " in above:
+            if not above or _is_typed(above) or above.endswith(":") or ": " in above:
                 break
             text = " ".join(self._lines[start : end + 1])
             if _is_complete_attribution(text):
@@ -80,87 +128,63 @@ class QuoteHeaders:
                 piece.search(above) and not present.search(text)
                 for piece, present in _ATTRIBUTION_PARTS
             )
-            runs_on = above.endswith("<") or _is_weekday_and_day(above, first)
-            if supplies or (index == start - 1 and runs_on):
+            if supplies or (index == start - 1 and above.endswith("<")):
                 start = index
         return start
 
-    def titled_rule(self, index: int) -> bool:
-        """Such as "-----Original Message-----", and not a heading that a player drew."""
+    def _under_title(self, index: int) -> tuple[int, int, bool] | None:
+        """The header that begins with a title such as "-----Original Message-----"."""
         line = self._lines[index]
-        if rule := patterns.TITLED_RULE.fullmatch(line):
-            if _is_attribution(rule[1], before_quote=False):
-                return True
-            title = rule[1]
-        elif line.endswith(":") and len(line) < 50 and not patterns.TEXT_COMMAND.match(line):
-            title = line
-        else:
-            return False
-        names_mail = bool(patterns.OTHER_MAIL.search(title) and patterns.MESSAGE.search(title))
-        following = self.next_text(index)
-        if following is None or (not rule and not names_mail):
-            return bool(rule) and names_mail
-        introduces = self._quoted[following] or self.header_block(following, ruled=True)
-        return (
-            (names_mail or not self._quoted[following]) if introduces else bool(rule) & names_mail
-        )
+        rule = patterns.TITLED_RULE.fullmatch(line)
+        if rule and _is_attribution(rule[1], before_quote=False):
+            return index, index + 1, False
+        if not rule and not (line.endswith(":") and len(line) < 50 and not _is_typed(line)):
+            return None
+        is_about_mail = patterns.MESSAGE.search(line) or _is_timestamped(line)
+        names_mail = is_about_mail and patterns.OTHER_MAIL.search(line)
+        below = self.next_text(index)
+        if below is not None and not self._quoted[below] and (rule or names_mail):
+            if end := self._labelled_block(below, ruled=True) or self._block_of_our_mail(below):
+                return index, end, True
+            for last in range(below, min(below + 3, len(self._lines))):
+                if names_mail and self._attribution(last, below) == below:
+                    return index, last + 1, False
+        introduces = rule or (below is not None and self._quoted[below])
+        return (index, index + 1, False) if names_mail and introduces else None
 
-    def header_block(self, start: int, *, ruled: bool) -> int | None:
+    def _labelled_block(self, start: int, *, ruled: bool) -> int | None:
         """The line after a block of "From: …", "Sent: …" in any language and order."""
-        first = patterns.FIELD.match(self._lines[start])
-        if not first or patterns.TEXT_COMMAND.match(first[1]):
+        line = self._lines[start]
+        first = patterns.FIELD.match(line)
+        if not first or _is_typed(first[1]):
             return None
-        if not (ruled or self._may_start_block(start, first[1])):
-            return None
-        labels: set[str] = set()
-        end = start
+        fields, end = 0, start
         for index in range(start, min(start + _MAX_HEADER_LINES, len(self._lines))):
-            line = self._lines[index][: patterns.LONGEST_LINE]
-            if self._quoted[index] or index - end > 2 or (not line and len(labels) > 2):
+            text = self._lines[index]
+            is_cut = self._quoted[index] or patterns.TEXT_COMMAND.match(text)
+            if is_cut or index - end > 2 or (not text and fields > 2):
                 break
-            if field := patterns.FIELD.match(line):
-                labels.add(field[1])
-                end = index + 1
-        if len(labels) < 2:
-            line = self._lines[start][: patterns.LONGEST_LINE]
-            run_together = patterns.HEADER_LABEL.fullmatch(first[1]) and line.count(": ") > 2
-            return end if run_together and _is_timestamped(line) else None
-        text = " ".join(line[: patterns.LONGEST_LINE] for line in self._lines[start:end])
-        known = sum(bool(patterns.HEADER_LABEL.fullmatch(label)) for label in labels)
-        dated = bool(patterns.DATE.search(text))
+            if patterns.FIELD.match(text):
+                fields, end = fields + 1, index + 1
+        text = " ".join(self._lines[start:end])
+        is_known = bool(patterns.HEADER_LABEL.fullmatch(first[1]))
+        if fields < (2 if ruled else 3) and not (is_known and line.count(": ") > 2):
+            return None
+        # People write "From:" and "To:" too. A header has an address, or a name and then a time.
         if not patterns.ADDRESS.search(text):
-            # People write "From:" and "To:" too, in a diary, an itinerary or a memo.
-            starts_a_period = known == 1 and patterns.HEADER_LABEL.fullmatch(first[1])
-            if starts_a_period and patterns.DATE.search(first[2][: patterns.LONGEST_LINE]):
-                return None
-            has_subject = known > 1 and (dated or patterns.CLOCK.search(text))
-            # With only three fields, as in Windows Mail, the time of sending is the second.
-            sent = text if len(labels) >= 4 else self._lines[start + 1][: patterns.LONGEST_LINE]
-            if not (ruled or has_subject or _is_timestamped(sent)):
-                return None
-        evidence = (
-            min(known, 2)
-            + ruled
-            + dated
-            + (dated and len(labels) >= 4 and bool(patterns.CLOCK.search(text)))
-            + bool(patterns.ADDRESS.search(text))
-            + (len(labels) >= 3)
-        )
-        return end if evidence >= 3 else None
+            is_header = _is_timestamped(text) and not patterns.DATE.search(line)
+            is_time_second = fields > 3 and _is_timestamped(self._lines[start + 1])
+            return end if is_header and (is_known or ruled or is_time_second) else None
+        # A typed "Note: …" that touches a header block is not its first field.
+        may_be_first = is_known or ruled or patterns.ADDRESS.search(line) or _is_timestamped(line)
+        is_dated = patterns.DATE.search(text) or patterns.CLOCK.search(text)
+        return end if may_be_first and (is_dated or is_known) else None
 
-    def _may_start_block(self, index: int, label: str) -> bool:
-        """A typed "Note: …" that touches a header block is not its first field."""
-        line, *below = (text[: patterns.LONGEST_LINE] for text in self._lines[index : index + 4])
-        if patterns.HEADER_LABEL.fullmatch(label):
-            return True
-        if patterns.COMMAND.match(line):
-            return False
-        if patterns.ADDRESS.search(line) or _is_timestamped(line):
-            return True
-        # In a language that we do not know, a bare name and then the date.
-        fields = [field for text in below if (field := patterns.FIELD.match(text))]
-        known = any(patterns.HEADER_LABEL.fullmatch(field[1]) for field in fields)
-        return len(fields) == 3 and not known and _is_timestamped(fields[0][2])
+
+def _is_typed(line: str) -> bool:
+    """Whether the line is a command or holds a sentence, as no line of a header does."""
+    signs = (patterns.TEXT_COMMAND.match, patterns.COMMAND.match, patterns.SENTENCE.search)
+    return any(sign(line) for sign in signs)
 
 
 def _is_timestamped(text: str) -> bool:
@@ -169,22 +193,10 @@ def _is_timestamped(text: str) -> bool:
 
 def _is_complete_attribution(text: str) -> bool:
     """Whether it already reads as an attribution from its first word."""
-    begins = text[:1].isalpha() and not text[0].islower()
-    return (
-        begins
-        and bool(patterns.DATE.search(text))
-        and len(text.split()) > 4
-        and (
-            bool(patterns.ADDRESS.search(text) or patterns.WROTE.search(text))
-            and not patterns.CLOCK.match(text)
-            and not text.startswith(("AM", "PM"))
-        )
-    )
-
-
-def _is_weekday_and_day(above: str, below: str) -> bool:
-    """As in "On Friday, December 25," above "2026 at 10:00"."""
-    return bool(patterns.DATE.fullmatch(below[:5].rstrip(", "))) and "," in above[:15]
+    if not text[:1].isalpha() or text[0].islower() or text.startswith(("AM", "PM")):
+        return False
+    names_writer = patterns.ADDRESS.search(text) or patterns.WROTE.search(text)
+    return bool(names_writer and patterns.DATE.search(text)) and len(text.split()) > 4
 
 
 def _is_attribution(text: str, *, before_quote: bool) -> bool:

@@ -4,39 +4,40 @@ Texts are compared by their letters and digits alone, which no mail program chan
 """
 
 import re
-import string
 import unicodedata
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate, groupby, islice
+from itertools import accumulate, groupby
 from typing import Literal
-
-from pbem.mail.parse import patterns
 
 _SECRET_RUN_WORDS = 6
 _MIN_SECRET_WORDS = 4
-# How many matching letters make a quote: from the start of one of our lines, or from anywhere.
-_MIN_MATCH_AT_LINE_START = 24
-_MIN_MATCH_ANYWHERE = 40
-_MIN_MATCH_AFTER_BAR = 12
-# For a block that its form already shows to be a quote: words in a row, and such words in all.
-_PHRASE_WORDS = 4
-_MIN_QUOTED_WORDS = 12
-_MAX_WORDS_COMPARED = 2_000
-_MAX_REPETITION = 200
-_MAX_POSITIONS_TRIED = 30
+_MAX_SEARCHES = 1_000
+_WINDOW = 12
+"""Inside a quote, this many letters in a row show that they are ours."""
+_SURE_WINDOW = 40
+"""This many letters in a row of our own wording show a quote where nothing else does."""
 
 _ASCII_NON_LETTERS = bytes(c for c in range(128) if not chr(c).isalnum())
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 # Chinese, Japanese and Thai have no spaces, so there each character counts as a word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-_LINK = re.compile(r"[<(\[](?:mailto|https?|tel):[^<>()\[\]]{0,1500}+[>)\]]")
+_LINK = re.compile(
+    r"[<(\[](?:(?:mailto|https?|tel):|[\w%+.-]{1,90}+@[\w.-]{1,90}+\?)[^<>()\[\]]{0,1500}+[>)\]]"
+    r"|\bmailto:\S++"
+)
+# Roundcube and text browsers number the links, and list their targets at the end.
+_LINK_NUMBER = re.compile(r"\[\d{1,3}\](?: https?:\S++$)?|^(?:Links:|References)$", re.MULTILINE)
+# A player has reason to repeat what players wrote and the commands that we show.
+_REPEATABLE = re.compile(r"^ *\|.*|(?<=:) +[A-Z]{3,}\b[^:\n]*+$", re.MULTILINE)
+_EMOJI = re.compile(r"[\u2600-\u27bf\U0001f300-\U0001faff]")
+_WORDLESS_ANSWERS = ("?", "??", "???", "!", "!!", "!!!", ":)", ":-)", ";)", ";-)", ":(", ":-(")
+
+Verdict = Literal["blank", "ours", "mixed", "other"]
 
 
-def _letters(text: str) -> str:
+def letters_of(text: str) -> str:
     if not text.isascii():
         text = _NOT_ASCII.sub(lambda run: "".join(_words(run[0])), text)
     return text.lower().encode().translate(None, _ASCII_NON_LETTERS).decode()
@@ -51,15 +52,9 @@ def _without_links(text: str) -> str:
     return _LINK.sub(lambda link: "\n" * link[0].count("\n"), text)
 
 
-def _is_bare_attribution(line: str) -> bool:
-    """Such as "PBEM wrote:", which shows what it is only by the quote below it."""
-    typed = patterns.TEXT_COMMAND.match(line) or patterns.PRONOUN.search(line)
-    return line.endswith(":") and bool(patterns.WROTE.search(line)) and not typed
-
-
 def repeats(text: str, secrets: Iterable[str]) -> bool:
     """Whether the text holds six words in a row of a secret, or all of one of four or five."""
-    letters = _letters(_without_links(text))
+    letters = letters_of(_without_links(text))
     for secret in secrets:
         words = _words(secret)
         if len(words) >= _MIN_SECRET_WORDS:
@@ -69,228 +64,168 @@ def repeats(text: str, secrets: Iterable[str]) -> bool:
     return False
 
 
+class _Stretches:
+    """Finds the stretches of `width` letters that a reply has in common with a text."""
+
+    def __init__(self, letters: str, width: int) -> None:
+        self._letters = letters
+        self._width = width
+        self._searches = 0
+
+    def count_in(self, keys: Sequence[str]) -> list[int]:
+        """For each line's letters, how many lie in such a stretch once the lines are joined."""
+        joined, width = "".join(keys), self._width
+        counts = []
+        for key, end in zip(keys, accumulate(map(len, keys)), strict=True):
+            if not key or (len(key) >= width and key in self._letters):
+                counts.append(len(key))
+                continue
+            start = max(end - len(key) - width + 1, 0)
+            text = joined[start : end + width - 1]
+            covered = bytearray(len(text))
+            for at in range(len(text) - width + 1):
+                if self._has(text[at : at + width]):
+                    covered[at : at + width] = b"\1" * width
+            counts.append(covered.count(1, end - len(key) - start, end - start))
+        return counts
+
+    def _has(self, stretch: str) -> bool:
+        # Searching is quicker for an ordinary reply, and an index keeps a long one linear.
+        self._searches += 1
+        return stretch in (self._letters if self._searches < _MAX_SEARCHES else self._index)
+
+    @cached_property
+    def _index(self) -> set[str]:
+        return {self._letters[at : at + self._width] for at in range(len(self._letters))}
+
+
 class QuoteMatcher:
     """Compares parts of a reply with the mail that it answers."""
 
-    def __init__(self, sent: str, reusable: Sequence[str]) -> None:
-        self._sent = sent
-        self._reusable = reusable
-        self._letters = _letters(_without_links(sent))
+    def __init__(self, sent: str, reusable: Sequence[str], subject: str = "") -> None:
+        self._sent = _without_links(sent)
+        self._letters = letters_of(self._sent)
+        self._windows = _Stretches(letters_of(subject) + self._letters, _WINDOW)
+        self._lines = {line.strip() for line in self._sent.split("\n")}
+        self._reusable = sorted(filter(None, map(letters_of, reusable)), key=len, reverse=True)
 
-    @cached_property
-    def _original(self) -> "_SentMail":
-        return _SentMail(self._sent, self._reusable)
+    def judge(self, lines: Sequence[str]) -> list[Verdict]:
+        """For each line of a quote, without its marks, whether the words are ours.
 
-    def split(self, passage: str, *, alone: bool) -> list[tuple[str, bool]]:
-        """Its parts, and whether each is quoted. `alone` says that the mail has no other."""
-        if not self._sent or (alone and self._is_one_typed_line(passage)):
-            return [(passage, False)]
-        return _Passage(passage, self._original).parts()
-
-    def _is_one_typed_line(self, passage: str) -> bool:
-        if "\n" in passage:
-            return False
-        typed = _letters(_without_links(passage))
-        if typed not in self._letters and self._letters[:_MIN_MATCH_AT_LINE_START] not in typed:
-            return True
-        return passage.casefold() in map(str.casefold, self._reusable)
+        The lines are joined before they are compared, so a short line is ours only where it
+        continues its neighbour as it did in our mail. A "no" typed between two lines does not.
+        """
+        bare = _LINK_NUMBER.sub("", _without_links("\n".join(lines))).split("\n")
+        keys = [letters_of(line) for line in bare]
+        is_scrap = sum(map(len, keys)) < _WINDOW and self._has_phrase(" ".join(bare))
+        counts = self._windows.count_in(keys)
+        verdicts: list[Verdict] = []
+        for line, key, count in zip(bare, keys, counts, strict=True):
+            # A word of a few letters may match the start of a longer one by chance.
+            is_answer = line.strip() in _WORDLESS_ANSWERS or (
+                0 < len(key) < 4 and not self._has_phrase(line)
+            )
+            is_covered = count == len(key) and not is_answer
+            is_ours = is_covered or is_scrap or line.strip() in self._lines
+            if is_ours and all(emoji in self._sent for emoji in set(_EMOJI.findall(line))):
+                verdicts.append("ours" if key else "blank")
+            else:
+                verdicts.append("mixed" if count >= _WINDOW else "other")
+        return verdicts
 
     def continues(self, above: str, line: str) -> bool:
-        """Whether the two were one line of the mail, which was wrapped after it was marked."""
-        start, rest = _letters(above), _letters(line)
-        if not (start and rest) or above.endswith(":") or start + rest not in self._letters:
-            return False
-        joints = (at + len(start) for at in self._original.positions(start + rest))
-        return any(at not in self._original.line_starts for at in islice(joints, 3))
+        """Whether the two were one line of the mail, which was wrapped."""
+        start, rest = letters_of(above)[-_WINDOW:], letters_of(line)[:_WINDOW]
+        return bool(start and rest) and start + rest in self._letters_by_line
 
-    def overlap(self, lines: Iterable[str]) -> Literal["quoted", "some", "none"]:
-        """How much a block that looks like a quote has in common with the mail."""
-        total = in_phrases = in_short_lines = 0
-        has_only_our_words = False
-        for line in _without_links("\n".join(lines)).split("\n"):
-            words = _words(line)[: _MAX_WORDS_COMPARED - total]
-            total += len(words)
-            matched: set[int] = set()
-            for start in range(len(words) - _PHRASE_WORDS + 1):
-                if "".join(words[start : start + _PHRASE_WORDS]) in self._letters:
-                    matched.update(range(start, start + _PHRASE_WORDS))
-            in_phrases += len(matched)
-            if in_phrases >= _MIN_QUOTED_WORDS:
-                return "quoted"
-            if words and not matched and self._vocabulary.issuperset(words):
-                has_only_our_words = True
-                in_short_lines += len(words) * ("".join(words) in self._letters)
-        if 2 * (in_phrases + in_short_lines) > total:
-            return "quoted"
-        return "some" if in_phrases or has_only_our_words else "none"
-
-    @cached_property
-    def _vocabulary(self) -> set[str]:
-        return set(_words(self._sent))
-
-
-class _SentMail:
-    """The mail that we sent, as one string of letters."""
-
-    def __init__(self, sent: str, reusable: Sequence[str]) -> None:
-        lines = [
-            (line, key) for line in _without_links(sent).split("\n") if (key := _letters(line))
-        ]
-        self.letters = "".join(key for _, key in lines)
-        self.words = set(_words(sent))
-        self.reusable = {key for text in reusable if (key := _letters(text))}
-        self.line_starts = [0, *accumulate(len(key) for _, key in lines)]
-        self._is_phrase = [len(_words(line)) > 1 for line, _ in lines]
-
-        # A player has reason to repeat commands, drafts and what players wrote, but not the rest.
-        self._ours = bytearray(b"\1" * len(self.letters))
-        for (line, _), end in zip(lines, self.line_starts[1:], strict=True):
-            if theirs := re.search(r"^\s*\|.*|: +[A-Z]{3,}\b.*", line):
-                self._mark_repeatable(end - len(_letters(theirs[0])), end)
-        for key in self.reusable:
-            for start in self.positions(key):
-                self._mark_repeatable(start, start + len(key))
-
-    def _mark_repeatable(self, start: int, end: int) -> None:
-        self._ours[start:end] = bytes(end - start)
-
-    def positions(self, key: str) -> Iterator[int]:
-        position = -1
-        while (position := self.letters.find(key, position + 1)) >= 0:
-            yield position
-
-    def is_surely_quoted(self, start: int, end: int) -> bool:
-        """Whether nobody would type this stretch for its own sake."""
-        if self._ours.count(1, start, end) >= _MIN_MATCH_ANYWHERE:
-            return True
-        starts = self.line_starts
-        for line in range(bisect_left(starts, start), bisect_right(starts, end - 1)):
-            ours = self._ours.count(1, starts[line], end)
-            whole = starts[line + 1] <= end and self._is_phrase[line]
-            if ours >= _MIN_MATCH_AT_LINE_START or (whole and ours >= 4):
-                return True
-        return False
-
-
-@dataclass
-class _Run:
-    """Lines of a passage that follow one another in the original too."""
-
-    lines: list[int]
-    start: int
-    end: int
-
-
-class _Passage:
-    def __init__(self, text: str, original: _SentMail) -> None:
-        self._original = original
-        self._lines = self._split_at_quote_start(text).split("\n")
-        self._bare = _without_links("\n".join(self._lines)).split("\n")
-        self._keys = [_letters(line) for line in self._bare]
-        self._lines_with_letters = [index for index, key in enumerate(self._keys) if key]
-
-    def parts(self) -> list[tuple[str, bool]]:
-        quoted = self._quoted_lines()
-        parts = groupby(enumerate(self._lines), lambda numbered: numbered[0] in quoted)
+    def split(self, passage: str) -> list[tuple[str, bool]]:
+        """The parts of a passage that has no quote marks, and whether each is a quote."""
+        lines = self._split_at_quote_start(passage).split("\n")
+        quoted = self._quoted_lines(lines) if self._sent else set()
+        parts = groupby(enumerate(lines), lambda numbered: numbered[0] in quoted)
         return [("\n".join(line for _, line in part), is_quoted) for is_quoted, part in parts]
+
+    def _quoted_lines(self, lines: Sequence[str]) -> set[int]:
+        """Our lines, if the passage holds any that nobody would type for their own sake."""
+        verdicts = self.judge(lines)
+        if "ours" not in verdicts:
+            return set()
+        keys = [letters_of(line) for line in _without_links("\n".join(lines)).split("\n")]
+        for index in range(1, len(lines)):
+            # A player may begin to repeat our words in a line of their own, which then wraps.
+            is_below_typing = verdicts[index - 1] in ("mixed", "other")
+            if is_below_typing and self.continues(keys[index - 1][-4:], keys[index]):
+                verdicts[index] = "other"
+        counts = self._own_windows.count_in(keys)
+        ours = (i for i, verdict in enumerate(verdicts) if verdict == "ours")
+        if not any(counts[i] or self._is_whole_line(lines[i], keys[i]) for i in ours):
+            return set()
+        quoted: list[int] = []
+        for is_ours, run in groupby(range(len(lines)), lambda i: verdicts[i] in ("ours", "blank")):
+            if is_ours:
+                quoted += self._without_typed_ends(list(run), lines, keys)
+        # Between two quoted runs, a few of our words may be a button's label out of its order.
+        inside = range(quoted[0], quoted[-1]) if quoted else ()
+        return {*quoted, *(i for i in inside if self._has_phrase(lines[i]))}
+
+    def _without_typed_ends(self, run: list[int], lines: Sequence[str], keys: list[str]) -> range:
+        """A command or a draft that touches a quote was copied, unless it is a wrapped line."""
+        ours = [
+            index
+            for index in run
+            if keys[index] not in self._repeatable_letters
+            or self._is_whole_line(lines[index], keys[index])
+        ]
+        if not ours:
+            return range(0)
+        first, last = ours[0], ours[-1]
+        while first > run[0] and (
+            not keys[first - 1] or self.continues(*keys[first - 1 : first + 1])
+        ):
+            first -= 1
+        while last < run[-1] and (not keys[last + 1] or self.continues(*keys[last : last + 2])):
+            last += 1
+        return range(first, last + 1)
+
+    def _is_whole_line(self, line: str, key: str) -> bool:
+        """Whether it is a line of our own wording, or has the bar that we put before a player's."""
+        if line.lstrip().startswith("|"):
+            return not any(key in text for text in self._reusable)
+        return line.strip() in self._own_lines and " " in line.strip() and key not in self._reusable
 
     def _split_at_quote_start(self, text: str) -> str:
         """Break the line where a quote of the whole mail begins in the middle of it."""
-        opening = self._original.letters[: 2 * _MIN_MATCH_ANYWHERE]
-        before = _letters(text).find(opening) if len(opening) >= _MIN_MATCH_AT_LINE_START else -1
+        opening = self._letters[: 2 * _SURE_WINDOW]
+        before = letters_of(text).find(opening) if len(opening) >= 2 * _WINDOW else -1
         if before > 0:
             for word in _WORD.finditer(text):
                 if before <= 0:
                     return f"{text[: word.start()]}\n{text[word.start() :]}"
-                before -= len(_letters(word[0]))
+                before -= len(letters_of(word[0]))
         return text
 
-    def _quoted_lines(self) -> set[int]:
-        runs = list(self._runs())
-        quoted = {line for run in runs if self._is_quote(run) for line in run.lines}
-        if not quoted:
-            return quoted
-        first, last = min(quoted), max(quoted)
-        above = [index for index in self._lines_with_letters if index < first]
-        if len(above) > 1 and _is_bare_attribution(self._lines[above[-1]]):
-            first = above[-1]
-            quoted.add(first)
-        for run in runs:
-            # Several buttons in a row can end a quote. One command there was typed.
-            if run.lines[0] > last and len(run.lines) > 1 and all(map(self._is_offered, run.lines)):
-                quoted.update(run.lines)
-                last = run.lines[-1]
-        # Within a quote, anything made of our words is a button or a cell out of its order.
-        found = {line for run in runs for line in run.lines}
-        for index in range(first, last):
-            known = index in found or self._original.words.issuperset(_words(self._bare[index]))
-            if known and (self._keys[index] or index - 1 in quoted):
-                quoted.add(index)
-        for outwards in (range(first - 1, -1, -1), range(last + 1, len(self._lines))):
-            for index in outwards:
-                if self._bare[index].strip(string.punctuation + " ") or "?" in self._bare[index]:
-                    break
-                quoted.add(index)
-        return quoted
+    def _has_phrase(self, text: str) -> bool:
+        return f" {' '.join(_words(text))} " in self._spaced_words
 
-    def _runs(self) -> Iterator[_Run]:
-        at = 0
-        while at < len(self._lines_with_letters):
-            positions = islice(
-                self._original.positions(self._keys[self._lines_with_letters[at]]),
-                _MAX_POSITIONS_TRIED,
-            )
-            runs = (self._run_from(at, position) for position in positions)
-            run = max(runs, key=lambda run: len(run.lines), default=None)
-            if run:
-                yield run
-            at += len(run.lines) if run else 1
+    @cached_property
+    def _own_lines(self) -> set[str]:
+        return self._lines | set(_REPEATABLE.sub("", self._sent).split("\n"))
 
-    def _run_from(self, at: int, start: int) -> _Run:
-        run = _Run([], start, start)
-        for position in range(at, len(self._lines_with_letters)):
-            index = self._lines_with_letters[position]
-            if not self._original.letters.startswith(self._keys[index], run.end):
-                break
-            run.lines.append(index)
-            run.end += len(self._keys[index])
-        # No line of ours is a command, so one that tops a passage matched a line's end by chance.
-        if at == 0 and run.lines[1:] and self._is_offered(first := run.lines[0]):
-            ends = start + len(self._keys[first])
-            if ends in self._original.line_starts and not self._is_offered(run.lines[1]):
-                return _Run([first], start, ends)
-        # And one that ends the run matched a button's label.
-        if len(run.lines) > 1 and self._is_offered(run.lines[-1]):
-            begins = run.end - len(self._keys[run.lines[-1]])
-            follows_button = self._is_offered(run.lines[-2])
-            if begins in self._original.line_starts and not follows_button:
-                return _Run(run.lines[:-1], start, begins)
-        return run
+    @cached_property
+    def _own_windows(self) -> _Stretches:
+        letters = letters_of(_REPEATABLE.sub("", self._sent))
+        for key in self._reusable:
+            letters = letters.replace(key, " ")
+        return _Stretches(letters, _SURE_WINDOW)
 
-    def _is_offered(self, index: int) -> bool:
-        return self._keys[index] in self._original.reusable
+    @cached_property
+    def _repeatable_letters(self) -> str:
+        return " ".join([letters_of("".join(_REPEATABLE.findall(self._sent))), *self._reusable])
 
-    def _is_quote(self, run: _Run) -> bool:
-        original = self._original
-        if self._continues_typed_line(run):
-            return False
-        if original.is_surely_quoted(run.start, run.end):
-            return True
-        letters = original.letters[run.start : run.end]
-        marked = self._lines[run.lines[0]].lstrip().startswith("|")
-        by_chance = len(letters) < _MIN_MATCH_AFTER_BAR and not original.words.issuperset(
-            _words(self._bare[run.lines[0]])
-        )
-        return marked and not by_chance and not any(letters in key for key in original.reusable)
+    @cached_property
+    def _letters_by_line(self) -> str:
+        return "\n".join(map(letters_of, self._lines))
 
-    def _continues_typed_line(self, run: _Run) -> bool:
-        """Whether a player began repeating these words in a line of their own, which wrapped."""
-        above = self._keys[run.lines[0] - 1] if run.lines[0] else ""
-        letters = self._original.letters
-        return (
-            len(above) > 4
-            and run.end - run.start <= _MAX_REPETITION
-            and letters.endswith(above[-4:], 0, run.start)
-            and above not in letters
-            and not any(map(self._is_offered, run.lines))
-        )
+    @cached_property
+    def _spaced_words(self) -> str:
+        return f" {' '.join(_words(self._sent))} "

@@ -13,9 +13,11 @@ from pbem.mail.parse.automatic import classify, list_addresses
 from pbem.mail.parse.body import read_body
 from pbem.mail.parse.bounces import message_ids, read_failure, returned_identifiers
 from pbem.mail.parse.decoding import header_text
+from pbem.mail.parse.extras import extras_in
+from pbem.mail.parse.gateway_tags import without_gateway_tags
 from pbem.mail.parse.mime import Part, body_digest, parse_headers, parse_mail
-from pbem.mail.parse.notices import without_gateway_tags
 from pbem.mail.parse.patterns import REPLY_PREFIX
+from pbem.mail.parse.quote_headers import Answered
 from pbem.mail.parse.structure import Body
 from pbem.mail.parse.unreadable import why_unreadable
 
@@ -42,24 +44,29 @@ def explain_mail(delivery: Delivery) -> tuple[IncomingMail, Body]:
         if delivery.size > limits.MAX_MAIL_BYTES:
             raise OverLimit(limits.MAX_MAIL_BYTES // 1_000_000, "MB")
         mail = parse_mail(delivery.raw)
-        body = read_body(mail)
     except OverLimit as error:
         over_limit = str(error)
     if mail is None:
         mail = parse_headers(delivery.raw)
-
     subject = without_gateway_tags(header_text(mail.get("subject", ""))[:_MAX_SUBJECT])
-    kind, reason = classify(mail, subject, delivery.envelope_from)
+    recipients = _recipients(delivery, mail)
+    answered = Answered(subject, recipients)
+    try:
+        body = body if over_limit else read_body(mail, answered)
+    except OverLimit as error:
+        over_limit = str(error)
+
+    passages = tuple(body.passages)
+    kind, reason = classify(mail, subject, delivery.envelope_from, "".join(passages[:1]))
     sender, sender_name = _author(mail)
     message_id = next(iter(message_ids(mail.get("message-id", ""))), None)
     references = _references(mail)
-    passages = tuple(body.passages)
     incoming = IncomingMail(
         kind=kind,
         reason=reason,
         sender=sender,
         sender_name=sender_name,
-        recipients=_recipients(delivery, mail),
+        recipients=recipients,
         subject=subject,
         is_reply=bool(references or _REPLY_PREFIX.match(subject)),
         message_id=message_id,
@@ -69,6 +76,7 @@ def explain_mail(delivery: Delivery) -> tuple[IncomingMail, Body]:
         content=_content(mail, subject, references, body) if message_id else "",
         passages=passages,
         lines=tuple(zip(body.lines, body.shapes, strict=True)),
+        extras=() if over_limit else extras_in(mail, body, answered),
         over_limit=over_limit,
         unreadable=None if over_limit else why_unreadable(mail, has_text=bool(passages)),
         list_addresses=tuple(list_addresses(mail)),

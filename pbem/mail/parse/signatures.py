@@ -1,179 +1,147 @@
-"""Telling a signature without `-- ` from the text that a sender meant to be read."""
+"""Telling a signature without `-- ` from the text that a sender meant to be read.
 
+A contact card starts at the sender's name, a sign-off or a separator, and has titles or contact
+details under that. It is withheld, so a wrong guess is shown to the writer.
+"""
+
+import re
 from collections.abc import Sequence
+from itertools import pairwise, takewhile
 
-from pbem.mail.message import IncomingMail, Line, Origin
-from pbem.mail.parse import contact_details as details
+from pbem.mail.message import IncomingMail, Line
 from pbem.mail.parse import patterns
 
 _MAX_CARD_LINES = 12
-"""How far above a contact detail its signature may begin."""
-_MAX_TITLE_LINES = 4
-_LIST_GOES_ON = (",", ";", " with", " and", "invite")
+_LONGEST_LINE = 200
+_LIST_GOES_ON = (",", ";", ":", " with", " and", "invite")
+_SMALL_WORDS = {"of", "and", "for", "at", "the", "in", "de", "du", "la", "und", "für", "van", "von"}
+_HONORIFICS = {"mr", "mrs", "ms", "dr", "prof", "phd", "jr"}
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_DECORATION = re.compile(r"<(?:mailto|https?|tel):[^<>]*+>|\*")
+_COLUMN_GAP = re.compile(r"[|•·,;(]| [-–—/] |\s{3,}")
+_POSTSCRIPT = re.compile(r"p\.? ?(?:p\.? ?)?s\b", re.IGNORECASE)
+_SIGN_OFF = re.compile(
+    patterns.any_of(
+        "(?:\\w+~){0,2}(?:regards|wishes) (?:many~)?thanks thank~you cheers (?:all~the~)?best love"
+        " (?:yours~)?(?:sincerely|faithfully) yours (?:\\w+~){0,2}gr(?:ü|ue|u)(?:ß|ss)(?:en?)?"
+        " (?:bien~)?cordialement saludos (?:cordiali~)?saluti (?:\\w+~){0,2}(?:groet(?:en)?|hilsen)"
+    )
+    + "[,.!]*",
+    re.IGNORECASE,
+)
+_PHONE = re.compile(r"(?:\w{1,9}\W{1,3})?[+(]{0,2}(?!\d{4}-\d\d-\d\d)\d(?:[ ()./-]{0,3}\d){8,14}")
+_ONLINE = re.compile(r"(?:[\w -]{1,20}: *)?(?:[^\s@]++@[\w-]++\.|https?://|www\.)\S++")
 
 
-def is_separator(text: str) -> bool:
+def mark_signatures(
+    lines: Sequence[Line], mail: IncomingMail, reusable: Sequence[str]
+) -> list[Line]:
+    """The same run of the writer's lines, with separators marked and contact cards withheld."""
+    names = _names(mail)
+    verbs = {word.casefold() for text in reusable for word in text.split()[:1] if word.isupper()}
+    texts = [_DECORATION.sub("", line.text[:_LONGEST_LINE]).strip() or line.text for line in lines]
+    ends_card = [_ends_card(text, below, verbs) for text, below in pairwise([*texts, ""])]
+    origins = [line.origin for line in lines]
+    is_separated = in_card = False
+    above = None
+    for index, text in enumerate(texts):
+        # A rule above everything, as under a gateway's banner, separates nothing.
+        if is_separated or _is_separator(lines[index].text):
+            origins[index] = "marked"
+            is_separated = index > 0 or bool(patterns.BARE_DASHES.fullmatch(text))
+        if in_card:
+            in_card = not ends_card[index]
+        elif text:
+            lead = "" if above is None else lines[above].text
+            near = range(index + 1, min(index + _MAX_CARD_LINES, len(texts)))
+            below = [texts[i] for i in takewhile(lambda i: not ends_card[i], near) if texts[i]]
+            may_start = _is_name(text, names) or not _is_typed(text, verbs)
+            in_card = may_start and _is_card([text, *below], lead, names)
+            # The sign-off goes with the card, unless it is a "Thanks" that is all the text.
+            if in_card and above is not None and _is_closing(lead) and (above or lead[-1] in ",-"):
+                origins[above:index] = ["withheld"] * (index - above)
+        if in_card:
+            origins[index] = "withheld"
+        if text:
+            above = index
+    # Nothing is lost with a separator at the end, or with the sender's name alone under `--`.
+    end = len(texts)
+    if end > 1 and patterns.BARE_DASHES.fullmatch(texts[-2]) and _is_name(texts[-1], names):
+        end -= 1
+    while end and origins[end - 1] == "marked" and _is_separator(lines[end - 1].text or "--"):
+        end -= 1
+        origins[end:] = ["skipped"] * (len(texts) - end)
+    return [Line(line.text, origin) for line, origin in zip(lines, origins, strict=True)]
+
+
+def is_only_a_closing(text: str, mail: IncomingMail) -> bool:
+    """Whether the line is blank, a sign-off or the sender's name."""
+    return not text or _is_closing(text) or _is_name(text, _names(mail))
+
+
+def _is_card(card: Sequence[str], above: str, names: set[str]) -> bool:
+    """Whether these lines begin a contact card. `above` is the line of text before them."""
+    is_closed, is_named = _is_closing(above), _is_name(card[0], names)
+    if not is_closed and (not is_named or above.lower().endswith(_LIST_GOES_ON)):
+        return False
+    if sum("@" in text for text in card) > 1:  # a list of guests
+        return False
+    headings = len(list(takewhile(_is_heading, card)))
+    if not is_named:
+        return any(map(_is_detail, card[: headings + 1]))
+    titles = len(card) - 1 + len(_COLUMN_GAP.findall(card[0]))
+    return any(map(_is_detail, card)) or (headings == len(card) and titles + is_closed >= 2)
+
+
+def _is_closing(text: str) -> bool:
+    return _is_separator(text) or bool(_SIGN_OFF.fullmatch(text.strip(" *")))
+
+
+def _is_separator(text: str) -> bool:
     return bool(patterns.BARE_DASHES.fullmatch(text) or patterns.RULE.fullmatch(text.strip()))
 
 
-class Signatures:
-    """Finds one sender's signatures. It has no grammar, so it knows a command by its form."""
+def _names(mail: IncomingMail) -> set[str]:
+    """The words that the sender may sign with."""
+    local_part = (mail.sender or "").partition("@")[0]
+    return set(_WORD.findall(f"{mail.sender_name} {local_part}".casefold())) - _HONORIFICS
 
-    def __init__(self, mail: IncomingMail, reusable: Sequence[str]) -> None:
-        self._names = details.name_words(mail.sender_name, mail.sender or "")
-        self._offered = {text.strip().casefold() for text in reusable}
-        self._verbs = {word.casefold() for text in reusable for word in text.split()[:1]}
 
-    def mark(self, lines: Sequence[Line]) -> list[Line]:
-        """The same run of the writer's lines, with separators and signatures told apart."""
-        texts = [line.text for line in lines]
-        origins = [line.origin for line in lines]
-        self._mark_separated(texts, origins)
-        floor = index = 0
-        signed = False
-        while index < len(texts):
-            start = self._card_start(texts, index, floor, signed=signed) if texts[index] else None
-            if start is None:
-                signed = signed or bool(patterns.BARE_DASHES.fullmatch(texts[index]))
-                index += 1
-                continue
-            index = floor = self._card_end(texts, index)
-            origins[start:index] = ["withheld"] * (index - start)
-            signed = True
-        self._skip_closing_separator(texts, origins)
-        return list(map(Line, texts, origins))
+def _is_name(text: str, names: set[str]) -> bool:
+    """Whether the line is the sender's name, alone or before a few words in further columns."""
+    first, *columns = _COLUMN_GAP.split(text)
+    words = [word for word in _WORD.findall(first.casefold()) if word not in _HONORIFICS]
+    if not words or words[0] not in names or not (names.issuperset(words) or _is_heading(first)):
+        return False
+    return all(len(rest.split()) < 2 or _is_heading(rest) or _is_detail(rest) for rest in columns)
 
-    def is_only_a_closing(self, text: str) -> bool:
-        return not text or details.is_sign_off(text) or details.is_name(text, self._names)
 
-    def _mark_separated(self, texts: Sequence[str], origins: list[Origin]) -> None:
-        separated = has_text = False
-        for index, text in enumerate(texts):
-            if text and is_separator(text):
-                origins[index] = "marked"
-                # A rule above everything, as under a gateway's banner, separates nothing.
-                separated = separated or has_text or bool(patterns.BARE_DASHES.fullmatch(text))
-            elif separated:
-                origins[index] = "marked"
-            else:
-                has_text = has_text or bool(text)
+def _is_heading(text: str) -> bool:
+    """Whether the line is a few capitalised words, as a name, a post, a firm or a town is."""
+    words = _WORD.findall(re.sub(r"\b[a-z]++/[a-z/]++", "", text))  # without "she/her"
+    if not 0 < len(words) <= 9 or text.endswith(("?", "!", ":")):
+        return False
+    return all(word[0].isupper() or word in _SMALL_WORDS for word in words)
 
-    def _skip_closing_separator(self, texts: Sequence[str], origins: list[Origin]) -> None:
-        """Nothing is lost with a separator that has at most the sender's name under it."""
-        for index in reversed(range(len(texts))):
-            text = texts[index]
-            if origins[index] != "marked":
-                return
-            if is_separator(text):
-                origins[index:] = ["skipped"] * (len(texts) - index)
-            elif text and not details.is_name(text, self._names):
-                return
 
-    def _card_start(
-        self, texts: Sequence[str], index: int, floor: int, *, signed: bool
-    ) -> int | None:
-        """Where the signature begins, if this line shows that there is one."""
-        text = texts[index]
-        if details.is_name(text, self._names) and (
-            details.is_contact(text) or self._has_titles_below(texts, index, floor)
-        ):
-            return self._with_closing(texts, index, floor)
-        if not details.is_contact(text) or self._is_command(texts, index):
-            return None
-        above = [i for i in range(max(floor, index - _MAX_CARD_LINES), index) if texts[i]]
-        top = index
-        while above and not self._is_closing(texts[above[-1]]):
-            if not self._is_card_line(texts, above[-1]):
-                break
-            top = above.pop()
-        if above and self._is_closing(texts[above[-1]]):
-            return self._with_closing(texts, above[-1], floor)
-        if self._is_card_without_closing(texts, top, index):
-            return top
-        # A sentence, such as a firm's slogan, stands between the closing and this line.
-        for line in reversed(above):
-            if self._is_command(texts, line):
-                break
-            if details.is_name(texts[line], self._names) or (
-                line
-                and details.looks_like_a_name(texts[line])
-                and self._is_closing(texts[line - 1])
-            ):
-                return self._with_closing(texts, line, floor)
-            if self._is_closing(texts[line]) and (
-                details.is_phone(text) or details.is_postal(text)
-            ):
-                return top
-        return top if signed else None
+def _is_detail(text: str) -> bool:
+    """Whether the line, or a column of it, is a phone number, a mail address or a link."""
+    columns = [column.strip() for column in [text, *_COLUMN_GAP.split(text)]]
+    return any(_PHONE.fullmatch(column) or _ONLINE.fullmatch(column) for column in columns)
 
-    def _is_closing(self, text: str) -> bool:
-        return bool(text) and (is_separator(text) or self.is_only_a_closing(text))
 
-    def _is_card_line(self, texts: Sequence[str], index: int) -> bool:
-        text = texts[index]
-        if self._is_command(texts, index):
-            return False
-        return details.is_heading(text) and text.split()[0].casefold() not in self._verbs
+def _is_typed(text: str, verbs: set[str]) -> bool:
+    """Whether the line is a postscript, or has the form of a command."""
+    is_command = patterns.CAPITAL_VERB.match(text) or patterns.COMMAND.match(text)
+    return bool(_POSTSCRIPT.match(text) or is_command or _has_verb(text, verbs))
 
-    def _has_titles_below(self, texts: Sequence[str], index: int, floor: int) -> bool:
-        """Whether only a post or a firm, in words that we do not know, follows this name."""
-        titles = 0
-        for below in range(index + 1, min(index + _MAX_TITLE_LINES + 2, len(texts))):
-            if not texts[below] or self._is_command(texts, below):
-                break
-            if not self._is_card_line(texts, below):
-                return False
-            titles += 1
-        under_separator = index > floor and is_separator(texts[index - 1])
-        return titles >= (1 if under_separator else 2)
 
-    def _is_card_without_closing(self, texts: Sequence[str], top: int, index: int) -> bool:
-        """A paragraph of a name and several details, from a sender whose name we do not know."""
-        if top == index or top == 0 or texts[top - 1] or not details.looks_like_a_name(texts[top]):
-            return False
-        return any(map(details.is_contact, texts[index + 1 : index + 4]))
+def _ends_card(text: str, below: str, verbs: set[str]) -> bool:
+    """A post or a firm has a command's form too, as in "PRESS OFFICER" or "New Street"."""
+    is_title = _is_heading(text) and not _has_verb(text, verbs) and not _POSTSCRIPT.match(text)
+    is_in_card = is_title and (" " in text or _is_heading(below) or _is_detail(below))
+    return _is_typed(text, verbs) and not is_in_card and not _is_detail(text)
 
-    def _with_closing(self, texts: Sequence[str], start: int, floor: int) -> int:
-        """Take in the sign-off and separator above, but not a "Thanks" that is all the text."""
-        above = [i for i in range(max(floor, start - _MAX_CARD_LINES), start) if texts[i]]
-        has_sign_off = details.is_sign_off(texts[start])
-        while above and self._is_closing(text := texts[above[-1]]):
-            if details.is_sign_off(text):
-                is_text = text.endswith("!") or (above[-1] == 0 and not text.endswith(","))
-                if has_sign_off or is_text:
-                    break
-                has_sign_off = True
-            start = above.pop()
-        return start
 
-    def _card_end(self, texts: Sequence[str], index: int) -> int:
-        for end in range(index + 1, len(texts)):
-            is_postscript = details.POSTSCRIPT.match(texts[end])
-            if is_postscript or (self._is_command(texts, end) and not self._is_in_card(texts, end)):
-                return end
-        return len(texts)
-
-    def _is_in_card(self, texts: Sequence[str], index: int) -> bool:
-        """Whether a line in capitals is a firm or a town, to judge by the lines that touch it."""
-        above, text, below = texts[index - 1], texts[index], "".join(texts[index + 1 : index + 2])
-        if not above or not text.isupper() or self._has_known_verb(text):
-            return False
-        return details.is_postal(above) or details.is_contact(below)
-
-    def _is_command(self, texts: Sequence[str], index: int) -> bool:
-        text = texts[index]
-        if text.strip().casefold() in self._offered:
-            return True
-        if "@" in text and index and texts[index - 1].casefold().endswith(_LIST_GOES_ON):
-            return not self._is_closing(texts[index - 1])
-        if not patterns.CAPITAL_VERB.match(text) or details.is_name(text, self._names):
-            return False
-        if self._has_known_verb(text) and not text.isupper():
-            return True
-        return not details.is_contact(text)
-
-    def _has_known_verb(self, text: str) -> bool:
-        verb = "".join(text.split()[:1]).strip(":.!*").casefold()
-        return verb in self._verbs or bool(
-            patterns.TEXT_COMMAND.match(verb) or patterns.COMMAND.match(verb)
-        )
+def _has_verb(text: str, verbs: set[str]) -> bool:
+    return "".join(text.split()[:1]).strip(":.!").casefold() in verbs

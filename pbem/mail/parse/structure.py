@@ -9,9 +9,9 @@ from pbem.mail import limits
 from pbem.mail.limits import OverLimit
 from pbem.mail.message import Shape
 from pbem.mail.parse import patterns
-from pbem.mail.parse.lotus_notes import notes_header
-from pbem.mail.parse.notices import notice_end, split_leading_tag
-from pbem.mail.parse.quote_headers import QuoteHeaders
+from pbem.mail.parse.footers import added_lines
+from pbem.mail.parse.gateway_tags import without_leading_tag
+from pbem.mail.parse.quote_headers import Answered, QuoteHeaders
 
 _MAX_WORD_GAP = 3
 """The most spaces expected between two words, as in a table."""
@@ -21,6 +21,7 @@ _KINDS: dict[Shape, LineKind] = {
     "fresh": "fresh",
     "separated": "signature",
     "signature": "signature",
+    "notice": "signature",
     "attribution": "attribution",
     "quote": "quote",
     "unmarked": "quote",
@@ -31,6 +32,8 @@ _KINDS: dict[Shape, LineKind] = {
 class Body:
     lines: Sequence[str] = ()
     shapes: Sequence[Shape] = ()
+    sources: Sequence[int] = ()
+    """The number that each line had in the text, before a glued header was split off."""
     is_mangled: bool = False
     """Whether its mail program lost line ends or quote marks that the HTML may still have."""
 
@@ -45,80 +48,50 @@ class Body:
         return [text for text in texts if text]
 
 
-def read_structure(text: str) -> Body:
+def read_structure(text: str, answered: Answered) -> Body:
     if text.count("\n") > limits.MAX_TEXT_LINES:
         raise OverLimit(limits.MAX_TEXT_LINES, "lines")
-    split = _split_glued(_split_inline(text))
-    # Only its space tells the mark of a signature from two dashes.
-    lines = [
-        line if patterns.SIGNATURE_MARK.fullmatch(line) else line.rstrip()
-        for line in split_leading_tag(split).split("\n")
-    ]
-    classifier = _LineClassifier(lines)
+    written = without_leading_tag(text).split("\n")
+    sources, lines = [], []
+    for number, line in enumerate(written):
+        for piece in _split_at_header(line, written[number + 1 : number + 3]):
+            sources.append(number)
+            # Only its space tells the mark of a signature from two dashes.
+            lines.append(piece if patterns.SIGNATURE_MARK.fullmatch(piece) else piece.rstrip())
+    classifier = _LineClassifier(lines, answered)
     classifier.run()
-    return Body(lines, classifier.shapes, classifier.lost_marks or split != text)
+    lines = [line.removeprefix(patterns.SIGNATURE_END) for line in lines]
+    is_mangled = classifier.lost_marks or len(lines) > len(written)
+    return Body(lines, classifier.shapes, sources, is_mangled)
 
 
-def _split_glued(text: str) -> str:
-    """Break the first line whose typing runs straight into a footer or an attribution."""
-    lines = text.split("\n")
-    for index, line in enumerate(lines):
-        if not line or patterns.QUOTE_MARK.match(line):
-            continue
-        if start := _glued_at(line.rstrip(), lines[index + 1 : index + 3]):
-            lines[index] = f"{line[:start]}\n{line[start:]}"
-            return "\n".join(lines)
-    return text
-
-
-def _glued_at(line: str, below: Sequence[str]) -> int | None:
-    tail = max(len(line) - 200, 0)
-    footer = patterns.GLUED_FOOTER.search(line, tail)
-    if footer and patterns.is_program_footer(line[footer.start() :]):
-        return footer.start()
-    header = patterns.GLUED_ATTRIBUTION.search(line, tail) if line.endswith(":") else None
-    if not header or not patterns.WROTE.search(header[0]):
-        return None
-    # After a space it may be the writer's own sentence, unless a quote follows.
-    if header[1] and not any(map(patterns.QUOTE_MARK.match, below)):
-        return None
-    return header.start() if line[: header.start()].strip(" -*_") else None
-
-
-def _split_inline(text: str) -> str:
-    """Give a line of its own to a quote header or footer that shares one with other text."""
-    for clue, pattern in (
-        ("-----", patterns.INLINE_RULE),
-        ("@", patterns.INLINE_ATTRIBUTION),
-        ("Sent from my", patterns.INLINE_FOOTER),
-    ):
-        if (position := text.find(clue)) < 0:
-            continue
-        # Only the first can matter: after it comes the quote.
-        for match in pattern.finditer(text, max(position - 300, 0), position + 5_000):
-            before, after = text[: match.start()], text[match.end() :]
-            head, tail = before.rpartition("\n")[2], after.partition("\n")[0]
-            is_typed = (
-                pattern is patterns.INLINE_FOOTER
-                and head[-1:] == " "
-                and patterns.TEXT_COMMAND.match(head)
-            )
-            if not is_typed and not patterns.QUOTE_MARK.match(head) and (head + tail).strip(" -*"):
-                text = f"{before}\n{match[0]}\n{after}"
-            break
-    return text
+def _split_at_header(line: str, below: Sequence[str]) -> list[str]:
+    """Give a line of its own to a quote's header that shares one with other text."""
+    if ":" not in line or patterns.QUOTE_MARK.match(line):
+        return [line]
+    header = patterns.GLUED_HEADER.search(line)
+    if not header or not (header["rule"] or patterns.WROTE.search(header[0])):
+        return [line]
+    before, after = line[: header.start()], line[header.end() :]
+    # After a space it may be the writer's own sentence, unless it has an address or a quote below.
+    is_glued = header["rule"] or before[-1:].strip() or "@" in header[0]
+    if not (is_glued or (not after.strip() and any(map(patterns.QUOTE_MARK.match, below)))):
+        return [line]
+    if not (before + after).strip(" -*_"):
+        return [line]
+    return [piece for piece in (before, header[0], after) if piece]
 
 
 class _LineClassifier:
     """One pass from the top, which stops where an unmarked quote begins."""
 
-    def __init__(self, lines: Sequence[str]) -> None:
+    def __init__(self, lines: Sequence[str], answered: Answered) -> None:
         self._as_written = lines
         self._lines = [line.lstrip() for line in lines]
         self._quoted = [bool(patterns.QUOTE_MARK.match(line)) for line in self._lines]
         self._unquote_closing_brackets()
         self._mark_wrapped_quotes()
-        self._headers = QuoteHeaders(self._lines, self._quoted)
+        self._headers = QuoteHeaders(self._lines, self._quoted, answered)
         self.shapes: list[Shape] = ["quote" if quoted else "fresh" for quoted in self._quoted]
         self.lost_marks = False
 
@@ -163,47 +136,21 @@ class _LineClassifier:
             line = self._lines[index]
             if self._quoted[index]:
                 floor, shape = index + 1, "fresh"
-            elif line and (header := self._quote_header_at(index, floor)):
+            elif line and (header := self._headers.at(index, floor)):
                 index = floor = self._mark_quote(*header)
                 shape = "fresh"
                 continue
+            elif line == patterns.SIGNATURE_END:
+                self.shapes[index], shape = "signature", "fresh"
             elif shape == "signature" or patterns.SIGNATURE_MARK.fullmatch(line):
                 self.shapes[index] = shape = "signature"
             elif patterns.BARE_DASHES.fullmatch(line):
                 self.shapes[index] = shape = "separated"
-            elif line and (end := self._footer_end(index)):
-                self._mark(index, end, "signature")
-            elif self.shapes[index] == "fresh":
+            else:
                 is_rule = line.startswith("_____") and not line.strip("_")
                 self.shapes[index] = "separated" if is_rule else shape
             index += 1
-        self._mark_trailing_footers()
-
-    def _quote_header_at(self, index: int, floor: int) -> tuple[int, int, bool] | None:
-        """Its first line, the line after its last, and whether it is a header block."""
-        line, headers = self._lines[index], self._headers
-        ruled = index > 0 and bool(patterns.RULE.fullmatch(self._lines[index - 1]))
-        if notes := notes_header(self._as_written, index, floor):
-            return *notes, True
-        if ":" in line or "：" in line:
-            end = headers.header_block(index, ruled=ruled)
-            if end is not None:
-                return index, end, True
-        if len(line) > patterns.LONGEST_LINE:
-            return None
-        if (start := headers.attribution(index, floor)) is not None:
-            return start, index + 1, False
-        if not headers.titled_rule(index):
-            return None
-        following = headers.next_text(index)
-        if following is not None and not self._quoted[following]:
-            if end := headers.header_block(following, ruled=True):
-                return index, end, True
-            for last in range(following, min(following + 3, len(self._lines))):
-                short = len(self._lines[last]) <= patterns.LONGEST_LINE
-                if short and headers.attribution(last, following) == following:
-                    return index, last + 1, False
-        return index, index + 1, False
+        self._mark_footers()
 
     def _mark_quote(self, start: int, end: int, is_header_block: bool) -> int:
         """Mark a quote header and its quote, and return the line to continue from."""
@@ -211,63 +158,34 @@ class _LineClassifier:
         first = self._headers.next_text(end - 1)
         if first is not None and self._quoted[first]:
             return first
-        if (
-            first is not None
-            and not is_header_block
-            and (after := self._end_of_bar_or_indent_quote(start, first))
-        ):
+        if first is not None and not is_header_block and self._is_indented(start, first):
+            rest = range(first, len(self._lines))
+            after = next((i for i in rest if self._as_written[i][:4].strip()), len(self._lines))
             self._mark(first, after, "quote")
             return after
         self._mark(end, len(self._lines), "unmarked")
         self.lost_marks = not is_header_block
         return len(self._lines)
 
-    def _end_of_bar_or_indent_quote(self, header: int, first: int) -> int | None:
-        """The end of a quote marked by "|", or by indentation when the answer must be below."""
+    def _is_indented(self, header: int, first: int) -> bool:
+        """Whether the quote is marked by indentation alone, with the answer below it."""
         lines = self._as_written
-        if lines[first].startswith("|"):
-            mark = "|"
-        elif (
-            lines[first].startswith("    ") and not any(lines[:header]) and lines[header][0] != " "
-        ):
-            mark = "    "
-        else:
-            return None
-        others = (i for i in range(first, len(lines)) if lines[i] and not lines[i].startswith(mark))
-        return next(others, len(lines))
+        return lines[first][:4].isspace() and lines[header][0] != " " and not any(lines[:header])
 
-    def _footer_end(self, index: int) -> int | None:
-        line = self._lines[index]
-        if self.shapes[index] != "fresh" or patterns.TEXT_COMMAND.match(line):
-            return None
-        if len(line) <= patterns.LONGEST_LINE and patterns.is_program_footer(line):
-            return index + 1
-        if notice := notice_end(self._lines, index):
-            return notice
-        if not patterns.opens_legal_notice(line):
-            return None
-        end = index + 1
-        while (
-            end < min(index + 12, len(self._lines)) and self._lines[end] and not self._quoted[end]
-        ):
-            end += 1
-        paragraph = " ".join(line[:600] for line in self._lines[index:end])[:600]
-        return end if patterns.is_legal_notice(paragraph) else None
-
-    def _mark_trailing_footers(self) -> None:
-        """Rules, and footers in any language, that end a passage."""
-        closing = True
+    def _mark_footers(self) -> None:
+        """Mark footers and notices, and the rules that end a passage."""
+        shapes = zip(self._lines, self.shapes, strict=True)
+        own = [line if shape in ("fresh", "separated") else "" for line, shape in shapes]
+        for index, shape in added_lines(own):
+            self.shapes[index] = shape
+        is_closing = True
         for index in reversed(range(len(self._lines))):
             if self.shapes[index] != "fresh":
-                closing = True
-            elif closing and (line := self._lines[index]):
-                apart = index > 1 and not self._lines[index - 1]
-                if patterns.RULE.fullmatch(line):
-                    self.shapes[index] = "separated"
-                elif apart and patterns.is_advert(line):
-                    self.shapes[index] = "signature"
-                else:
-                    closing = False
+                is_closing = True
+            elif is_closing and patterns.RULE.fullmatch(self._lines[index]):
+                self.shapes[index] = "separated"
+            elif self._lines[index]:
+                is_closing = False
 
     def _mark(self, start: int, end: int, shape: Shape) -> None:
         self.shapes[start:end] = [shape] * (end - start)

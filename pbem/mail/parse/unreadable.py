@@ -1,6 +1,7 @@
 """Telling a sender why the body of their mail could not be read."""
 
 from pbem.mail.parse.body import PGP_ENCRYPTED
+from pbem.mail.parse.extras import is_file
 from pbem.mail.parse.mime import Part
 
 _ENCRYPTED = ("multipart/encrypted", "application/x-microsoft-rpmsg-message")
@@ -21,7 +22,7 @@ def why_unreadable(mail: Part, *, has_text: bool) -> str | None:
         return "Your mail is encrypted, so I cannot read it. Please send it without encryption."
     if has_text:
         return None
-    files = [part for part in parts if _is_file(part)]
+    files = [part for part in parts if is_file(part)]
     if any(part.media_type in _TNEF or _name(part) == "winmail.dat" for part in files):
         return (
             "Your mail came in Outlook's Rich Text format (winmail.dat), which I cannot read. "
@@ -42,12 +43,6 @@ def _is_encrypted(part: Part) -> bool:
     if part.media_type == "text/plain" and not part.is_attachment:
         return part.content[:200].lstrip().startswith(PGP_ENCRYPTED.encode())
     return part.media_type in (*_ENCRYPTED, *_SMIME)
-
-
-def _is_file(part: Part) -> bool:
-    if part.media_type.startswith("multipart/") or part.media_type.endswith("-signature"):
-        return False
-    return part.is_attachment or part.media_type not in ("text/plain", "text/html")
 
 
 def _name(part: Part) -> str:
