@@ -1,4 +1,4 @@
-"""SIGKILL at random moments of play, 200 times: 50 for each way in, on each database."""
+"""SIGKILL at random moments of play, for each way in, on each database: 200 times at full size."""
 
 import json
 import random
@@ -16,11 +16,14 @@ from tests.support.forking import Forker
 from tests.support.live import LiveSite
 from tests.support.players import SERVER, any_choice
 from tests.support.servers import Dovecot, wait_until
+from tests.support.sizes import size
 
 pytestmark = pytest.mark.real
 
-KILLS = 50
-TABLES = 4
+MOST_KILLS = 50
+FEWEST_KILLS = size(6, MOST_KILLS)
+TABLES = size(2, 4)
+HIT_BY_A_KILL = "SELECT id FROM inbox WHERE attempts > 1"
 
 
 class CrashingSite(LiveSite):
@@ -73,7 +76,9 @@ def play(site, number, enough):
 
 def kill_repeatedly(site, forker, players):
     rng = random.Random(7)
-    for _ in range(KILLS):
+    for kills in range(MOST_KILLS):
+        if kills >= FEWEST_KILLS and site.rows(HIT_BY_A_KILL):
+            break
         sent = len(site.relay.mails) + rng.randint(1, 8)
         forker.fork()
         if rng.random() < 0.2:
@@ -118,7 +123,7 @@ def test_every_mail_acts_once_whenever_the_daemon_is_killed(request, tmp_path, w
                 copies[mail.id].add(mail.raw)
     assert all(len(versions) == 1 for versions in copies.values())
     assert site.rows("SELECT count(*) FROM outbox") == [(len(copies),)]
-    assert site.rows("SELECT id FROM inbox WHERE attempts > 1"), "no kill hit a mail"
+    assert site.rows(HIT_BY_A_KILL), "no kill hit a mail"
     print(f"{len(games)} games, {len(copies)} mails, {len(site.relay.mails) - len(copies)} repeats")
 
 

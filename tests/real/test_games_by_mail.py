@@ -9,6 +9,7 @@ from tests.support.live import MailSystem
 from tests.support.neural import neural_models
 from tests.support.players import SERVER, any_choice
 from tests.support.servers import HOST, Dovecot, Postfix, free_port
+from tests.support.sizes import size
 
 pytestmark = pytest.mark.real
 
@@ -49,7 +50,7 @@ def test_plots_for_four_through_dovecot(by_imap):
     assert by_imap.pbem("verify", record).returncode == 0
 
 
-@pytest.mark.parametrize("count", [2, 3, 4])
+@pytest.mark.parametrize("count", size([4], [2, 3, 4]))
 def test_messenger_through_dovecot_and_the_neural_model(by_imap, count):
     party = by_imap.party("messenger", count, "languages=mild")
     offers, heard = list(OFFERS), []

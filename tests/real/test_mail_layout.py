@@ -8,6 +8,7 @@ from pbem.durations import HOUR
 from pbem.referee.commands.person_names import MAX_NAME
 from tests.support.browser import chromium
 from tests.support.gallery import eager, haggler
+from tests.support.sizes import size
 
 pytestmark = pytest.mark.real
 
@@ -91,7 +92,7 @@ def test_the_most_crowded_turn_of_plots_is_on_the_first_screen(phone, office, ow
 
 
 @pytest.mark.parametrize("count", [2, 3, 4])
-@pytest.mark.parametrize("sentences", [1, 8, 11, 40])
+@pytest.mark.parametrize("sentences", size([11, 40], [1, 8, 11, 40]))
 def test_every_decision_of_messenger_is_on_the_first_screen(phone, office, count, sentences):
     party = office.party("messenger", count, "languages=mild rounds=2", names=LONG_NAMES)
     haggle = haggler(3, " We would like a fair price for the wood." * sentences)

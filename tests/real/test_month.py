@@ -1,4 +1,7 @@
-"""A month on Gmail's budget, with spam, a flooding player and a day of refusals."""
+"""A month on Gmail's budget, with spam, a flooding player and a day of refusals.
+
+The small size is its first days, and the games that began in them.
+"""
 
 import math
 import random
@@ -13,6 +16,7 @@ from pbem.resources import DATA
 from tests.support.office import SIGNED
 from tests.support.players import any_choice, compose
 from tests.support.provider import ProviderOffice
+from tests.support.sizes import size
 
 pytestmark = pytest.mark.real
 
@@ -24,11 +28,11 @@ SPAM = [
     "Join now\nWatch video {}\nhttp://spam.test\n\nUnsubscribe",
     "Your invoice {} is attached.",
 ]
-SPAMS_A_DAY = 1000
+SPAMS_A_DAY = size(72, 1000)
 STEP = HOUR
-REFUSED_ON_DAY = 9
-DAYS = 30
-LAST_GAMES_BEGIN_ON_DAY = 23
+REFUSED_ON_DAY = size(1, 9)
+DAYS = size(3, 30)
+LAST_GAMES_BEGIN_ON_DAY = size(0, 23)
 MOST_DAYS = 40
 """A six-player game takes about five days, but chance may stretch the last beyond the month."""
 SLOWEST_ANSWER = 12 * HOUR

@@ -9,13 +9,13 @@ from statistics import mean
 
 import pytest
 
-from benchmarks import listening
 from benchmarks.stock_argos import OFFERS, STOCK, StockArgos, survival
 from pbem.translate.engine import Engine
 from pbem.translate.installed import InstalledModels
 from pbem.translate.process import TranslatorProcess
 from pbem.translate.request import Request
 from pbem.translate.text import MAX_TEXT_LENGTH
+from studies import listening
 from tests.support.neural import neural_models
 
 pytestmark = pytest.mark.real

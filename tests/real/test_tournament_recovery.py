@@ -9,6 +9,7 @@ import pytest
 from tests.support.club import Club
 from tests.support.live import LiveSite
 from tests.support.players import compose
+from tests.support.sizes import size
 
 pytestmark = pytest.mark.real
 
@@ -46,7 +47,7 @@ def check_the_end(site, club):
     assert site.tables() == TABLES
 
 
-@pytest.mark.parametrize("delay", [0, 0.05, 0.2])
+@pytest.mark.parametrize("delay", size([0.05], [0, 0.05, 0.2]))
 def test_a_kill_as_the_last_heat_ends(tmp_path, delay):
     with SettlingSite(tmp_path) as site:
         club = Club(site, 8).join()
@@ -63,7 +64,7 @@ def test_a_kill_as_the_last_heat_ends(tmp_path, delay):
             assert len({mail.id for mail in player.bulletins()}) == 3
 
 
-@pytest.mark.parametrize("final_is_open", [False, True])
+@pytest.mark.parametrize("final_is_open", size([False], [False, True]))
 def test_a_backup_and_restore_between_the_heats_and_the_final(tmp_path, final_is_open):
     with SettlingSite(tmp_path) as site:
         club = Club(site, 8).join()
