@@ -10,6 +10,7 @@ import sys
 NAMES = (
     "throughput",
     "scale",
+    "commands",
     "latency",
     "idle_inbox",
     "heavy_mail",
