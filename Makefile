@@ -4,8 +4,11 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 CONVERTER := .venv-convert/bin
 IMPORT_MILD := $(CONVERTER)/pbem models import google/flan-t5-base --pairs en-de,de-en,en-fr,fr-en
 NEURAL := .cache/neural-models
+PYTEST = $(BIN)/pytest --quiet $(SIZE)
+ON_POSTGRESQL := tests/store $(foreach topic,addresses clock forgetting lobby moderating play \
+	standings tournaments undo,tests/referee/test_$(topic).py)
 
-.PHONY: install demo test lint test-real servers bench hub-models constraints
+.PHONY: install demo test lint test-tools test-real test-long servers bench hub-models constraints
 
 install: .venv/has-pbem
 
@@ -13,7 +16,7 @@ demo: install
 	@$(BIN)/pbem demo $(ARGS)
 
 test: .venv/has-test
-	$(BIN)/pytest --numprocesses auto --quiet --ignore tests/real
+	$(PYTEST) --numprocesses auto --dist worksteal --ignore tests/real
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
@@ -21,15 +24,22 @@ lint: .venv/has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# Needs root on Debian or Ubuntu.
-test-real: .venv/has-dev servers $(NEURAL)/imported
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup --quiet --durations 10 -m real
-	$(BIN)/pytest --numprocesses 2 --quiet --database postgresql tests/store tests/referee
+# This and the targets that depend on it need root on Debian or Ubuntu.
+test-tools: .venv/has-dev servers $(NEURAL)/imported
+
+test-real: test-tools
+	$(PYTEST) --numprocesses 2 --dist loadgroup --durations 10 -m real
+	$(PYTEST) --numprocesses 2 --dist worksteal --database postgresql $(ON_POSTGRESQL)
+
+# The same tests at their full size.
+test-long: SIZE := --long
+test-long: ON_POSTGRESQL := tests/store tests/referee
+test-long: test test-real
 
 servers:
 	tests/install-servers.sh
 
-bench: .venv/has-dev servers $(NEURAL)/imported
+bench: test-tools
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # German and French from the model hub, for where the Argos index is out of reach.
