@@ -8,7 +8,7 @@ from sqlmodel import Session, select
 
 from pbem.durations import DAY, MINUTE, format_duration
 from pbem.health.parts import DELIVERY
-from pbem.store import delivery, queues
+from pbem.store import delivery, inbox, queues
 from pbem.store.models import InboxItem, OutboxItem, Person, Stage, Status, Table, table_of
 
 STUCK_AFTER = 15 * MINUTE
@@ -59,7 +59,7 @@ def read_figures(session: Session, now: float) -> Figures:
         people=count(person.proved, person.address.is_not(None)),
         received=count(received.arrived > now - DAY),
         sent=count(sent.sent > now - DAY, sent.stage == Stage.DONE),
-        set_aside=count(received.stage == Stage.SET_ASIDE),
+        set_aside=count(inbox.SET_ASIDE),
     )
 
 

@@ -1,5 +1,6 @@
 """A table's events and its log: rows that are only ever added, so they need no ORM objects."""
 
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from sqlalchemy import Table, bindparam, insert, select
@@ -51,6 +52,14 @@ def append(session: Session, row: EventRow | LogRow) -> None:
 
 def events(session: Session, table_id: int, since: int) -> list[EventRow]:
     rows = session.connection().execute(_SELECT[EventRow], {"table_id": table_id, "since": since})
+    return [EventRow._make(row) for row in rows]
+
+
+def talk_since(
+    session: Session, table_id: int, conversations: Collection[str], since: int
+) -> list[EventRow]:
+    spoken = _SELECT[EventRow].where(_TABLES[EventRow].c.conversation.in_(conversations))
+    rows = session.connection().execute(spoken, {"table_id": table_id, "since": since})
     return [EventRow._make(row) for row in rows]
 
 

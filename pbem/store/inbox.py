@@ -17,7 +17,8 @@ MAX_KEPT_BYTES = 256_000
 
 _inbox = table_of(InboxItem)
 WAITING = _inbox.c.stage == literal_column(f"'{Stage.WAITING}'")
-"""A literal, because a query planner may not match a parameter to a partial index."""
+SET_ASIDE = _inbox.c.stage == literal_column(f"'{Stage.SET_ASIDE}'")
+"""Both are literals, because a query planner may not match a parameter to a partial index."""
 _THE_MAIL = _inbox.c.id == bindparam("item_id")
 _ADD = insert(_inbox)
 _LIST = (

@@ -369,7 +369,11 @@ class Ticket(_Row, table=True):
 
 class InboxItem(_Row, table=True):
     __tablename__ = "inbox"
-    __table_args__ = (_partial_index("inbox_waiting", "stage = 'waiting'", "id"), _NEVER_REUSED)
+    __table_args__ = (
+        _partial_index("inbox_waiting", "stage = 'waiting'", "id"),
+        _partial_index("inbox_set_aside", "stage = 'aside'", "id"),
+        _NEVER_REUSED,
+    )
     id: int = _key()
     lane: str
     """Mail in one lane is handled in the order of arrival."""

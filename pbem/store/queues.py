@@ -50,6 +50,6 @@ def retry_all(session: Session) -> int:
 
     It keeps its count of attempts, so one that has killed a process cannot do so again.
     """
-    aside = update(InboxItem).where(col(InboxItem.stage) == Stage.SET_ASIDE)
+    aside = update(InboxItem).where(inbox.SET_ASIDE)
     requeued = session.exec(aside.values(stage=Stage.WAITING, holder=None)).rowcount
     return requeued + retry_now(session)

@@ -6,6 +6,7 @@ from itertools import count
 import pytest
 
 from pbem.durations import HOUR, MINUTE
+from pbem.store.history import EventRow
 from tests.support.players import compose
 from tests.support.snapshots import set_up_once
 
@@ -460,3 +461,18 @@ def test_a_confidence_in_reply_to_table_talk_is_not_sent_to_all_unasked(office, 
     office.advance(2 * HOUR)
     assert any(typed in mail for mail in speaker.mails)
     assert not any(typed in mail for mail in other.mails)
+
+
+def test_a_whisper_loads_no_more_events_after_many_others(office, monkeypatch):
+    ann, bob, *_ = table(office)
+    loaded, make = [], EventRow._make
+    monkeypatch.setattr(EventRow, "_make", lambda row: loaded.append(row) or make(row))
+
+    def events_loaded_by_an_exchange():
+        loaded.clear()
+        ann.reply(f"TELL {bob.seat} Shall we?")
+        bob.reply(f"TELL {ann.seat} Not yet.")
+        return len(loaded)
+
+    counts = [events_loaded_by_an_exchange() for _ in range(12)]
+    assert counts[-1] == counts[-4] > 0

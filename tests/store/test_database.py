@@ -8,6 +8,7 @@ from sqlalchemy import create_engine, event
 from sqlalchemy.exc import IntegrityError
 
 from pbem.errors import OperatorError
+from pbem.health.figures import read_figures
 from pbem.store import budget, delivery, inbox, outbox, queues
 from pbem.store.counters import increment
 from pbem.store.database import Database
@@ -132,9 +133,12 @@ def test_no_query_of_a_queue_reads_the_mail_that_is_done(database):
         delivery.trouble(session, 0)
         delivery.count_bounces(session, 0)
         queues.depths(session)
+        queues.retry_all(session)
+        read_figures(session, 0)
         explain = session.connection().exec_driver_sql
         plans = [explain(f"EXPLAIN QUERY PLAN {sql}", values) for sql, values in list(statements)]
         steps = [row[3] for plan in plans for row in plan]
     whole = [step for step in steps if step.startswith("SCAN") and "box" in step]
-    assert all("box_waiting" in step or "outbox_lanes" in step for step in whole), steps
+    partial = ("box_waiting", "outbox_lanes", "inbox_set_aside")
+    assert all(step.endswith(partial) for step in whole), steps
     assert any("COVERING INDEX ix_outbox_sent" in step for step in steps)

@@ -11,8 +11,8 @@ from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.moderating import admin
 from pbem.referee.dates import format_time
 from pbem.referee.tables.describe import label, pace, waiting_for
-from pbem.store import queues
-from pbem.store.models import InboxItem, Member, OutboxItem, Role, Ruling, Stage
+from pbem.store import inbox, queues
+from pbem.store.models import InboxItem, Member, OutboxItem, Role, Ruling
 
 _MOST_TRACED = 15
 
@@ -94,7 +94,7 @@ def queue(ctx: CommandContext, move: Move) -> None:
         ctx.say(f"In the {name}: {depth.waiting} waiting{oldest}.{trouble}")
     aside = session.exec(
         select(InboxItem.id, InboxItem.arrived, InboxItem.outcome)
-        .where(InboxItem.stage == Stage.SET_ASIDE)
+        .where(inbox.SET_ASIDE)
         .order_by(col(InboxItem.id).desc())
     ).all()
     ctx.say(f"Put aside: {count(len(aside), 'mail')}.")

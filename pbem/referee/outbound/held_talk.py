@@ -29,7 +29,7 @@ def _ready(table: LockedTable, member: Member) -> list[str]:
     if not ready:
         return []
     other_people = table.people.keys() - {member.id}
-    heard = {e.conversation for e in table.unseen_by(member) if e.speaker_id in other_people}
+    heard = {e.conversation for e in table.unseen_by(member, ready) if e.speaker_id in other_people}
     for name in ready:
         if name not in heard:  # they have muted its speaker since
             conversations.update(member, name, seen=table.row.events)

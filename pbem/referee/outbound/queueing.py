@@ -211,7 +211,7 @@ def _reply_context(draft: Draft, shown: list[str]) -> dict[str, Any] | None:
         marks = {"junk": draft.answers_junk, "unplaced": draft.unplaced}
         return {name: True for name, holds in marks.items() if holds} or None
     table, member = draft.about
-    unseen = table.unseen_by(member) if shown else ()
+    unseen = table.unseen_by(member, shown if _is_short(draft) else ()) if shown else ()
     heard = [w for e in unseen if e.speaker_id not in (None, member.id) for _, w in e.quotes]
     return {
         "stage": table.stage,

@@ -28,7 +28,7 @@ _MAX_EARLIER_LENGTH = 400
 
 def compose_talk(table: LockedTable, member: Member, conversation: str) -> ComposedMail:
     """The new words first, then those before them, and then who a reply goes to."""
-    new = [event for event in table.unseen_by(member) if event.conversation == conversation]
+    new = table.unseen_by(member, [conversation])
     latest = history.talk(table.session, table.row.id, conversation, new[0].number, _EARLIER_READ)
     earlier = [event for event in latest if may_see(member, event)][-_EARLIER_SHOWN:]
     blocks: list[Block] = [LongSection("messages", _quotes(table, member, new))]
@@ -58,7 +58,7 @@ def compose_talk(table: LockedTable, member: Member, conversation: str) -> Compo
 def compose_receipt(draft: Draft, table: LockedTable, member: Member) -> ComposedMail:
     """Answers a mail that only talked. It carries any unsent talk, but no other news."""
     shown = held_talk.shown_in(draft)
-    spoken = [event for event in table.unseen_by(member) if event.conversation in shown]
+    spoken = table.unseen_by(member, shown) if shown else []
     blocks = [*draft.blocks, LongSection("messages", _quotes(table, member, spoken))]
     if any(event.speaker_id not in table.people for event in spoken):
         blocks.append(Text("A bot cannot read what you write. It goes by how you play.", "small"))

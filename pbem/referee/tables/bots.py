@@ -26,7 +26,7 @@ def answer_whisper(table: LockedTable, speaker: Member, hearers: Sequence[Member
     if not (bots := [hearer for hearer in hearers if hearer.person_id is None]):
         return
     conversation = conversations.conversation_of([speaker, *hearers])
-    unsent = {e.speaker_id for e in table.unseen_by(speaker) if e.conversation == conversation}
+    unsent = {event.speaker_id for event in table.unseen_by(speaker, [conversation])}
     for bot in bots:
         if bot.id not in unsent:
             _say(table, bot, speaker, "whispered", conversation)

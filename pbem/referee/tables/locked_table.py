@@ -1,6 +1,6 @@
 """One table with everyone at it, loaded and locked for the length of a transaction."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -180,11 +180,21 @@ class LockedTable:
     def events_for(self, member: Member, since: int) -> list[EventRow]:
         return [event for event in self.events(since) if may_see(member, event)]
 
-    def unseen_by(self, member: Member) -> list[EventRow]:
-        """Their own talk is news to them only in the answer to the mail that said it."""
+    def unseen_by(self, member: Member, talk: Collection[str] = ()) -> list[EventRow]:
+        """Lists all their news, or only that of these conversations, if any are named.
+
+        Their own talk is news to them only in the answer to the mail that said it.
+        """
+        since = min(conversations.news_from(member, talk).values())
+        events = (
+            history.talk_since(self.session, self.row.id, talk, since)
+            if talk
+            else self.events(since)
+        )
         return [
             event
-            for event in self.events_for(member, member.seen)
+            for event in events
+            if may_see(member, event)
             if not conversations.has_seen(member, event)
             if event.speaker_id != member.id or event in self.new_events
         ]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from sqlalchemy import ColumnElement, func
+from sqlalchemy import ColumnElement, func, tuple_
 from sqlmodel import Session, col, select
 
 from pbem.kit import Event
@@ -110,9 +110,10 @@ def show_standings(
     ranked = list(enumerate(session.exec(rows.order_by(*order).limit(_SHOWN)), 1))
     is_among_them = any(person.id == reader.id for _, (_, person, _) in ranked)
     if not is_among_them and (own := session.exec(rows.where(Person.id == reader.id)).first()):
-        numbered = select(Standing.person_id, func.row_number().over(order_by=order))
-        person_id, place = numbered.where(*listed).subquery().c
-        ranked.append((session.exec(select(place).where(person_id == reader.id)).one(), own))
+        mine, _, my_worth = own
+        place = tuple_(col(Standing.games) == 0, -worth, col(Standing.person_id))
+        is_ahead = place < (mine.games == 0, -my_worth, reader.id)
+        ranked.append((session.exec(select(func.count()).where(*listed, is_ahead)).one() + 1, own))
     lines = [
         [
             f"#{place}",
