@@ -19,9 +19,12 @@ class Rewritten(Plugin):
     version = 2
 
 
+PLUGIN = Plugin()
+
+
 @pytest.fixture
 def office(open_office):
-    return open_office(games=installed_games() | {"plugin": Plugin()})
+    return open_office(games=installed_games() | {"plugin": PLUGIN})
 
 
 def restart(office, plugin, *, review=True):
@@ -60,7 +63,7 @@ def test_the_moderators_are_told_once_and_can_end_it(office, party):
     assert "Done at friday" in office.admin("TERMINATE friday")
     assert all("friday is over" in player.last for player in party)
     assert "at no table" in party[0].reply("GAMES")
-    restart(office, Plugin())
+    restart(office, PLUGIN)
     assert "ended early" in party[0].command("STATUS friday")
 
 
@@ -68,7 +71,7 @@ def test_its_tables_come_back_whole(office, party):
     mover, state = party.mover, party.mover.state
     office.advance(60 * DAY)
     office.referee.prune()
-    restart(office, Plugin())
+    restart(office, PLUGIN)
     assert mover.last.kind == "turn" and "installed again" in mover.last and mover.state == state
     office.advance(1.2 * DAY)
     assert mover.last.kind == "turn"
@@ -82,7 +85,7 @@ def test_a_player_can_leave_meanwhile(office, party, way):
     mover = party.mover
     answer = office.admin(f"BAN {mover.address}") if way == "BAN" else mover.command(way)
     assert answer.kind == "info"
-    restart(office, Plugin())
+    restart(office, PLUGIN)
     party.remove(mover)
     party.play_out(lambda state: state["choices"][-1])
 
@@ -96,7 +99,7 @@ def test_a_table_that_is_forming_or_paused_keeps_its_time(office):
     restart(office, None)
     office.advance(30 * DAY)
     assert MISSING in di.reply("Yes", invitation)
-    restart(office, Plugin())
+    restart(office, PLUGIN)
     office.advance(6 * DAY)
     assert "The game has started" in di.reply("JOIN", invitation)
     assert paused[0].state["status"] == "paused"
@@ -109,7 +112,7 @@ def test_a_sweep_that_meets_it_first_costs_nobody_a_turn(office):
     restart(office, None, review=False)
     office.advance(2.3 * DAY)
     office.advance(30 * DAY)
-    restart(office, Plugin())
+    restart(office, PLUGIN)
     office.advance(DAY)
     assert "You played" in party.mover.reply("PASS")
     assert not any("missed" in mail for player in party for mail in player.mails)
