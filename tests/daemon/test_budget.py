@@ -32,14 +32,14 @@ def spam(office, count, **headers):
 @pytest.fixture
 def strangers_allowance(monkeypatch):
     limit = rate_limits.ALL_UNPROVED
-    monkeypatch.setattr(rate_limits, "ALL_UNPROVED", replace(limit, most=size(15, limit.most)))
+    monkeypatch.setattr(rate_limits, "ALL_UNPROVED", replace(limit, most=size(12, limit.most)))
     return rate_limits.ALL_UNPROVED.most
 
 
 @pytest.mark.parametrize("headers", [{}, SIGNED])
 def test_junk_gets_few_answers_and_locks_nobody_out(open_office, strangers_allowance, headers):
     office = open_office(rate_limits=True)
-    assert spam(office, strangers_allowance + 20, **headers) == 10
+    assert spam(office, strangers_allowance + size(6, 20), **headers) == 10
     answers = [mail.text for mails in office.mailboxes.values() for mail in mails]
     assert not any(word in text for text in answers for word in ("watches", "million", "casinos"))
     assert office.player("Ann").write("NEW plots bots=1").kind == "confirm"
@@ -67,7 +67,7 @@ def test_a_spammers_auto_responder_stays_within_the_allowance(open_office):
 
 def test_strangers_leave_a_reserve_and_their_mail_expires(open_provider):
     office = open_provider(send_per_day=40)
-    strangers = [office.player(f"Stranger{number}") for number in range(60)]
+    strangers = [office.player(f"Stranger{number}") for number in range(size(48, 60))]
     for stranger in strangers:
         stranger.write("HELP")
     assert sum(bool(stranger.mails) for stranger in strangers) == 22
@@ -128,7 +128,7 @@ def test_a_budget_spent_to_the_last_mail_stops_only_the_clocks_of_those_not_reac
 
 def test_addresses_that_differ_in_a_tag_have_one_share(open_provider):
     office = open_provider(send_per_day=60)
-    for number in range(40):
+    for number in range(size(28, 40)):
         office.player(f"Eve+{number}").write("NEW plots bots=1", **SIGNED)
     assert sum(to.startswith("eve") for _, to, _ in office.accepted) == 24
     assert office.player("Newcomer").write("HELP")

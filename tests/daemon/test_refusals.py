@@ -14,7 +14,7 @@ from tests.support.club import Club
 from tests.support.office import SIGNED
 from tests.support.players import compose
 from tests.support.provider import bounce
-from tests.support.sizes import sample
+from tests.support.sizes import sample, size
 
 ABOUT_US = [
     "550 5.4.5 Daily user sending limit exceeded",
@@ -53,7 +53,7 @@ def test_a_refusal_that_is_about_us_blames_no_mailbox(reply):
 
 
 @pytest.mark.parametrize(
-    ("how", "reply"), sample(product(["after DATA", "as a bounce"], ABOUT_US), 6)
+    ("how", "reply"), sample(product(["after DATA", "as a bounce"], ABOUT_US), 4)
 )
 def test_a_refusal_that_is_about_us_costs_no_turn(open_provider, reply, how):
     office = open_provider()
@@ -117,7 +117,7 @@ def test_a_full_mailbox_cannot_stall_the_only_table_of_a_site(open_provider):
     mover, partner = table(office)
     office.bounce_with, office.bouncing = "552 5.2.2 Mailbox full", {partner.address}
     mover.reply(f"DEAL {partner.seat} COOPERATE")
-    office.pass_time(7 * DAY, 4 * HOUR)
+    office.pass_time(7 * DAY, size(12, 4) * HOUR)
     assert "declined" in mover.reply("HISTORY")
 
 

@@ -19,6 +19,7 @@ from pbem.wiring.opening import open_database
 from tests.support.club import Club, standings_in
 from tests.support.office import Office
 from tests.support.players import Mail, Party, any_choice
+from tests.support.sizes import size
 
 RELEASES = sorted((Path(__file__).parents[1] / "fixtures").glob("release-*"))
 every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
@@ -61,7 +62,7 @@ def test_its_games_play_on(release, source, tmp_path):
         assert "NEXT PASS" in keeper.reply("ORDERS")
         assert tables["forming"][1].reply("SET JSON on\nJOIN").kind != "error"
         for name, party in tables.items():
-            party.play_out(any_choice(Random(2)))
+            party.play_out(any_choice(Random(2), size(4, 1000)))
             result = next(mail for mail in party[0].mails if mail.kind == "result")
             record = json.loads(result.part(name="record.json"))
             assert verify_record(record, installed_games(), seals=seals[name]).finished

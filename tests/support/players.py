@@ -4,6 +4,7 @@ import email
 import email.policy
 import itertools
 import json
+import math
 import time
 from functools import cached_property
 
@@ -175,10 +176,14 @@ def seat_party(site, game, count, options="", names=("Ann", "Bo", "Cy", "Di", "E
     return party
 
 
-def any_choice(rng):
-    """Chooses at random from `state.json`, and fills in Messenger's forms."""
+def any_choice(rng, moves=math.inf):
+    """Chooses at random from `state.json`, and fills in Messenger's forms. After that many moves
+    it passes whenever it can, which soon ends a game of Plots."""
+    made = itertools.count()
 
     def choose(state):
+        if next(made) >= moves and "PASS" in state["choices"]:
+            return "PASS"
         choice = rng.choice(state["choices"])
         if choice.startswith("OFFER"):
             return f"OFFER {rng.randint(1, 6)}\nThe wood is good. We will pay a fair price."

@@ -1,15 +1,9 @@
 """An `Office` whose mail leaves through the real sender and SMTP, still under the test's clock."""
 
-import time
-
-from sqlmodel import col, select
-
 from pbem.config import Settings
 from pbem.daemon.send.sender import Sender
 from pbem.health.figures import stored_problems
 from pbem.health.parts import Health
-from pbem.store import outbox
-from pbem.store.models import OutboxItem
 from tests.support.office import Office
 from tests.support.players import SERVER, Mail
 from tests.support.servers import HOST
@@ -47,7 +41,8 @@ class ProviderOffice(Office):
     def advance(self, seconds):
         super().advance(seconds)
         self.referee.alert_if_mail_fails()
-        self.run()
+        while self.send():
+            self.run()
 
     def pass_time(self, seconds, step=3600):
         for _ in range(round(seconds / step)):
@@ -60,8 +55,8 @@ class ProviderOffice(Office):
 
     def send(self):
         self.sender.step()
-        while self._is_sending():
-            time.sleep(0.001)
+        while batches := self.sender._in_flight.values():
+            assert all(batch.done.wait(60) for batch in batches)
             self.sender.step()
         taken, self.relay.mails = self.relay.mails, []
         for _, recipient, raw in taken:
@@ -71,11 +66,6 @@ class ProviderOffice(Office):
             else:
                 self.mailboxes[recipient].append(mail)
         return taken
-
-    def _is_sending(self):
-        claimed = select(OutboxItem.id).where(outbox.WAITING, col(OutboxItem.sent).is_not(None))
-        with self.database.reading() as session:
-            return session.exec(claimed.limit(1)).first() is not None
 
 
 def bounce(mail, address, reply):
