@@ -43,7 +43,7 @@ def _list(value: object) -> object:
 
 
 def _addresses(values: tuple[str, ...]) -> tuple[str, ...]:
-    """In the form that a mail's sender is read into, with its domain in ASCII."""
+    """Check addresses, and put them into the form of a mail's sender, with an ASCII domain."""
     for value in values:
         if not re.fullmatch(r"[^@\s<>]+@[^@\s<>]+", value):
             raise ValueError(f"must list addresses, and {value!r} is not one")
@@ -51,7 +51,7 @@ def _addresses(values: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _senders(values: tuple[str, ...]) -> tuple[str, ...]:
-    """Addresses, and domains as `@example.org`."""
+    """Check a list that holds addresses, and domains written as `@example.org`."""
     whole = _addresses(tuple(f"anyone{value}" if value[0] == "@" else value for value in values))
     pairs = zip(values, whole, strict=True)
     return tuple(each.removeprefix("anyone") if typed[0] == "@" else each for typed, each in pairs)

@@ -14,19 +14,19 @@ def is_transient(error: BaseException) -> bool:
 
 
 def describe(error: BaseException) -> str:
-    """Its type and where it was raised, without its message."""
+    """Name an error's type and where it was raised, and leave out its message."""
     frames = traceback.extract_tb(error.__traceback__)[-3:]
     places = " < ".join(f"{Path(f.filename).name}:{f.lineno}" for f in reversed(frames))
     return f"{type(error).__name__} at {places}"
 
 
 def first_line(error: Exception) -> str:
-    """Of the driver's own message, whose later lines may quote rows."""
+    """The first line of the database driver's message. The later ones may quote rows."""
     return str(getattr(error, "orig", error)).strip().partition("\n")[0]
 
 
 def explain(error: Exception) -> str:
-    """Its message where that is safe to show, and otherwise `describe`."""
+    """Give an error's message where that is safe to show, and otherwise `describe` it."""
     if isinstance(error, DBAPIError):
         return f"the database says: {first_line(error)}"
     return str(error) if isinstance(error, OperatorError) else describe(error)

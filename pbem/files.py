@@ -20,7 +20,7 @@ def read_text(path: Path) -> str:
 
 
 def write_private(path: Path, text: str) -> None:
-    """Only its owner may read it, and a crash leaves either the old file or the new one."""
+    """Write a file that only its owner may read. A crash leaves the old one or the new one."""
     handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(handle, "w", encoding="utf-8") as file:
@@ -36,7 +36,7 @@ def write_private(path: Path, text: str) -> None:
 
 @contextmanager
 def descriptor(path: Path, flags: int = os.O_RDONLY) -> Iterator[int]:
-    """Unlike `open`, this takes a folder too. A file that it makes is private."""
+    """Open a file or a folder as a descriptor. A file that this makes is private."""
     handle = os.open(path, flags, 0o600)
     try:
         yield handle

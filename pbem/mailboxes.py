@@ -6,7 +6,7 @@ _GMAIL = ("gmail.com", "googlemail.com")
 
 
 def mailbox_of(address: str) -> str:
-    """For comparing addresses, never for sending. A `+tag` still makes another person."""
+    """The form in which addresses are compared, never sent to. A `+tag` makes another person."""
     local, _, domain = address.rpartition("@")
     if domain not in _GMAIL:
         return address
@@ -15,7 +15,7 @@ def mailbox_of(address: str) -> str:
 
 
 def spellings_pattern(address: str) -> str:
-    """A regular expression for every spelling of it."""
+    """A regular expression that matches every spelling of an address."""
     local, _, domain = mailbox_of(address).rpartition("@")
     if domain not in _GMAIL:
         return re.escape(address)

@@ -36,7 +36,7 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 
 def words_in(text: str) -> list[str]:
-    """In lower case."""
+    """List the words of a text, in lower case."""
     return [text[start:end].casefold() for start, end in word_spans(text)]
 
 

@@ -15,10 +15,9 @@ from rich.console import Console
 
 from pbem.cli.models import install_preset
 from pbem.config import Settings, check_settings
-from pbem.demo.autoplay import autoplay
+from pbem.demo.autoplay import play_both_games, play_tournament
 from pbem.demo.mail_server import HOST, running_site
 from pbem.demo.mailbox import serve_mailbox
-from pbem.demo.tournament import play_tournament
 from pbem.errors import OperatorError
 from pbem.kit.words import listing
 from pbem.mail.transport.endpoint import describe
@@ -67,13 +66,13 @@ def demo(
     else:
         languages = _find_languages(models)
         with running_site(models) as server:
-            autoplay(server, console, languages)
+            play_both_games(server, console, languages)
         console.print("To play yourself, run: pbem demo --mailbox")
         console.print("To watch a tournament, run: pbem demo --tournament")
 
 
 def _interrupt(*_: object) -> None:
-    """Only once, so that a second Ctrl-C does not interrupt the cleanup."""
+    """Stop the demo, and ignore later signals so that they do not interrupt the cleanup."""
     for stop in _STOPS:
         signal.signal(stop, signal.SIG_IGN)
     raise KeyboardInterrupt

@@ -64,11 +64,7 @@ def run(daemon: Daemon, liveness: Liveness, systemd: Notifier) -> None:
 
 def _watch(daemon: Daemon, liveness: Liveness, systemd: Notifier, status_file: StatusFile) -> None:
     """The watchdog is fed through any outage elsewhere: restarts would only add refused logins."""
-    pause = (
-        min(_CHECK_INTERVAL, systemd.watchdog_seconds / 4)
-        if systemd.watchdog_seconds
-        else _CHECK_INTERVAL
-    )
+    pause = min(_CHECK_INTERVAL, systemd.watchdog_seconds / 4)
     reported = None
     while not daemon.stopping.is_set():
         hung_or_dead, troubles = liveness.needing_restart(), liveness.troubles()

@@ -39,7 +39,7 @@ class Leader:
             self._take_over()
 
     def tick(self) -> bool:
-        """True if anything fell due."""
+        """Keep time if this process leads, and return whether anything fell due."""
         self.renew()
         return self._timekeeper is not None and self._timekeeper.tick()
 

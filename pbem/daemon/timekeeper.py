@@ -37,7 +37,7 @@ class Timekeeper:
         self.referee.review_games()
 
     def tick(self) -> bool:
-        """True if anything fell due."""
+        """Enforce what has fallen due, and return whether there was anything."""
         now, began = self.clock(), time.monotonic()
         if self._mail_is_blocked():
             return False

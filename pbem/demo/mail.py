@@ -36,11 +36,6 @@ class Received:
         return str(self._message["From"].addresses[0].display_name)
 
     @cached_property
-    def ancestors(self) -> list[str]:
-        """The Message-IDs by which mail programs put it into a thread."""
-        return f"{self.header('References')} {self.header('In-Reply-To')}".split()
-
-    @cached_property
     def kind(self) -> str:
         return self.header("X-PBEM-Kind")
 

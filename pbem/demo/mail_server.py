@@ -2,11 +2,11 @@
 
 import smtplib
 import socket
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from email.message import EmailMessage
 from email.utils import parseaddr
+from queue import SimpleQueue
 from tempfile import TemporaryDirectory
 
 from aiosmtpd.controller import Controller
@@ -24,20 +24,14 @@ class MailServer:
     def __init__(self) -> None:
         self.mails: list[Received] = []
         self.daemon_port = 0
-        self._arrival = threading.Condition()
+        self.unread: SimpleQueue[Received] = SimpleQueue()
 
     async def handle_DATA(self, server: SMTP, session: Session, envelope: Envelope) -> str:
-        with self._arrival:
-            for recipient in envelope.rcpt_tos:
-                raw = envelope.original_content or b""
-                self.mails.append(Received(len(self.mails), recipient.lower(), raw))
-            self._arrival.notify_all()
+        for recipient in envelope.rcpt_tos:
+            mail = Received(len(self.mails), recipient.lower(), envelope.original_content or b"")
+            self.mails.append(mail)
+            self.unread.put(mail)
         return "250 OK"
-
-    def wait_for(self, number: int, seconds: float) -> Received | None:
-        with self._arrival:
-            arrived = self._arrival.wait_for(lambda: len(self.mails) > number, seconds)
-        return self.mails[number] if arrived else None
 
     def send(self, mail: EmailMessage) -> None:
         """Adds a DMARC pass, as a provider would, so that the sender needs no CONFIRM."""

@@ -134,7 +134,7 @@ def _summary(mail: Received) -> dict[str, Any]:
         "to": mail.recipient,
         "from": mail.sender_name,
         "id": mail.header("Message-ID"),
-        "ancestors": mail.ancestors,
+        "ancestors": f"{mail.header('References')} {mail.header('In-Reply-To')}".split(),
         "kind": "talk" if mail.header("X-PBEM-Talk") else mail.kind,
         "subject": mail.header("Subject"),
         "preview": " ".join(mail.text[:400].split())[:140],

@@ -13,7 +13,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from pbem.durations import MINUTE, format_duration
-from pbem.errors import OperatorError
+from pbem.errors import explain_os_error
 
 _PATTERN = "serving-*.lock"
 _FROZEN_AFTER = MINUTE
@@ -60,12 +60,8 @@ class StatusFile:
 
 
 def running_processes(data_dir: Path) -> list[Process]:
-    try:
-        paths = [path for path in data_dir.iterdir() if path.match(_PATTERN)]
-    except FileNotFoundError:
-        return []
-    except OSError as error:
-        raise OperatorError(f"data_dir {data_dir} cannot be read: {error.strerror}") from None
+    with explain_os_error(f"data_dir {data_dir} cannot be read"):
+        paths = [p for p in data_dir.iterdir() if p.match(_PATTERN)] if data_dir.exists() else []
     return sorted(filter(None, map(_read, paths)), key=lambda process: process.since)
 
 

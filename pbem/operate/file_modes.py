@@ -61,7 +61,7 @@ def _exposure(path: Path) -> Finding | None:
 
 
 def _misowned(path: Path) -> Finding | None:
-    """Such as a file that a command left when it was run as root."""
+    """Report a file that the server cannot use, such as one that a command run as root left."""
     owner = path.parent.stat().st_uid
     if os.access(path, os.R_OK | os.W_OK) and owner in (0, path.stat().st_uid):
         return None

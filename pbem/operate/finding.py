@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 
 
 class Verdict(StrEnum):
@@ -18,17 +19,7 @@ class Finding:
     fix: str = ""
 
 
-def ok(text: str) -> Finding:
-    return Finding(Verdict.OK, text)
-
-
-def skipped(text: str) -> Finding:
-    return Finding(Verdict.SKIPPED, text)
-
-
-def warning(text: str, fix: str) -> Finding:
-    return Finding(Verdict.WARNING, text, fix)
-
-
-def failed(text: str, fix: str) -> Finding:
-    return Finding(Verdict.FAILED, text, fix)
+ok = partial(Finding, Verdict.OK)
+skipped = partial(Finding, Verdict.SKIPPED)
+warning = partial(Finding, Verdict.WARNING)
+failed = partial(Finding, Verdict.FAILED)

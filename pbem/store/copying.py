@@ -26,7 +26,7 @@ _SET_LAST_ID = {
 
 
 def copy_site(source: Database, target: Database) -> dict[str, int]:
-    """From SQLite, which is only read, into PostgreSQL, which gets all rows or none."""
+    """Copy from SQLite, which is only read, into PostgreSQL, which gets all rows or none."""
     with source.reading() as reading:
         old = reading.connection()
         if revision_of(old) != revisions()[-1]:
@@ -57,7 +57,7 @@ def _require_empty(connection: Connection) -> None:
 
 
 def copy_to_sqlite(postgres: Connection, sqlite: Connection) -> None:
-    """By the tables that the database has, since the models describe only the newest schema."""
+    """Copy the tables that the database has, since the models describe only the newest schema."""
     metadata = MetaData()
     metadata.reflect(sqlite, only=lambda name, _: name != "alembic_version")
     for table in metadata.sorted_tables:

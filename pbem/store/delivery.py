@@ -20,7 +20,7 @@ _GOT_THROUGH = col(OutboxItem.sent).is_not(None) & col(OutboxItem.refused).is_(N
 
 
 def time_out_of_reach(session: Session, member: Member, address: str, now: float) -> float:
-    """The longest that they went without a mail which their open decision needed."""
+    """The longest time for which a member went without a mail that their open decision needed."""
     rows = session.exec(
         select(OutboxItem.created, OutboxItem.sent, OutboxItem.refused, OutboxItem.priority)
         .where(OutboxItem.recipient == address, OutboxItem.member_id == member.id)

@@ -11,7 +11,7 @@ from pbem.store.schema import revision_of, upgrade
 
 
 def take_snapshot(database: Database, file: Path) -> str:
-    """It blocks no writer. Returns the schema's revision, which may be an old one."""
+    """Copy a database without blocking writers, and return its revision, which may be old."""
     with database.reading() as session:
         frozen = {} if database.is_sqlite else {"isolation_level": "REPEATABLE READ"}
         source = session.connection(execution_options=frozen)

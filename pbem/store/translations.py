@@ -12,8 +12,7 @@ from pbem.store.models import TranslationJob
 
 
 def due(session: Session, locks: AdvisoryLocks, now: float, limit: int) -> Sequence[TranslationJob]:
-    """Of those that no other process has claimed, each table's oldest. So a table with many long
-    texts holds up another for no longer than one of them takes."""
+    """List each table's oldest free text, so that one table cannot keep the others waiting."""
     return session.exec(_due(locks), params={"now": now, "limit": limit}).all()
 
 

@@ -96,7 +96,7 @@ def _add_source_eos(config: Path) -> None:
 
 
 def _fingerprint(folder: Path) -> str:
-    """Unlike a hard link, this survives copying the packages to another disk."""
+    """Hash the files, so that packages still share a model after a copy breaks their links."""
     whole = hashlib.sha256()
     for path in sorted(path for path in folder.rglob("*") if path.is_file()):
         with path.open("rb") as file:

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 from pbem.word_breaks import words_in
 
 _ALIKE = 85
-"""In per cent of the letters, whatever stands between them."""
+"""Two texts are alike if so many per cent of their letters are the same."""
 _LONGEST_SHARED_RUN = 3
 _MOST_FREE_LETTERS = 9
 
@@ -19,7 +19,7 @@ def may_cross_as_it_is(message: str) -> bool:
 
 
 def is_copy(sentence: str, output: str) -> bool:
-    """Nearly all of it, or four words in a row."""
+    """Whether the output repeats nearly all of the sentence, or four of its words in a row."""
     before, after = _words(sentence), _words(output)
     if not before:
         return False
@@ -28,13 +28,13 @@ def is_copy(sentence: str, output: str) -> bool:
 
 
 def spellings(sentence: str) -> set[str]:
-    """Of each of its words, to forbid on a second try."""
+    """Each word of a sentence, with and without a capital, to be forbidden on a second try."""
     words = _words(sentence)
     return {*words, *map(str.capitalize, words)}
 
 
 def _words(text: str) -> list[str]:
-    """In bare letters, since a model reads through accents, fancy alphabets and digits."""
+    """Reduce words to bare letters, as a model reads through accents, odd alphabets and digits."""
     bare = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     return list(filter(None, ("".join(filter(str.isalpha, word)) for word in words_in(bare))))
 

@@ -70,12 +70,12 @@ class Engine:
         outputs = model.translate(sentences, self._on_progress)
         for job, lines in zip(jobs, messages, strict=True):
             own = {sentence: outputs[sentence] for line in lines for sentence in line}
-            is_guarded = job.remaining.pop(0).source == ENGLISH and not self._tuning.allow_copies
-            if is_guarded and not copies.may_cross_as_it_is(job.texts[-1]):
-                own |= self._instead_of_copies(own, model)
+            checks_copies = job.remaining.pop(0).source == ENGLISH and not self._tuning.allow_copies
+            if checks_copies and not copies.may_cross_as_it_is(job.texts[-1]):
+                own |= self._retry_copies(own, model)
             job.texts.append(text.join([own[each] for each in line] for line in lines))
 
-    def _instead_of_copies(self, outputs: dict[Sentence, str], model: Model) -> dict[Sentence, str]:
+    def _retry_copies(self, outputs: dict[Sentence, str], model: Model) -> dict[Sentence, str]:
         """What came back in English is tried again without its words, and else is lost."""
         copied = [each for each, output in outputs.items() if copies.is_copy(each.text, output)]
         forbidden = {word for each in copied for word in copies.spellings(each.text)}

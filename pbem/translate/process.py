@@ -9,8 +9,8 @@ from pathlib import Path
 from pbem.child import Child, ChildFailed, ChildUnavailable
 from pbem.translate.installed import InstalledModels
 from pbem.translate.request import Request, Result, TranslationError
-from pbem.translate.resources import memory_for_models_mb
 from pbem.translate.text import LOST
+from pbem.translate.tuning import memory_for_models_mb
 
 PROGRESS_TIMEOUT = 120.0  # seconds for loading one model or translating one batch
 MAX_CRASHES = 3

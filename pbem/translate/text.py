@@ -73,7 +73,7 @@ def _prepared(line: str, language: str) -> str:
     if language != ENGLISH:
         return _without_symbols(line)
     # Phones curl quotes, and not every model knows those.
-    line = _words_apart(_without_symbols(line.translate(_PLAIN_QUOTES)))
+    line = _separate_words(_without_symbols(line.translate(_PLAIN_QUOTES)))
     letters = "".join(filter(str.isalpha, line))
     is_shouted = len(letters) > 3 and 2 * sum(map(str.isupper, letters)) > len(letters)
     if not is_shouted:
@@ -82,8 +82,8 @@ def _prepared(line: str, language: str) -> str:
     return re.sub(r"(?:^|[.!?] )\W*\w|\bi\b", lambda first: first[0].upper(), line.lower())
 
 
-def _words_apart(line: str) -> str:
-    """A model would copy "take_the_deal" as it stands."""
+def _separate_words(line: str) -> str:
+    """Put spaces between joined words, as a model would copy "take_the_deal" as it stands."""
     pieces, copied = [], 0
     for (_, end), (start, _) in pairwise(word_spans(line)):
         gap = line[end:start]

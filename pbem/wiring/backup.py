@@ -71,7 +71,7 @@ def write_backup(settings: Settings, database: Database, target: Path) -> None:
 
 
 def failure_reason(error: Exception, settings: Settings) -> str:
-    """In one line, and without the rows that a database's error may quote."""
+    """Say why it failed in one line, without the rows that a database's error may quote."""
     if isinstance(error, OSError) and error.strerror:
         ours = error.filename and Path(error.filename).is_relative_to(settings.data_dir)
         named = ours and ".pbem-" not in str(error.filename)
@@ -106,7 +106,7 @@ def _pack(zipped: ZipFile, settings: Settings, snapshot: Path, revision: str) ->
 
 
 def _own_files(settings: Settings) -> Iterator[Path]:
-    """Only what is known to be ours: `data_dir` may hold models, old backups or anything."""
+    """List the files known to be ours, as `data_dir` may hold models, old backups or anything."""
     folder = settings.data_dir.resolve()
     found = [folder / TOKEN_FILE]
     if key := settings.dkim_key_file:

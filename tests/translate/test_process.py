@@ -10,7 +10,7 @@ import pytest
 
 from pbem.translate.process import MAX_CRASHES
 from pbem.translate.request import Request, TranslationError
-from pbem.translate.resources import memory_for_models_mb
+from pbem.translate.tuning import memory_for_models_mb
 from tests.support.tiny_models import install_tiny_models
 
 GERMAN = ("en", "de", "en")

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import uvicorn
-from prometheus_client import generate_latest
+from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from pbem.daemon.monitor.liveness import Liveness
-from pbem.daemon.monitor.metrics import metrics_registry
+from pbem.daemon.monitor.metrics import SiteCollector
 from pbem.errors import OperatorError
 from pbem.mail.transport.endpoint import Endpoint, describe
 
@@ -45,7 +45,9 @@ def http_server(endpoint: Endpoint, liveness: Liveness) -> Iterator[Callable[[],
 
 
 def _application(liveness: Liveness) -> Starlette:
-    registry = metrics_registry(liveness)
+    registry = CollectorRegistry()
+    registry.register(SiteCollector(liveness))
+    ProcessCollector(namespace="pbem", registry=registry)
 
     def healthz(_: Request) -> Response:
         if problems := liveness.problems():

@@ -1,37 +1,35 @@
 """The Prometheus metrics."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
-from prometheus_client import CollectorRegistry, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
+from sqlalchemy.exc import SQLAlchemyError
 
 from pbem.daemon.monitor.liveness import Liveness
+from pbem.health.figures import read_figures
 from pbem.health.parts import BUDGET, DELIVERY, INBOX, LISTENER, RELAY
 
 
-def metrics_registry(liveness: Liveness) -> CollectorRegistry:
-    registry = CollectorRegistry()
-    registry.register(_SiteCollector(liveness))
-    ProcessCollector(namespace="pbem", registry=registry)
-    return registry
-
-
-class _SiteCollector(Collector):
-    def __init__(self, liveness: Liveness) -> None:
-        self._liveness = liveness
+@dataclass(eq=False)
+class SiteCollector(Collector):
+    liveness: Liveness
 
     def collect(self) -> Iterator[Metric]:
-        problems, figures = self._liveness.problems(), self._liveness.figures()
+        problems, referee = self.liveness.problems(), self.liveness.daemon.referee
         parts = dict.fromkeys([INBOX, LISTENER, RELAY, DELIVERY, BUDGET, *problems])
         yield _gauge("build_info", "The release.", {(version("pbem"),): 1}, "version")
         yield _gauge("healthy", "1 if /healthz passes.", int(not problems))
         troubled = {(part,): int(part in problems) for part in parts}
         yield _gauge("trouble", "1 for each part that is out of order.", troubled, "part")
-        if figures is None:
-            return
+        try:
+            with referee.database.reading() as session:
+                figures = read_figures(session, referee.site.clock())
+        except SQLAlchemyError:
+            return  # the database is among the problems
         waiting = {(name,): queue.waiting for name, queue in figures.queues.items()}
         waited = {(name,): queue.oldest_seconds for name, queue in figures.queues.items()}
         tables = {

@@ -6,6 +6,7 @@ import socket
 import sys
 import threading
 from contextlib import suppress
+from math import inf
 
 from pbem.faults import describe
 
@@ -19,7 +20,7 @@ class Notifier:
         address = os.environ.pop("NOTIFY_SOCKET", "")  # so that no child process inherits it
         self._address = "\0" + address[1:] if address.startswith("@") else address
         microseconds = os.environ.get("WATCHDOG_USEC", "")
-        self.watchdog_seconds = int(microseconds) / 1e6 if microseconds.isdigit() else None
+        self.watchdog_seconds = int(microseconds) / 1e6 if microseconds.isdigit() else inf
 
     def send(self, **fields: object) -> None:
         if not self._address:

@@ -37,7 +37,7 @@ def _head(raw: bytes) -> str:
 
 
 def _lane(delivery: Delivery) -> str:
-    """Its table's lane, else its sender's. Found without parsing, which may be what fails."""
+    """Find the lane of the mail's table, or else of its sender, without parsing the mail."""
     if found := tokens.tokens_in(*delivery.envelope_to):
         return tokens.lane(found[0])
     head = _head(delivery.raw)

@@ -94,7 +94,7 @@ class Intake(Worker):
         return sorted(waiting, key=lambda row: row[1] == last)
 
     def _handle(self, item_id: int, size: int) -> bool:
-        """False if it has to wait."""
+        """Handle a mail or begin its slow work, and return whether it is done."""
         processor = self._processor
         if item_id in self._pending:
             return self._pending[item_id].done() and self._resume(item_id)

@@ -35,7 +35,7 @@ class MailProcessor:
         self._verifier = verifier
 
     def load(self, item_id: int) -> Delivery | None:
-        """None unless it still waits."""
+        """Load a mail from the inbox table, if it still waits there."""
         with self._referee.database.reading() as session:
             item = inbox.load(session, item_id)
         if item is None:
@@ -74,7 +74,7 @@ class MailProcessor:
         return replace(parsed, proof=proof, needs_dns=False)
 
     def handle(self, item_id: int, parsed: ParsedMail) -> bool:
-        """False if another process has it."""
+        """Give a mail to the referee. Returns False if another process has it."""
         mail, proof = parsed.mail, parsed.proof
         if parsed.failure:
             self.set_aside(item_id, mail, parsed.failure)
@@ -91,7 +91,7 @@ class MailProcessor:
         return outcome is not None
 
     def set_aside(self, item_id: int, mail: IncomingMail, why: str) -> None:
-        """Its sender is told, unless that fails too."""
+        """Keep a mail for the moderators, and tell its sender unless that fails too."""
         try:
             retry_on_conflict(lambda: self._referee.set_aside(item_id, mail, why))
         except Exception as error:

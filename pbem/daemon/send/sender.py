@@ -177,7 +177,7 @@ class Sender(Worker):
             outbox.release(session, [mail], attempts=mail.attempts + 1, outcome=outcome, **again)
 
     def _is_singled_out(self, session: Session, mail: QueuedMail) -> bool:
-        """A filter may be refusing its words, and then it must not keep later mail waiting."""
+        """Whether other mail gets through, so that a filter may be refusing this mail's words."""
         since = mail.created + _BLOCKS_ITS_LANE_FOR
         return delivery.others_reached(session, mail.recipient, since) is not None
 
@@ -192,7 +192,7 @@ class Sender(Worker):
         self.on_progress()
 
     def _back_off(self, down: RelayDown) -> None:
-        """It waits a tenth as long as the outage has lasted."""
+        """Pause sending for a tenth as long as the outage has lasted."""
         self.health.report(RELAY, str(down))
         now = time.monotonic()
         self._down_since = self._down_since or now

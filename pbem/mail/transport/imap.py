@@ -38,7 +38,7 @@ class InboxWatcher:
     ) -> None:
         self.first_attempt = threading.Event()
         self.drained_at = 0.0
-        """By `clock`. All that had reached either folder by then has been stored."""
+        """All mail that had reached either folder by this time of `clock` has been stored."""
         self._account = inbox.account
         self._inbox = inbox
         self._junk = junk
@@ -107,7 +107,7 @@ class InboxWatcher:
             self._stop.wait(began + MIN_CYCLE_SECONDS - time.monotonic())
 
     def _read_junk(self, folder: Folder, reader: FolderReader) -> bool:
-        """True if the inbox had to be left, and has been opened again."""
+        """Read the junk folder if it has changed. Returns whether the inbox was left for that."""
         if not (name := folder.junk_folder()):
             reader.expect_folder()
         if not name or not folder.has_changed(name):

@@ -138,7 +138,7 @@ class Folder:
         self._total = int(status.get(b"EXISTS", 0))
 
     def junk_folder(self) -> str | None:
-        """The one marked `\\Junk`, or else one of the usual name. It may be made at any time."""
+        """Find the folder marked `\\Junk`, or else one with a usual name. It may appear later."""
         if self._junk_name is None:
             with _explaining("the folders cannot be listed, as imap_junk needs"):
                 listed = self._client.list_folders()
@@ -181,7 +181,7 @@ class Folder:
         return sorted(self._client.search([f"{max(total - count + 1, 1)}:*"])) if total else []
 
     def listing(self, uids: Sequence[int]) -> Iterator[MailSummary]:
-        """In order, without those that have been removed meanwhile."""
+        """Summarise these mails in order, leaving out those that have been removed meanwhile."""
         # Fingerprints are stored, so the inbox's headers must stay these.
         names = _IDENTIFYING_HEADERS + (f" {_ADDRESSING_HEADERS}" if self._visiting else "")
         items = ["RFC822.SIZE", "INTERNALDATE", f"BODY.PEEK[HEADER.FIELDS ({names})]"]
@@ -195,7 +195,7 @@ class Folder:
                     yield MailSummary(uid, size, date and date.timestamp(), _body(item) or b"")
 
     def fetch(self, mail: MailSummary) -> Delivery | None:
-        """None if it has been removed meanwhile."""
+        """Download a mail, or return None if it has been removed meanwhile."""
         whole = mail.size <= MAX_MAIL_BYTES
         part = "BODY.PEEK[]" if whole else f"BODY.PEEK[HEADER]<0.{MAX_HEADER_BYTES}>"
         try:

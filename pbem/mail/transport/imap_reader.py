@@ -62,7 +62,7 @@ class FolderReader:
             self._advance(None, cursor.renumbered(folder.uidvalidity, highest, now))
 
     def read_new(self, folder: Folder) -> bool:
-        """True if there was any."""
+        """Store the mail after the cursor, and return whether there was any."""
         assert self.cursor
         before = cursor = self.cursor
         while uids := folder.uids_after(cursor.last_uid):
