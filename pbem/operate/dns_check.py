@@ -1,7 +1,7 @@
 """Whether DNS holds what `pbem init` asked the operator to publish."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from pbem.errors import OperatorError
 from pbem.mail.auth.signing import Signer
@@ -31,25 +31,13 @@ def look_up(name: str, kind: str) -> list[str]:
     return [record.to_text().split()[-1].removesuffix(".").lower() for record in answer]
 
 
-def check_records(
-    signer: Signer, own_server: bool, lookup: Lookup, sends_from: Sequence[str] = ()
-) -> Iterator[Finding]:
-    """`own_server` says that this machine, and no provider, takes and sends the domain's mail.
-
-    `sends_from` are the IPv6 addresses that it may use for that.
-    """
+def check_records(signer: Signer, own_server: bool, lookup: Lookup) -> Iterator[Finding]:
+    """`own_server` says that this machine, and no provider, takes and sends the domain's mail."""
     domain = signer.domain
     mx, spf, dkim, dmarc = dns_records(signer, f"mail.{domain}")
     hosts = list(filter(None, lookup(domain, "MX")))
     if hosts:
         yield from _check_mail_hosts(hosts, own_server, lookup)
-        if sends_from and not any(set(sends_from) & set(lookup(host, "AAAA")) for host in hosts):
-            yield warning(
-                f"mail may leave from {sends_from[0]}, which is not an address of {hosts[0]}, "
-                "so large providers may refuse it",
-                "Keep Postfix to IPv4 with: postconf -e inet_protocols=ipv4, and restart it. Or "
-                f"give {hosts[0]} that AAAA record, and set the address's reverse DNS to the name.",
-            )
     else:
         yield failed(f"{domain} has no MX record", f"Name your mail server, as in: {mx}")
     yield _check_policy("SPF", domain, "v=spf1", spf, lookup)

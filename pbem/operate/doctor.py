@@ -23,7 +23,6 @@ from pbem.mail.transport.relay import Relay, RelayDown
 from pbem.operate.dns_check import Lookup, check_records, look_up
 from pbem.operate.file_modes import check_files
 from pbem.operate.finding import Finding, Verdict, failed, ok, skipped, warning
-from pbem.operate.ipv6 import sending_addresses
 from pbem.operate.probe import probe
 from pbem.store.schema import revision_of, revisions
 from pbem.translate.installed import BrokenPackage, InstalledModels
@@ -147,8 +146,7 @@ def _dns(context: _Context) -> Iterator[Finding]:
     settings = context.settings
     if key := signer(settings):
         own_server = bool(settings.listen and settings.smtp_url and settings.smtp_url.loopback)
-        over_ipv6 = sending_addresses() if own_server else []
-        yield from check_records(key, own_server, context.lookup, over_ipv6)
+        yield from check_records(key, own_server, context.lookup)
     else:
         yield skipped("dkim_key_file is not set, so the records are your provider's business")
 

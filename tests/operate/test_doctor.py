@@ -3,7 +3,6 @@ import re
 import smtplib
 import socket
 import tempfile
-from ipaddress import IPv6Address
 from pathlib import Path
 
 import pytest
@@ -15,7 +14,6 @@ from pbem.daemon.daemon import Daemon
 from pbem.errors import OperatorError
 from pbem.health.status_file import Process, StatusFile
 from pbem.mail.auth.signing import Signer, generate_key
-from pbem.operate import ipv6
 from pbem.operate.dns_check import check_records
 from pbem.operate.doctor import run_checks
 from pbem.operate.status import site_status
@@ -235,33 +233,12 @@ def test_each_record_is_checked(signer, change, expected):
 PUBLIC = "2a00:1:2:3::25"
 
 
-@pytest.mark.parametrize(
-    ("protocols", "records", "expected"),
-    [
-        ("ipv4", {}, None),
-        ("all", {}, f"mail may leave from {PUBLIC}.*inet_protocols=ipv4"),
-        ("all", {("mx.games.test", "AAAA"): [PUBLIC]}, f"reverse DNS of {PUBLIC} is not"),
-        ("all", {("mx.games.test", "AAAA"): [PUBLIC], (PUBLIC, "PTR"): ["mx.games.test"]}, None),
-    ],
-)
-def test_sending_over_ipv6_needs_records_of_its_own(
-    signer, tmp_path, monkeypatch, protocols, records, expected
-):
-    interfaces, postconf = tmp_path / "if_inet6", tmp_path / "postconf"
-    digits = [IPv6Address(each).packed.hex() for each in ("::1", "fe80::1", "fd00::1", PUBLIC)]
-    interfaces.write_text("".join(f"{each} 02 40 00 80     eth0\n" for each in digits))
-    postconf.write_text(f"#!/bin/sh\necho {protocols}\n")
-    postconf.chmod(0o755)
-    monkeypatch.setattr(ipv6, "_INTERFACES", interfaces)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    zone = records | {
+@pytest.mark.parametrize(("names", "warns"), [([], True), (["mx.games.test"], False)])
+def test_an_ipv6_address_needs_reverse_dns_of_its_own(signer, names, warns):
+    zone = {
         ("games.test", "MX"): ["mx.games.test"],
-        ("mx.games.test", "A"): ["192.0.2.1"],
-        ("192.0.2.1", "PTR"): ["mx.games.test"],
+        ("mx.games.test", "AAAA"): [PUBLIC],
+        (PUBLIC, "PTR"): names,
     }
-    findings = check_records(
-        signer[0], True, lambda *question: zone.get(question, []), ipv6.sending_addresses()
-    )
-    warnings = [f"{each.text} {each.fix}" for each in findings if each.verdict == "warning"]
-    assert len(warnings) == bool(expected)
-    assert not expected or re.match(expected, warnings[0])
+    findings = check_records(signer[0], True, lambda *question: zone.get(question, []))
+    assert any(f"reverse DNS of {PUBLIC} is not" in each.text for each in findings) == warns
