@@ -32,10 +32,12 @@ def main():
     modules = ["pbem.kit", "pbem.reading", "pbem.referee.commands", "pbem.referee.dates"]
     with atheris.instrument_imports(include=modules):
         from pbem.kit import Refusal
-        from pbem.kit.script import read_script
-        from pbem.reading.answers import choose, in_listing_order
-        from pbem.reading.doubt import Doubt
-        from pbem.reading.reply import read_reply
+        from pbem.reading.answers import read_answer
+        from pbem.reading.plan import why_ask
+        from pbem.reading.reader import read
+        from pbem.referee.commands.explanations import explain
+        from pbem.referee.inbound.listing import in_listing_order, offers_a_meaning
+        from pbem.referee.outbound.in_words import in_words
         from tests.support.first_attempts import ATTEMPTS, Scenes, attempts_in
 
     seeds = Path(tempfile.mkdtemp(prefix="pbem-fuzz-"))
@@ -43,31 +45,24 @@ def main():
         attempt for file in sorted(ATTEMPTS.glob("*.toml")) for attempt in attempts_in(file)
     ]
     scenes = Scenes(Path(tempfile.mkdtemp(prefix="pbem-fuzz-sites-")))
-    names = sorted({attempt["to"] for attempt in attempts} | {"sheet"})
+    names = sorted({attempt["to"] for attempt in attempts} | {"favours", "whisper-turn"})
     situations = [scenes[name].reading_situation for name in names]
 
     def check(data):
         situation = situations[data[0] % len(names) if data else 0]
-        text, moves, answers = data[1:].decode(errors="ignore"), [], {}
+        text, plans = data[1:].decode(errors="ignore"), []
         lines = [(line, ORIGINS.get(line[:1], "typed")) for line in text.split("\n")]
         with suppress(Refusal):
-            moves += read_script([text], situation.grammar, situation.elsewhere).moves
-        # Each question is answered, and no answer may bring the same question again.
-        for _ in range(5):
-            try:
-                moves += read_reply(lines, situation, answers).moves
-            except Doubt as doubt:
-                assert doubt.options and doubt.line not in answers
-                options = in_listing_order(doubt.options, situation)
-                choose(text, options, situation)
-                answers[doubt.line] = options[len(data) % len(options)]
-                continue
-            except Refusal:
-                pass
-            break
+            plans = read(lines, situation)
+        if not plans:
+            assert str(explain(text, situation))
+        elif why_ask(plans):
+            listed = [plan.moves for plan in in_listing_order(plans)]
+            read_answer(text, listed, situation, takes_yes=offers_a_meaning(plans, situation))
         # What is held, ordered or logged is stored in its standard spelling.
-        for move in moves:
+        for move in (move for plan in plans for move in plan.moves):
             assert str(situation.grammar.parse(str(move))) == str(move)
+            assert in_words(move, situation, str)
 
     words = set(EXTRAS)
     for number, attempt in enumerate(attempts):

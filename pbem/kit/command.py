@@ -9,6 +9,8 @@ from pbem.kit.slots import Slot
 from pbem.kit.wordings import Wordings
 
 LONGEST_TEXT = 2000
+MOST_COMMANDS = 20
+"""No more are carried out together."""
 TURN = "turn"
 """The kind of decision that is a player's own turn, and not an answer to somebody."""
 

@@ -89,10 +89,12 @@ class Choice:
     draft: str | None = None
     """For a form: what a tap puts into the reply, ready to be completed."""
     about: Sequence[str] = field(default=(), kw_only=True)
-    """Seats and numbers that it concerns but does not name, such as a deal's other party. Plain
-    words may pick it out by them."""
+    """Seats, numbers and nouns that it concerns but does not name, such as a deal's other party.
+    Plain words may pick it out by them."""
     note: str = field(default="", kw_only=True)
     """For one of `Game.extras`: what to know before sending it. Mail shows each note once."""
+    may_end_the_game: bool = field(default=False, kw_only=True)
+    """A bare yes or no then brings a question, and does not play it."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ MOST_WORDS = 24
 """No command has more words than this before its text."""
 SHORTEST_VERB = 4
 _COURTESIES = frozenset({"please", "pls", "thanks", "thank", "you", "thx", "cheers"})
+_SMILE_OR_MARK = re.compile(r"[-!\"'()*,./:;_~<>|👍🙂😊😀😃😄😁😉🙏\ufe0f]*")
 _JOINERS = ("and", "with", "&", "+")
 _DASH_BEFORE_TEXT = re.compile(r"\A\s*[-–—:]\s+")
 
@@ -36,16 +37,19 @@ class Grammar:
             raise Unreadable("That is not a command here.", line)
         return replace(move, text="\n".join(filter(None, [move.text, more]))) if more else move
 
-    def read(self, line: str, *, short_forms: bool = True) -> Move | None:
+    def has_verb(self, line: str) -> bool:
+        """Whether the line begins as a command does, which is quicker than reading it."""
+        verbs = (word.plain for word in _without_please(split(visible(line[:200]), 2))[:1])
+        return any(verb in self.verbs or verb in self._short_verbs for verb in verbs)
+
+    def read(self, line: str) -> Move | None:
         """The command that this line is, or None."""
         line = visible(line).strip()
-        words = split(line, MOST_WORDS)
-        if short_forms and words and words[0].plain in ("please", "pls"):
-            words = words[1:]
+        words = _without_please(split(line, MOST_WORDS))
         if not words or line.startswith(("|", ">")):
             return None
         verb = words[0].plain
-        if short_forms and verb not in self.verbs:
+        if verb not in self.verbs:
             verb = self._short_verbs.get(verb, verb)
         for command, keywords in self.verbs.get(verb, ()):
             after = 1 + len(keywords)
@@ -54,6 +58,10 @@ class Grammar:
             ):
                 return move
         return None
+
+
+def _without_please(words: list[Word]) -> list[Word]:
+    return words[1:] if words and words[0].plain in ("please", "pls") else words
 
 
 def _short_verbs(commands: Sequence[Command]) -> dict[str, str]:
@@ -89,8 +97,8 @@ def _fill(command: Command, line: str, words: list[Word], at: int) -> Move | Non
 
 
 def _means_nothing(word: Word) -> bool:
-    """A courtesy or a smiley. A question mark does mean something."""
-    return word.plain in _COURTESIES or not re.search(r"[\w?]", word.plain)
+    """A courtesy or a smile. A question mark or another picture may mean something."""
+    return word.plain in _COURTESIES or bool(_SMILE_OR_MARK.fullmatch(word.plain))
 
 
 def _optional_fits(

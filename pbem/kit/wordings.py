@@ -10,9 +10,9 @@ class Wordings:
     """The phrases of one command, in lower case. Its name and aliases need not be among them.
 
     In a phrase, `(a|b)` is either, `[a|b]` may be left out, and `<name>` is one of the command's
-    blanks. A required blank is also found by itself, anywhere in the sentence. Contractions are
-    written out, as in `i am in`. Words such as "I", "would like to" and "please" are always
-    allowed. Any other word that is left over makes the server ask.
+    blanks. `<about>` is a seat in `Choice.about`. A required blank is also found by itself,
+    anywhere in the sentence. Contractions are written out, as in `i am in`. Words such as "I",
+    "would like to" and "please" are always allowed. Any other word makes the server ask.
     """
 
     says: Sequence[str] = ()
@@ -20,8 +20,8 @@ class Wordings:
     details: Sequence[str] = ()
     """Phrases that may go with it but do not ask for it, such as `a bribe of <red>`."""
     suggests: Sequence[str] = ()
-    """Phrases that might mean it, such as `oops`. They bring a question, or for a command that only
-    looks something up, serve when nothing else fits. `no` here stands for every way to say it."""
+    """Phrases that might mean it, such as `oops`. They bring a question, unless the command only
+    looks something up. `yes` and `no` here stand for every way to say them."""
     answer: Literal["yes", "no"] | None = None
     """What a bare yes or no means, in reply to a decision that the command answers."""
     implied: bool = False
@@ -31,5 +31,8 @@ class Wordings:
     """With `none` it only looks something up, so a question may ask for it. A `grave` command is
     never carried out from plain words without asking."""
     complaints: Sequence[str] = ()
-    """For a command whose one blank is a seat. If a reply to that seat's talk holds one of these,
-    such as `report this`, the server asks before the seat gets to read it."""
+    """Phrases such as `abuse`, which suggest the command wherever they stand in prose or in a reply
+    to talk. If it takes text, it is offered with all that was written."""
+    means: str = ""
+    """How a question puts it in words, such as `Offer <colour> a deal[, or else <fallback>]`. What
+    is in square brackets is left out with its blank. Without this, the summary is shown."""

@@ -1,1 +1,1 @@
-"""Reading a person's reply against the question that it answers. It knows no game's words."""
+"""Reading a person's reply. It knows no game's words, and its one rule is in `plan.py`."""

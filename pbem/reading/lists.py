@@ -1,76 +1,71 @@
-"""A command that ends in a list, such as addresses and options, which may go on below it."""
+"""Lists of guests, as people paste them from an address book or a spreadsheet."""
 
 import re
-from bisect import bisect
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import accumulate, takewhile
 
-from pbem.kit import Command, Move, Refusal, Slot
-from pbem.kit.words import split
-from pbem.reading.matching import Matcher
-from pbem.reading.sentences import clauses_of
+from pbem.kit import Refusal
+from pbem.kit.errors import Unreadable
+from pbem.reading.plan import Form, Plan, in_order, ranked, worth_showing
+from pbem.reading.prose import read_prose
 from pbem.reading.situation import Situation
 
-MOST_LINES = 150
-"""Enough for the largest tournament, with a blank line after each address."""
-_MAX_CHARACTERS = 5000
-_IN_ANGLES = re.compile(r"@[^\s<>]+>")
-_LEFT_OPEN = re.compile(r"(?i)(?:[,;:]|\bwith|\band)$")
+_ADDRESS = re.compile(r"(?<![^\s,;:<>(\"'\[])[^\s,;:<>()\"'\[\]@]{1,99}+@[^\s,;:<>()\"'\[\]]++")
+_FIRST_NAME = re.compile(r"(?i)(?:(?<=\bwith)|(?<=\binvite)|(?<=:))[ :\t].*")
+_OPTION = re.compile(r"(?i)(?<!\S)[a-z_-]++ ?= ?[^\s;]++")
+_STAND_IN = "guest@example.org"
 
 
-def lines_of_the_list(line: str, below: Sequence[str], situation: Situation) -> int:
-    """How many of the lines below plainly belong to the command that `line` begins."""
-    if not (line and below):
-        return 0
-    has_verb = any(word.plain in situation.grammar.verbs for word in split(line, 1))
-    # A mail program wraps "Ann Lee <ann@example.org>" anywhere, so no line need be whole.
-    near = below[: bisect(list(accumulate(map(len, below))), _MAX_CHARACTERS)]
-    taken = len(list(takewhile(_IN_ANGLES.search, near))) if has_verb else 0
-    slot = _list_in(" ".join([line, *below[:taken]]), situation) if taken else None
-    taken = taken if slot else 0
-    if not (slot := slot or _list_in(line, situation)):
-        return 0
-    assert slot.continues
-    for at, text in enumerate(below[taken:], taken):
-        if not text:
-            continue
-        is_apart = at > taken and "=" not in text and not _LEFT_OPEN.search([line, *below][taken])
-        if is_apart or not slot.continues(text):  # a lone address may be a signature
-            break
-        taken = at + 1
-    return taken
-
-
-def with_more_from(prose: str, move: Move, situation: Situation) -> Move | None:
-    """The move with what the prose beside it would add to its list, if that is anything."""
-    slot, longer = _list_of(move.command), move
-    if not slot or not slot.spot:
-        return None
-    for item in _items(prose[:_MAX_CHARACTERS], move.command, slot, situation):
+def read_with_guests(text: str, situation: Situation) -> list[Plan]:
+    """Every address in the text is a guest, and the words in its row are that guest's name."""
+    found = list(_ADDRESS.finditer(text))
+    slots = (slot for command in situation.anytime for slot in command.slots.values())
+    spot = next((slot.spot for slot in slots if slot.continues and slot.spot), None)
+    if not (found and spot):
+        return []
+    above, _, row = text[: found[0].start()].rpartition("\n")
+    has_a_command = _FIRST_NAME.search(row) or not above
+    among = text[found[0].start() : found[-1].end()]
+    rest_of_row, _, below = text[found[-1].end() :].lstrip(">'\")").partition("\n")
+    is_a_sentence = "\n" not in among or rest_of_row.startswith((". ", ", ", "! "))
+    ending = " ".join(_OPTION.findall(among if is_a_sentence else among + rest_of_row))
+    others = [
+        line for line in among.split("\n") if "@" not in line
+    ]  # such as a row with no address
+    opening = f"{above.strip()} {_FIRST_NAME.sub('', row) if has_a_command else ''}".strip(" :<")
+    prose = [
+        f"{opening} {_STAND_IN} {ending} {rest_of_row if is_a_sentence else ''}",
+        *others,
+        below,
+    ]
+    plans = worth_showing(read_prose("\n".join(filter(None, prose)), situation))
+    plans = [plan for plan in plans if any(_STAND_IN in command for command in plan.commands)]
+    addresses = [each[0].rstrip(".!?") for each in found]
+    for address in (address for address in addresses if plans and not spot(address)):
+        raise Unreadable(f'I cannot read "{address[:80]}" as an address.', address)
+    guests = ", ".join(dict.fromkeys(a for a in addresses if spot(a) != situation.own_address))
+    listed = []
+    for plan in plans:
         with suppress(Refusal):
-            longer = situation.grammar.parse(f"{longer} {item}")
-    return None if longer == move else replace(longer, typed=move.typed)
+            commands = (command.replace(_STAND_IN, guests) for command in plan.commands)
+            moves, why = map(situation.grammar.parse, commands), "Please check the guests."
+            listed.append(replace(plan, moves=tuple(moves), doubt=why, form=Form.PLAIN))
+    return ranked(listed)
 
 
-def _items(prose: str, command: Command, slot: Slot, situation: Situation) -> Iterator[str]:
-    """Any address but the writer's, and what a clause asks for with no word left over."""
-    assert slot.spot
-    matcher, items = Matcher(command, situation, prose), []
-    for clause in clauses_of(prose):
-        items += [slot.spot(word) for word in clause.words if "@" in word]
-        if not (fit := matcher.fits(clause.tokens)[0]).leftover:
-            items += [value for name, value in fit.args if command.slots[name] is slot]
-    return (item for item in dict.fromkeys(items) if item and item != situation.own_address)
-
-
-def _list_of(command: Command) -> Slot | None:
-    return next((p.slot for p in command.parts[-1:] if p.slot and p.slot.continues), None)
-
-
-def _list_in(line: str, situation: Situation) -> Slot | None:
-    with suppress(Refusal):
-        if move := situation.read_exact(line):
-            return _list_of(move.command)
-    return None
+def with_a_longer_list(exact: Plan, text: str, situation: Situation) -> list[Plan]:
+    """Guests and options may stand in the prose around a command in capitals, such as NEW."""
+    command = exact.moves[0].command
+    if exact.moves[1:] or not any(slot.continues and slot.spot for slot in command.slots.values()):
+        return []
+    listening = replace(situation, answers=(), anytime=[command])
+    plans = read_with_guests(text, listening) or worth_showing(read_prose(text, listening))
+    longer = [plan for plan in plans[:1] if len(plan.commands[0]) > len(exact.commands[0])]
+    if (
+        longer
+        and longer[0].unused
+        and not {*longer[0].commands[0].split()} & {*text.split()} - {*exact.commands[0].split()}
+    ):
+        return []  # a remark such as "let us beat the bots" only mentions an option
+    why = "Some guests or options stood apart from the command."
+    return in_order(plan.doubted(why) for plan in [*longer, exact]) if longer else []

@@ -1,9 +1,10 @@
-"""The one way in for commands. It knows nothing of how they came, or how the result leaves."""
+"""Carrying out commands, behind `submit`. It knows nothing of how they came."""
 
 from collections.abc import Sequence
 from itertools import takewhile
 
 from pbem.kit import Move, Refusal
+from pbem.kit.command import MOST_COMMANDS
 from pbem.kit.errors import Ambiguous, Illegal, Unreadable
 from pbem.referee.actor import Actor, Trust
 from pbem.referee.commands.addressing import specs_for
@@ -30,6 +31,7 @@ def act(tx: Transaction, actor: Actor, commands: Sequence[Move]) -> Result:
 
     Raises `NeedsProof`, or a `Refusal`, after which the transaction must be rolled back.
     """
+    _check_limits(commands)
     ctx = CommandContext(tx, actor, Result(Notice(actor.person)))
     moves = _in_order(commands)
     specs = [
@@ -38,8 +40,7 @@ def act(tx: Transaction, actor: Actor, commands: Sequence[Move]) -> Result:
     if why := actor.context.unplaced:  # before anybody is asked to confirm them
         for move in filter(needs_a_table, takewhile(lambda m: not picks_a_table(m), commands)):
             raise Illegal(WHY_UNPLACED[why], move)
-    unconfirmed = [(move, spec) for move, spec in specs if move.heading() not in actor.confirmed]
-    if any(_trust_needed(ctx, move, spec) > actor.trust for move, spec in unconfirmed):
+    if any(_trust_needed(ctx, move, spec) > actor.trust for move, spec in specs):
         for move, spec in specs:
             _run(spec.precheck, ctx, move)
         raise NeedsProof
@@ -57,6 +58,16 @@ def act(tx: Transaction, actor: Actor, commands: Sequence[Move]) -> Result:
     if ctx.sheet:
         hand_in(ctx.sheet)
     return ctx.result
+
+
+def _check_limits(commands: Sequence[Move]) -> None:
+    if len(commands) > MOST_COMMANDS:
+        raise Refusal(f"A mail may have at most {MOST_COMMANDS} commands.")
+    for move in commands:
+        if len(move.text) > (most := move.command.longest_text):
+            raise Illegal(f"A message may have at most {most} characters.", move)
+        if move.text == f"<{move.command.text}>":
+            raise Illegal(f"Put your own words in place of {move.text}.", move)
 
 
 def _in_order(commands: Sequence[Move]) -> list[Move]:

@@ -43,6 +43,8 @@ class ReplyContext:
     """It held a question of another player's."""
     conversations: Sequence[str] = ()
     """Those of which it showed new words, the latest first."""
+    holders: Sequence[int] = ()
+    """The ids of the members who held the seats. Words never reach one who came later."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,6 @@ class Actor:
     context: ReplyContext = ReplyContext()
     nonce: str = ""
     """A value that the server did not choose. Taking a seat mixes it into the game's luck."""
-    confirmed: frozenset[str] = frozenset()
-    """The headings of commands that they have been shown and have agreed to."""
     is_operator: bool = False
 
     @classmethod

@@ -12,10 +12,10 @@ from pbem.durations import DAY, HOUR
 from pbem.faults import describe, is_transient
 from pbem.kit import Refusal
 from pbem.kit.errors import Unreadable
+from pbem.kit.grammar import Grammar
 from pbem.kit.match import Entry
-from pbem.kit.script import read_script
+from pbem.kit.words import closest
 from pbem.mail.message import IncomingMail, Proof
-from pbem.referee.act import act
 from pbem.referee.actor import Actor
 from pbem.referee.commands.catalogue import catalogue, spec_of
 from pbem.referee.inbound.handler import apologise, handle_mail
@@ -26,6 +26,7 @@ from pbem.referee.outbound.draft import Drafts
 from pbem.referee.outbound.queueing import queue_mail
 from pbem.referee.outbound.render import as_text
 from pbem.referee.site import Site
+from pbem.referee.submit import Ask, Refused, submit
 from pbem.referee.tables import departures, play, sweep, talk
 from pbem.referee.tables.lifecycle import GameEnded, LifecycleEvent, PersonLost
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable
@@ -90,23 +91,12 @@ class Referee:
                         drafts.add(*subscriber(tx, event) or ())
 
     def handle_mail(self, item_id: int, mail: IncomingMail, proof: Proof) -> str | None:
-        """Handle one mail of the inbox, once. Gives its outcome, or None if another process has it.
-
-        Whole or not at all: a refusal rolls the transaction back, and a second one only answers.
-        """
-        try:
-            return self._handle_mail(item_id, mail, proof, None)
-        except Refusal as refusal:
-            return self._handle_mail(item_id, mail, proof, refusal)
-
-    def _handle_mail(
-        self, item_id: int, mail: IncomingMail, proof: Proof, refusal: Refusal | None
-    ) -> str | None:
+        """Handle one mail of the inbox, once. Gives None if another process has it."""
         with self.transaction(drafts := Drafts()) as tx:
             if not inbox.lock(tx.session, item_id):
                 return None
             outcome = pass_on_if_for_postmaster(tx, drafts, mail)
-            outcome = outcome or handle_mail(tx, drafts, mail, proof, refusal)
+            outcome = outcome or handle_mail(tx, drafts, mail, proof)
             if any(draft.erased_address for draft in drafts.by_person.values()):
                 inbox.erase(tx.session, item_id)
             else:
@@ -116,15 +106,18 @@ class Referee:
 
     def administer(self, typed: str) -> str:
         """Carry out an ADMIN command for the operator's shell, and give the answer as text."""
-        script = read_script([typed], catalogue(self.site, None, started=False).grammar)
-        specs = [spec_of(move) for move in script.moves]
-        if not specs or any(not spec or spec.topic != "admin" for spec in specs):
-            advice = script.doubts[0].advice if script.doubts else "See pbem admin --help."
-            raise Unreadable(f"That is no ADMIN command. {advice}", typed)
+        grammar = catalogue(self.site, None, started=False).grammar
+        move = grammar.parse(typed) if grammar.read(typed.partition("\n")[0]) else None
+        if not move or not (spec := spec_of(move)) or spec.topic != "admin":
+            raise Unreadable(f"That is no ADMIN command. {_advice_on(typed, grammar)}", typed)
         with self.transaction(drafts := Drafts()) as tx:
-            result = act(tx, Actor.operator(), script.moves)
-            drafts.add(*result.notices)
-        return as_text(result.reply.blocks)
+            outcome = submit(tx, Actor.operator(), [move])
+            if isinstance(outcome, Refused):
+                raise outcome.refusal
+            if isinstance(outcome, Ask):
+                raise Refusal(outcome.why)
+            drafts.add(*outcome.result.notices)
+        return as_text(outcome.result.reply.blocks)
 
     def set_aside(self, item_id: int, mail: IncomingMail, why: str) -> None:
         """Give up on a mail that breaks the server, and tell its sender and the moderators."""
@@ -220,3 +213,9 @@ class Referee:
     def prune(self) -> None:
         for _ in prune_in_batches(self.database, self.site):
             pass
+
+
+def _advice_on(typed: str, grammar: Grammar) -> str:
+    forms = {each.name: each.form for each in grammar.commands if each.name.startswith("ADMIN ")}
+    nearest = closest(" ".join(typed.split()[:2]), forms)
+    return f"Did you mean {forms[nearest]}?" if nearest else "See pbem admin --help."

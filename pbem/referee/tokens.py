@@ -1,9 +1,12 @@
 """Reply tokens: unguessable, and unharmed by a change of letter case."""
 
+import base64
 import hashlib
+import html
 import re
 import secrets
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from pbem.mail.message import IncomingMail
 from pbem.referee.site import Site
@@ -14,6 +17,7 @@ _LANE = 4
 TOKEN = re.compile(rf"(?:(?<![a-z0-9])|(?<=%2B))[a-z2-7]{{{LENGTH}}}(?![a-z0-9])", re.IGNORECASE)
 """In a button's link, the plus before it is escaped."""
 _MOST_TRIED = 10
+_MOST_ENCODINGS = 3
 _LETTERS = b"abcdefghijklmnopqrstuvwxyz234567" * 8  # one for each byte, so five bits a letter
 
 
@@ -44,10 +48,28 @@ def subject_without_token(mail: IncomingMail) -> str:
 
 
 def hidden_tokens(text: str) -> Iterator[str]:
-    """Whatever in a text could be a token, even inside a link or broken over lines."""
-    for run in re.findall(rf"[a-z2-7]{{{LENGTH},}}", re.sub(r"=?\s+", "", text.lower())):
-        for start in range(len(run) - LENGTH + 1):
-            yield run[start : start + LENGTH]
+    """Whatever in a text could be a token, even if it is encoded in a link or broken over lines."""
+    for decoded in _decodings(re.sub(r"=?\s+", "", text), _MOST_ENCODINGS):
+        for run in re.findall(rf"[a-z2-7]{{{LENGTH},}}", decoded.lower()):
+            for start in range(len(run) - LENGTH + 1):
+                yield run[start : start + LENGTH]
+
+
+def _decodings(text: str, depth: int) -> Iterator[str]:
+    """Trackers wrap an address in escapes, base64 or hexadecimal, and often in two of them."""
+    yield text
+    if not depth:
+        return
+    unescaped = html.unescape(unquote(re.sub(r"=(?=[0-9A-F]{2})", "%", text)))
+    if unescaped != text:
+        yield from _decodings(unescaped, depth - 1)
+    for run in re.findall(rf"[\w+/-]{{{LENGTH},}}", text, re.ASCII):
+        for start in range(4):  # other letters may stand before it
+            data = base64.urlsafe_b64decode(run[start:] + "A" * ((start - len(run)) % 4))
+            yield from _decodings(data.decode("latin-1"), depth - 1)
+    for run in re.findall(rf"(?i)[0-9a-f]{{{2 * LENGTH},}}", text):
+        for start in range(2):
+            yield bytes.fromhex(run[start : start + (len(run) - start) // 2 * 2]).decode("latin-1")
 
 
 def issued_tokens(mail: IncomingMail, site: Site) -> set[str]:

@@ -1,7 +1,6 @@
 """Plain words, names and the ends of messages, as a player meets them."""
 
 import re
-from urllib.parse import unquote
 
 import pytest
 
@@ -90,15 +89,6 @@ def test_a_welcome_and_the_rules_against_bots(office):
     assert all(line in started for line in installed_games()["plots"].pitch) and "(bot)" in started
 
 
-def test_a_note_under_a_proposal_is_one_tap_from_the_partner(scene):
-    turn = scene("turn")
-    answer, _ = turn.send("DEAL green COOPERATE\nLet us both be nice this round!\nAnn")
-    (body,) = re.findall(r'body=([^"]*)"[^>]*><b>Send it', answer.html)
-    assert [str(move) for move in turn.send(unquote(body))[1]] == [
-        "TELL green\nLet us both be nice this round!"
-    ]
-
-
 def test_prose_in_reply_to_talk_is_not_played_unasked(office):
     party = office.party(count=3)
     proposer = party.mover
@@ -139,10 +129,10 @@ def test_two_alike_get_a_question_and_a_new_name_is_told(office):
     bo.reply("call me Sam Doe")
     cy.reply("SET NAME Sam Roe")
     asked = ann.reply("tell Sam hello")
-    assert f'new name at the table: {cy.seat} ("Sam Roe")' in asked
-    assert f"TELL {bo.seat} (Sam Doe)" in asked and f"TELL {cy.seat} (Sam Roe)" in asked
+    assert "Send this to Sam Doe" in asked and "Send this to Sam Roe" in asked
     ann.reply("Sam Roe")
     assert ["| hello" in player.last for player in party] == [True, False, True]
+    assert f'new name at the table: {cy.seat} ("Sam Roe")' in ann.reply("STATUS")
 
 
 @pytest.mark.parametrize(
@@ -228,16 +218,6 @@ def test_a_move_below_a_separator_is_played(office):
     assert "You played: PASS" in mover.reply("SAY one\n--\nPASS") and "| --" not in mover.last
 
 
-def test_lines_that_end_several_mails_are_a_signature(office):
-    ann, bo = office.party()
-    for words in ("one", "two", "three"):
-        ann.reply(f"SAY {words}\nNever give up. Acme Ltd")
-    assert "| three\n\n" in bo.last
-    for _ in range(4):
-        ann.reply("SAY\nThe same.\nAll of it.")
-    assert "| All of it." in bo.last
-
-
 def test_a_reply_through_a_list_in_front_of_the_site(office):
     mover = office.party().mover
     assert "You played" in mover.reply("PASS", **{"List-Id": "<games.games.test>"})
@@ -259,15 +239,8 @@ def test_a_subject_that_is_only_a_title_does_not_hide_the_body(office):
     assert answer.table
 
 
-def test_a_condition_is_never_learned_as_a_signature(office):
-    mover = office.party().mover
-    for _ in range(3):
-        mover.reply("STATUS\nif that is possible")
-    assert mover.reply("I pass\nif that is possible").kind == "error"
-
-
 def test_very_long_prose_plays_nothing_but_hides_no_exact_command(office):
     mover = next_to_move(gather(office, "Plots", "Ann", "Bo", "Cy"))
     essay = f"Such {'mild ' * 300}weather.\n" * 14
-    assert "no command" in mover.reply(f"Skip my turn.\n\n{essay}").text
+    assert "too long to read" in mover.reply(f"Skip my turn.\n\n{essay}").text
     assert mover.reply(f"PASS\n\n{essay}").kind == "update"

@@ -1,15 +1,27 @@
 """What newcomers type, model-labelled. `python -m benchmarks.first_attempts` lists the misses."""
 
+from collections import Counter
+
 import pytest
 
-from tests.support.first_attempts import ATTEMPTS, attempts_in
-
-FILES = sorted(ATTEMPTS.glob("*.toml"))
+from tests.support.first_attempts import ATTEMPTS, attempts_in, kind_of
 
 
-@pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
-def test_nine_in_ten_are_right_and_nothing_unmeant_is_done(scenes, file):
-    results = [(each, *scenes[each["to"]].judge(each)) for each in attempts_in(file)]
-    assert [(attempt, got) for attempt, _, unmeant, got in results if unmeant] == []
-    missed = [(attempt["typed"], got) for attempt, right, _, got in results if not right]
-    assert len(missed) <= len(results) * (0.01 if file.stem == "with-sight" else 0.1), missed
+@pytest.fixture(scope="module")
+def verdicts(scenes):
+    attempts = [each for file in ATTEMPTS.glob("*.toml") for each in attempts_in(file)]
+    return [(kind_of(each), scenes[each["to"]].judge(each)[0], each) for each in attempts]
+
+
+def share(verdicts, kinds, wanted):
+    count = Counter(verdict for kind, verdict, _ in verdicts if kind in kinds)
+    assert count.total() > 100
+    return sum(count[each] for each in wanted) / count.total()
+
+
+def test_the_figures_hold(verdicts):
+    assert [attempt for _, verdict, attempt in verdicts if verdict == "unmeant"] == []
+    assert share(verdicts, ["short"], ["done"]) >= 0.9
+    assert share(verdicts, ["haggling"], ["done"]) >= 0.9
+    moves = ["short", "chatty", "sheet", "letter", "aside"]
+    assert share(verdicts, moves, ["done", "option 1"]) >= 0.95

@@ -1,13 +1,14 @@
-"""A doubt holds the mail, and is settled by a tap, a number or a word."""
+"""A question stores whole plans, and is settled by a tap, a number or a word."""
 
 import re
 from urllib.parse import unquote
 
 import pytest
+from sqlmodel import col, select
 
 from pbem.durations import DAY
 from pbem.referee.upkeep import rate_limits
-from tests.support.first_attempts import DRAFT
+from pbem.store.models import Ticket
 from tests.support.office import SIGNED
 
 
@@ -15,7 +16,7 @@ def done(scene, *mails):
     """What the last of these replies carried out. Each one before it must get a question."""
     for typed in mails[:-1]:
         answer, moves = scene.send(typed)
-        assert answer.kind == "error" and "holding your mail" in answer and not moves, answer
+        assert answer.is_question and not moves, answer
     return [str(move) for move in scene.send(mails[-1])[1]]
 
 
@@ -23,6 +24,7 @@ def done(scene, *mails):
     ("answer", "stance"),
     [
         *((answer, "COOPERATE") for answer in ("1", "Option 1", "the first one", "cooperate")),
+        *((answer, "COOPERATE") for answer in ("fair", "the honest one", "fair, like I said")),
         *((answer, "DISSENT") for answer in ("2.", "no. 2 please", "I'll cheat", "Hi,\n2\nAnn")),
     ],
 )
@@ -30,24 +32,41 @@ def test_a_number_or_the_missing_word(scene, answer, stance):
     assert done(scene("offered-deal"), "ok accept", answer) == [f"ACCEPT {stance}"]
 
 
-def test_a_tap(scene):
-    asked, _ = (offered := scene("offered-deal")).send("yes")
-    taps = re.findall(r'body=([^"]*)"[^>]*>(?:<b>)?(ACCEPT \w+)', asked.html)
-    assert [label for _, label in taps] == ["ACCEPT COOPERATE", "ACCEPT DISSENT"]
-    assert done(offered, unquote(taps[1][0])) == ["ACCEPT DISSENT"]
+def test_it_is_short_and_in_words_and_a_tap_answers_it(scene):
+    asked, _ = (turn := scene("turn")).send("Tell Bob: trust me. Deal with Bob and cheat")
+    assert "Option 1: Send this to Bob. Offer Bob a deal, and cheat\n" in asked
+    assert "| trust me.\n" in asked and "| trust me. Deal with Bob and cheat\n" in asked
+    assert len(asked.text.split()) < 110
+    taps = re.findall(r'body=(Option[^"]*)"', asked.html)
+    assert done(turn, unquote(taps[0])) == ["TELL blue\ntrust me.", "DEAL blue DISSENT"]
 
 
-@pytest.mark.parametrize("yes", ["yes", "Yep, thanks!", "CONFIRM", "oui", "1"])
-def test_yes_where_there_is_one_reading(scene, yes):
-    assert done(scene("turn"), "deal green coperate", yes) == ["DEAL green COOPERATE"]
+def test_now_and_then_it_says_how_to_be_spared_it(scene):
+    turn = scene("turn")
+    tips = ["played at once" in turn.send(f"{words}. I pass")[0] for words in ("Busy", "Tired")]
+    assert tips == [True, False]
 
 
-def test_yes_is_no_answer_to_two_readings(scene):
-    assert done(scene("offered-deal"), "yes", "yes", "hmm", "2") == ["ACCEPT DISSENT"]
+@pytest.mark.parametrize(
+    "yes", ["yes", "Yep, thanks!", "CONFIRM", "oui", "1", "Hi,\nConfirmed", "Yes\n\nAnn"]
+)
+def test_yes_picks_what_is_offered_as_the_meaning(scene, yes):
+    assert done(scene("turn"), "Busy week. A fair deal with Dev", yes) == ["DEAL green COOPERATE"]
+
+
+@pytest.mark.parametrize("typed", ["yes", "accept, I would hate to cheat"])
+def test_a_bare_yes_never_chooses_a_stance(scene, typed):
+    assert done(scene("offered-deal"), typed, "yes", "hmm", "cheat") == ["ACCEPT DISSENT"]
 
 
 def test_missing_words_one_at_a_time(scene):
     assert done(scene("turn"), "a deal please", "Carla", "cheat") == ["DEAL red DISSENT"]
+
+
+def test_a_plan_that_was_not_listed_is_shown_before_it_is_run(scene):
+    asked, _ = (first := scene("first-offer")).send("I make an offer. Good wood.")
+    assert "price of 4" in asked and "price of 5" not in asked
+    assert done(first, "5", "yes") == ["OFFER 5\nGood wood."]
 
 
 @pytest.mark.parametrize("no", ["no", "No thanks", "cancel", "never mind"])
@@ -60,45 +79,103 @@ def test_no_drops_it_and_declines_nothing(scene, no):
 
 def test_any_other_mail_is_read_afresh(scene):
     assert done(scene("offered-deal"), "yes", "I decline") == ["DECLINE"]
-    answer, moves = (offered := scene("offered-deal")).send("TELL red hi\nEND\nyes")
+    (offered := scene("offered-deal")).send("TELL red hi\nAccept and cheat")
     answer, moves = offered.send("ACCEPT DISSENT")
-    assert len(moves) == 1 and "went to nobody:\n| TELL red hi" in answer
+    assert len(moves) == 1 and "went to nobody:\n| hi" in answer
 
 
-def test_it_holds_the_whole_mail(scene):
-    typed = (
-        "SET TIMEZONE Oslo\nTELL green Gladly.\nAccept and cheat\nTELL red Watch this.\nDecline."
-    )
-    assert done(scene("offered-deal"), typed, "2", "part of the message") == [
-        "SET TIMEZONE Oslo",
-        "TELL green\nGladly.",
-        "ACCEPT DISSENT",
-        "TELL red\nWatch this.\nDecline.",
+def test_a_confirmed_report_sends_nothing_to_the_one_who_is_reported(scene):
+    whisper = scene("whisper")
+    before = whisper.office.sent
+    assert done(whisper, "He has insulted me all week.\nI'd like to report Dev.", "yes") == [
+        "REPORT green\nHe has insulted me all week.\nI'd like to report Dev."
     ]
-
-
-def test_a_line_can_be_left_out_or_sent_elsewhere(scene):
-    typed = "TELL red My plan.\nTell Bob nothing\nof this."
-    assert done(scene("turn"), typed, "3") == ["TELL red\nMy plan.\nof this."]
-    assert done(scene("turn"), typed, "2") == ["TELL red\nMy plan.", "TELL blue\nnothing\nof this."]
-
-
-def test_whose_bribe(scene):
-    typed = "offer 4 with a bribe of 2\nBe kind."
-    assert done(scene("first-offer"), typed, "green") == ["OFFER 4 GREEN 2\nBe kind."]
+    assert "insulted" in whisper.office.player("Mod").last and whisper.office.sent == before + 3
 
 
 def test_the_number_of_a_deal_is_its_place_in_the_list(scene):
     assert done(scene("turn-three-deals"), "cash in", "2") == ["REDEEM 2"]
-    assert done(scene("first-offer"), "I make an offer. Take it.", "5") == ["OFFER 5\nTake it."]
 
 
-def test_it_dies_with_its_decision(scene):
+def test_a_move_lapses_with_its_decision_and_a_message_does_not(scene):
     offered = scene("offered-deal")
     turn = offered.writer.last
     asked, _ = offered.send("TELL red hi\nAccept and cheat")
     offered.writer.reply("DECLINE", turn)
     assert "has lapsed" in offered.writer.reply("1", asked)
+    assert "on its way" in offered.writer.reply("2", asked)
+
+
+def test_a_message_lapses_with_its_readers(office):
+    party = ann, bo, _ = office.party(count=3)
+    asked = ann.reply("ask Bo about our secret")
+    office.admin(f"REPLACE {party.name} {bo.seat} zed@players.test")
+    (zed := office.player("Zed")).reply("JOIN")
+    assert "changed hands" in ann.reply("yes", asked)
+    assert not any(
+        "secret" in line for mail in zed.mails for line in re.findall(r"\|.*", mail.text)
+    )
+
+
+def test_a_late_yes_takes_back_no_later_move(office):
+    party = office.party(count=3)
+    (first := party.mover).reply("PASS")
+    asked = first.reply("Can I undo that?")
+    second = party.mover
+    second.reply(f"DEAL {first.seat} DISSENT")
+    first.reply("ACCEPT DISSENT")
+    assert "has lapsed" in first.reply("yes", asked)
+
+
+def test_a_reminder_repeats_an_open_question_but_not_a_settled_one(scene):
+    (offered := scene("offered-deal")).send("yes")
+    offered.office.advance(2.5 * DAY)
+    assert offered.writer.last.kind == "reminder" and "Option 2" in offered.writer.last
+    assert done(offered, "2") == ["ACCEPT DISSENT"]
+    offered = scene("offered-deal")
+    assert done(offered, "yes", "no") == []
+    offered.office.advance(2.5 * DAY)
+    assert offered.writer.last.kind == "reminder" and "Option" not in offered.writer.last
+
+
+def test_a_bare_no_does_not_end_a_game_of_plots(office):
+    party = office.party()
+    while "The game ends now" not in (proposer := party.mover).last:
+        proposer.reply(f"DEAL {party.others(proposer)[0].seat} DISSENT")
+        assert party.mover.reply("no").kind != "error"
+    proposer.reply(f"DEAL {party.others(proposer)[0].seat} DISSENT")
+    assert (partner := party.mover).reply("no").is_question
+    assert partner.reply("yes").kind == "result"
+
+
+def as_release_2_stored_it(office, held):
+    with office.database.transaction() as session:
+        latest = select(Ticket).order_by(col(Ticket.created).desc())
+        ticket = session.exec(latest).first()
+        ticket.held = {
+            "expires": office.now + DAY,
+            "id": "0f",
+            "context": ticket.held["context"],
+        } | held
+
+
+@pytest.mark.parametrize("answer", ["yes", "1", "cooperate"])
+def test_an_open_question_of_release_2_lapses_politely(scene, answer):
+    (redeem := scene("redeem-request")).send("maybe accept")
+    options = [{"kind": "command", "command": "ACCEPT", "to": ""}]
+    held = {"lines": [["maybe accept", "typed"]], "options": options, "trust": 1, "answers": {}}
+    as_release_2_stored_it(redeem.office, held)
+    told, moves = redeem.send(answer)
+    assert not moves and "has lapsed" in told and told.state["your_move"]
+    assert done(redeem, "yes") == ["ACCEPT"]
+
+
+def test_a_pending_confirmation_of_release_2_still_works(scene):
+    confirming = scene("confirm")
+    options = [["command", "CONFIRM", ""]]
+    held = {"commands": ["NEW plots bots=2"], "options": options, "lines": [], "signature": 0}
+    as_release_2_stored_it(confirming.office, held)
+    assert done(confirming, "yes") == ["NEW plots bots=2"]
 
 
 def test_a_doubt_within_a_command(scene):
@@ -119,13 +196,14 @@ def test_one_yes_is_enough_to_resign_but_only_while_it_is_fresh(office):
     assert bo.reply("yes", late).kind in ("confirm", "error") and bo.state["status"] == "playing"
 
 
-def test_an_answer_proves_only_what_the_question_showed(office):
-    mover = office.party(count=3).mover
-    asked = mover.write("SAY buy pills\nEND\ndeal, cooperating")
-    assert asked.kind == "error" and not asked.state and b"pills" not in asked.raw
-    request = mover.reply("1")
-    assert request.kind == "confirm" and "SAY" in request and b"pills" not in request.raw
-    assert "You played: DEAL" in mover.reply("yes")
+def test_the_message_of_an_unproved_mail_is_shown_only_once_its_owner_has_answered(office):
+    party = office.party(count=3)
+    mover, other = party.mover, party.others(party.mover)[0]
+    asked = mover.write("SAY buy pills at 07700 900123")
+    assert asked.is_question and not asked.state and b"pills" not in asked.raw
+    assert "| buy pills at\n" in mover.reply("1") and "pills" not in other.last
+    mover.reply("yes")
+    assert "| buy pills at\n" in other.last
 
 
 def test_answers_do_not_count_as_mail_with_no_command(open_office):
@@ -135,86 +213,18 @@ def test_answers_do_not_count_as_mail_with_no_command(open_office):
     assert all(answer and "robot" not in answer for answer in answers)
 
 
+def test_a_robot_that_answers_a_question_with_anything_else_is_stopped(open_office):
+    mover = open_office(rate_limits=True).party(count=3).mover
+    mover.reply("a deal")
+    answers = [mover.reply("Thank you for your order.") for _ in range(rate_limits.NO_COMMAND.most)]
+    assert answers[0].is_question and answers[-1] is None
+
+
 def test_check_never_becomes_a_move(scene):
     turn = scene("turn")
     assert "reads as: DEAL blue DISSENT" in turn.send("check deal Bob cheat")[0]
     assert "I would have to ask" in turn.send("CHECK deal Bob")[0]
     assert done(turn, "1") == []
-
-
-@pytest.mark.parametrize(
-    ("situation", "mails", "meant"),
-    [
-        # The end of a line in a message
-        (
-            "offered-deal",
-            ["Tell Dev: sure. Accept and cheat", "2"],
-            "TELL green\nsure.|ACCEPT DISSENT",
-        ),
-        (
-            "offered-deal",
-            ["Tell Dev: ok. Accept and cheat", "send it"],
-            "TELL green\nok. Accept and cheat",
-        ),
-        ("turn", ["Tell Bob I like you, deal blue dissent", "3"], "TELL blue\nI like you"),
-        (
-            "turn",
-            ["Tell Bob: hi. Tell Dev I lied\nto Bob", "2"],
-            "TELL blue\nhi.|TELL green\nI lied\nto Bob",
-        ),
-        (
-            "turn",
-            ["TELL blue hi\nTrust me. Deal blue dissent", "2"],
-            "TELL blue\nhi\nTrust me.|DEAL blue DISSENT",
-        ),
-        (
-            "turn",
-            ["TELL green Friends. Tell Bob nothing."],
-            "TELL green\nFriends. Tell Bob nothing.",
-        ),
-        # A later line
-        (
-            "turn",
-            ["Tell Dev: hi\nNow secretly tell Carla I lied", "2"],
-            "TELL green\nhi|TELL red\nI lied",
-        ),
-        ("offered-deal", ["Tell Dev: hi\nAccept and cheat if he does", "3"], "TELL green\nhi"),
-        # Who reads it
-        (
-            "offered-deal",
-            ["Tell Robert: accept and cooperate", "Bob"],
-            "TELL blue\naccept and cooperate",
-        ),
-        ("turn", ["Say to everyone but Bob: he cheats", "1"], "TELL red,green\nhe cheats"),
-        ("turn", ["say hi to Bob", "1"], "TELL blue\nhi"),
-        ("turn", ["Say nothing to green", "no"], ""),
-        ("turn", ["Tell Bob: nothing happened"], "TELL blue\nnothing happened"),
-        # Second thoughts, and neighbours that are none
-        ("offered-deal", ["accept cooperate\nWait no, dissent", "2"], "ACCEPT DISSENT"),
-        ("draft", ["change four to five\njust kidding", "no"], ""),
-        ("first-offer", ["I offer 3. No wait, 4", "no"], ""),
-        (
-            "turn",
-            ["Sorry for not writing\nDeal blue cooperate\nshould be fun"],
-            "DEAL blue COOPERATE",
-        ),
-        ("turn", ["I would never\nDeal blue cooperate", "no"], ""),
-        # Bribes
-        ("first-offer", ["OFFER 3, 2 for red\nA fair price"], "OFFER 3 RED 2\nA fair price"),
-        (
-            "first-offer",
-            ["offer 3 Fair.\nadd a green bribe of 2", "1"],
-            "OFFER 3\nFair.\nadd a green bribe of 2",
-        ),
-        (
-            "first-offer",
-            ["I offer 3 or 4. Fair. Red bribe of 2.", "1", "2"],
-            "OFFER 3 RED 2\nFair. Red bribe of 2.",
-        ),
-    ],
-)
-def test_doubts_and_what_their_answers_do(scene, situation, mails, meant):
-    assert "|".join(done(scene(situation), *mails)) == meant
 
 
 @pytest.mark.parametrize("typed", ["Sure. Someone hacked me", "Ok, I'll think about it"])
@@ -224,14 +234,14 @@ def test_a_yes_that_is_taken_back_confirms_nothing(scene, typed):
 
 def test_a_held_mail_lends_its_signature_to_no_other_command(scene):
     turn = scene("turn")
-    assert "holding your mail" in turn.writer.reply("deal green coperate", **SIGNED)
+    assert turn.writer.reply("deal green coperate", **SIGNED).is_question
     assert turn.writer.reply("CONFIRM\nRESIGN").kind == "confirm"
 
 
 def test_the_words_of_an_unproved_mail_are_not_sent_back(office):
     ann = office.player("Ann")
     asked = ann.write("NEW plost bots=1\nBuy cheap pills\nat pills.test")
-    assert "holding your mail" in asked and "If you did not write" in asked
+    assert asked.is_question and "If you did not write" in asked
     assert "pills" not in asked and "pills" not in ann.reply("LIST")
 
 
@@ -240,12 +250,13 @@ def test_the_words_of_an_unproved_mail_are_not_sent_back(office):
     [
         ("waiting", "I resign", "OK, I'll keep playing"),
         ("waiting", "I resign", "Sure, keep my seat"),
+        ("waiting", "I resign", "No, no one"),
         ("waiting", "please delete my data", "OK, keep my account"),
         ("turn", "deal Bob coperate", "ok, other stance"),
         ("turn", "deal Bob coperate", "Yes. Carla though"),
         ("turn", "deal with Bob", "just a second"),
+        ("turn", "deal with Bob", "not fair"),
         ("turn-three-deals", "maybe redeem 2", "No, 1"),
-        ("waiting", "I resign", "No, no one"),
     ],
 )
 def test_an_answer_with_more_in_it_carries_nothing_out(scene, situation, typed, answer):
@@ -258,7 +269,7 @@ def test_nor_does_it_confirm_what_cannot_be_taken_back(scene):
     assert done(waiting, "OK, keep my seat") == []
 
 
-@pytest.mark.parametrize("yes", ["That's right", "do it", "yes start a game", "Yes. Nice site!"])
+@pytest.mark.parametrize("yes", ["That's right", "do it", "yes, that was me"])
 def test_ways_to_confirm(scene, yes):
     assert done(scene("confirm"), yes) == ["NEW plots bots=1"]
 
@@ -268,49 +279,31 @@ def test_a_guess_at_a_look_up_leaves_a_confirmation_open(scene):
     assert done(confirming, "yes") == ["NEW plots bots=1"]
 
 
-@pytest.mark.parametrize("answer", ["no, it's part of my message", "No, 1"])
-def test_a_no_that_goes_on_to_choose(scene, answer):
-    typed = "TELL red: You cannot win.\nResign!"
-    assert done(scene("waiting"), typed, answer) == ["TELL red\nYou cannot win.\nResign!"]
+@pytest.mark.parametrize("answer", ["no, it's part of my message", "send it", "send it to Dev"])
+def test_ways_to_say_that_it_was_a_message(scene, answer):
+    assert done(scene("whisper-turn"), "I will pass", answer) == ["TELL green\nI will pass"]
 
 
-@pytest.mark.parametrize(
-    ("situation", "typed", "answer", "meant"),
-    [
-        ("turn", "A false deal with Bob. What does that mean?", "no", ""),
-        ("turn", "deal Bob, don't cheat", "cooperate", "DEAL blue COOPERATE"),
-        ("turn", "deal Bob cooperate\n\nsorry, I meant Carla", "no", ""),
-        ("turn", "If Bob agrees:\n\ndeal Bob cooperate", "no", ""),
-        ("turn", "pass\n\nNo wait!", "no", ""),
-        ("their-offer", "accept\n\nprovided you go to 3", "no", ""),
-        ("their-offer", "I offer 3, same bribes. Be fair", "no", ""),
-        ("their-offer", "I offer 3, plus 2 for you and 1 for me. Be fair", "no", ""),
-        ("invitation", "Sounds great! Unfortunately I have too much on.", "no", ""),
-        ("waiting", "tell Bob hi and tell Carla he lies", "2", "TELL blue\nhi|TELL red\nhe lies"),
-        ("turn", "tell Bob hi and then deal Bob dissent", "2", "TELL blue\nhi|DEAL blue DISSENT"),
-        ("offered-deal", "tell Dev ok - accept dissent", "2", "TELL green\nok|ACCEPT DISSENT"),
-        ("offered-deal", "tell Dev ok (accept dissent)", "2", "TELL green\nok|ACCEPT DISSENT"),
-        ("waiting", "tell everyone (except Carla) we gang up", "1", "TELL blue,green\nwe gang up"),
-        ("redeem-request", "yes, tell Dev thanks", "1", "TELL green\nthanks|ACCEPT"),
-        ("redeem-request", "Yes! Tell Dev I need time", "leave it out", "TELL green\nI need time"),
-        ("offered-deal", "Dev: I accept and cheat", "2", "ACCEPT DISSENT"),
-        ("offered-deal", "tell Dev fine, accept and cheat", "2", "TELL green\nfine|ACCEPT DISSENT"),
-        ("offered-deal", "Sorry Dev, no deal", "decline", "DECLINE"),
-    ],
-)
-def test_words_around_a_command_may_change_it(scene, situation, typed, answer, meant):
-    assert "|".join(done(scene(situation), typed, answer)) == meant
-
-
-def test_a_sentence_beside_a_move_is_not_dropped_in_silence(scene):
-    answer, moves = scene("turn").send("A fair deal with Bob. May the best one win!")
-    assert [str(move) for move in moves] == ["DEAL blue COOPERATE"]
-    assert "| May the best one win!" in answer and "To send it to blue" in answer
+def test_unused_words_are_shown_at_the_top_with_a_button_for_each_reader(scene):
+    turn = scene("turn")
+    turn.send("A fair deal with Bob. May the best one win!")
+    answer, _ = turn.send("yes")
+    assert answer.text.startswith("These words were not used, and went to nobody:\n| May the best")
+    bodies = [unquote(body) for body in re.findall(r'body=([^"]*win[^"]*)"', answer.html)]
+    assert sorted(body.split(" May")[0] for body in bodies) == [
+        "SAY",
+        *(f"TELL {seat}:" for seat in ("blue", "green", "red")),
+    ]
+    assert done(turn, bodies[-1]) == ["SAY\nMay the best one win!"]
 
 
 @pytest.mark.parametrize(
     ("situation", "why"),
-    [("result", "game is over"), ("lobby", "Talk opens"), ("nothing", "reply to a mail of the")],
+    [
+        ("result", "game is over"),
+        ("lobby", "Talk opens"),
+        ("their-offer", "only as part of a move"),
+    ],
 )
 def test_talk_that_can_reach_nobody_is_told_why(scene, situation, why):
     answer, moves = scene(situation).send("Tell everyone thanks")
@@ -322,141 +315,13 @@ def test_such_talk_does_not_spoil_an_acceptance(scene):
     assert [str(move) for move in moves] == ["JOIN"] and "went to nobody" in answer
 
 
-def test_nor_does_half_a_request(scene):
-    assert done(scene("invitation"), "I'm in. I'm travelling.") == ["JOIN"]
+def test_a_guest_who_asks_is_told_who_is_playing_and_is_not_seated(scene):
+    answer, moves = scene("invitation").send("Sounds fun. Who else is playing?")
+    assert not moves and 'Seated so far: "Bob"' in answer
 
 
-@pytest.mark.parametrize(
-    "yes", ["Hi,\nConfirmed", "Yes\n\nAnnie", "1\nAnnie", "Yes thanks, have a nice day"]
-)
-def test_a_sign_off_is_no_part_of_an_answer(scene, yes):
-    assert done(scene("turn"), "deal green coperate", yes) == ["DEAL green COOPERATE"]
-
-
-@pytest.mark.parametrize(
-    ("situation", "typed", "meant"),
-    [
-        ("offered-deal", "ok, tell Dev I need more time", "TELL green\nI need more time"),
-        ("offered-deal", "Dev: I will cooperate with you", "TELL green\nI will cooperate with you"),
-        ("offered-deal", "Unfortunately I have to decline", "DECLINE"),
-        ("turn", "tell Bob hi, deal with me fairly", "TELL blue\nhi, deal with me fairly"),
-        ("sheet", "Ok, pass", "PASS"),
-        ("turn", "Deal blue dissent\n\nno hard feelings", "DEAL blue DISSENT"),
-        ("turn", "After some thought, my move:\n\nDeal blue dissent", "DEAL blue DISSENT"),
-    ],
-)
-def test_everyday_sentences_need_no_question(scene, situation, typed, meant):
-    assert done(scene(situation), typed) == [meant]
-
-
-def test_a_greeting_does_not_spoil_joining(scene):
-    answer, _ = scene("invitation").send("Count me in. Say hi to Bob")
-    assert "You have a seat" in answer and "went to nobody" in answer
-
-
-@pytest.mark.parametrize(
-    ("situation", "typed", "first_reading"),
-    [
-        ("offered-deal", "say yes but cheat", "ACCEPT DISSENT"),
-        ("offered-deal", "say no", "DECLINE"),
-        ("offered-deal", "tell Dev ok and then betray him", "ACCEPT DISSENT"),
-        ("offered-deal", "I accept. I won't cheat", "ACCEPT COOPERATE"),
-        ("turn", "I'll pass on that for now, let me think", "PASS"),
-        ("turn", "Say Bob, shall we gang up on Dev?", "TELL blue\nshall we gang up on Dev?"),
-        ("sheet", "yes to Bob fair", "ACCEPT COOPERATE FROM blue"),
-        ("sheet", "Bob cooperate", "ACCEPT COOPERATE FROM blue"),
-        ("sheet", "deal with Bob, cooperate", "ACCEPT COOPERATE FROM blue"),
-        ("their-offer", "no thanks, go lower", "REJECT"),
-        ("their-offer", "I reject your offer, make a better one", "REJECT"),
-        ("their-offer", "Offer 3\nHello.\nRed bribe: 1", "OFFER 3 RED 1\nHello.\nRed bribe: 1"),
-        ("their-offer", "offer 5. Same bribe as before", "OFFER 5\nSame bribe as before"),
-        ("redeem-request", "Sure, but let's raise once more first", "ACCEPT"),
-        ("draft", "forward\nbut change four to five", "FORWARD"),
-        ("their-offer", "offer 4, I keep 2. nice wood", "OFFER 4\nI keep 2. nice wood"),
-        ("their-offer", "offer 4\nNice wood.\nOops, 5", "OFFER 5\nNice wood.\nOops, 5"),
-        ("nothing", "I'm not playing plots with bo@x.test", "NEW plots WITH bo@x.test"),
-    ],
-)
-def test_the_likeliest_reading_is_asked_about_first(scene, situation, typed, first_reading):
-    assert done(scene(situation), typed, "1") == [first_reading]
-
-
-@pytest.mark.parametrize(
-    "tail", [", but secretly dissent", " but play dissent", ", then cheat him"]
-)
-def test_what_is_confided_in_a_whisper_is_not_sent_unasked(scene, tail):
-    carried_out = done(scene("offered-deal"), f"tell Dev I'll cooperate{tail}", "2")
-    assert carried_out == ["TELL green\nI'll cooperate", "ACCEPT DISSENT"]
-
-
-@pytest.mark.parametrize("typed", ["Accept. Please cooperate!", "Accept. Play fair Dev"])
-def test_a_plea_to_the_partner_is_not_ones_own_stance(scene, typed):
-    assert done(scene("offered-deal"), typed, "dissent") == ["ACCEPT DISSENT"]
-
-
-@pytest.mark.parametrize("tail", ["and Bob that Dev lies", "and warn Bob that Dev lies"])
-def test_a_second_addressee(scene, tail):
-    carried_out = done(scene("waiting"), f"tell Dev thanks {tail}", "2")
-    assert carried_out == ["TELL green\nthanks", "TELL blue\nDev lies"]
-
-
-@pytest.mark.parametrize(
-    ("typed", "change"),
-    [
-        ("change four to five pls", ("four", "five")),
-        ("change good to bad instead", ("good", "bad")),
-        ('remove "today"', (" today", "")),
-    ],
-)
-def test_an_edit_in_words_changes_only_what_it_names(scene, typed, change):
-    assert done(scene("draft"), typed) == [f"EDIT\n{DRAFT.replace(*change)}"]
-
-
-def test_two_moves_for_one_decision(scene):
-    assert "has two moves" in scene("draft").send("change four to five\nchange good to bad")[0]
-
-
-@pytest.mark.parametrize(
-    ("situation", "typed", "meant"),
-    [
-        (
-            "turn",
-            "deal Bob dissent and tell Bob I'm cooperating",
-            "TELL blue\nI'm cooperating|DEAL blue DISSENT",
-        ),
-        ("their-offer", "decline", "REJECT"),
-        ("sheet", "accept Bob fairly but not Carla", "ACCEPT COOPERATE FROM blue|DECLINE FROM red"),
-        (
-            "sheet",
-            "accept Bob cooperate and deal Carla dissent",
-            "ACCEPT COOPERATE FROM blue|DEAL red DISSENT",
-        ),
-        (
-            "sheet",
-            "yes to Bob fairly, no to Carla, and I pass",
-            "ACCEPT COOPERATE FROM blue|DECLINE FROM red|PASS",
-        ),
-        (
-            "nothing",
-            "set up messenger with kim@x.test, intrigue style",
-            "NEW messenger WITH kim@x.test style=intrigue",
-        ),
-        (
-            "nothing",
-            "new plots with kim@x.test, everyone moves at the same time",
-            "NEW plots WITH kim@x.test pace=together",
-        ),
-    ],
-)
-def test_no_part_of_a_sentence_is_dropped(scene, situation, typed, meant):
-    assert "|".join(done(scene(situation), typed)) == meant
-
-
-def test_a_question_quotes_the_whole_line_and_what_it_left_is_told(scene):
-    asked, _ = (sheet := scene("sheet")).send("accept everyone but Carla, cooperate")
-    assert "| accept everyone but Carla, cooperate" in asked
-    assert "went to nobody:\n| accept everyone but Carla," in sheet.send("1")[0]
-
-
-def test_talk_where_the_rules_have_none(scene):
-    assert "only as part of a move" in scene("their-offer").send("tell everyone hi")[0]
+def test_where_nothing_fits_a_stranger_is_welcomed_and_a_player_told_what_is_open(scene, office):
+    assert "Welcome!" in office.player("Zed").write("Hello")
+    answer, _ = scene("turn-three-deals").send("Lovely weather")
+    assert "It is your turn" in answer and "#3 blue" not in answer.text.partition("Still open")[0]
+    assert len(answer.text.split()) < 130

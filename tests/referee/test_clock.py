@@ -54,7 +54,7 @@ def test_no_deadline_waits_for_ever(office):
 
 def test_a_deadline_is_shown_in_the_players_zone(party):
     assert "Tue 5 Jan 2027, 18:00 JST" in party.mover.reply("Set timezone tokyo.")
-    assert "Did you mean SET TIMEZONE Europe/Oslo" in party.mover.reply("SET TIMEZONE Europe/Olso")
+    assert "Option 1: Show times as in Europe/Oslo" in party.mover.reply("SET TIMEZONE Europe/Olso")
     assert "such as Europe/Oslo" in party.mover.reply("SET TIMEZONE ../../etc/passwd")
 
 

@@ -116,7 +116,7 @@ def test_a_player_writes_to_the_moderators_and_is_answered(office, typed):
 def test_a_complaint_in_reply_to_abuse_does_not_go_to_the_abuser(office, typed, command):
     ann, bo, _ = office.party("plots", 3)
     bo.reply(f"TELL {ann.seat} you are a zebra")
-    assert f"Option 1: {command} {bo.seat}" in ann.reply(typed)
+    assert f"Option 1: {command.title()} {bo.name}" in ann.reply(typed)
     assert ann.reply("1").kind != "error"
     office.advance(7200)
     assert not any(typed in mail for mail in bo.mails)

@@ -42,4 +42,4 @@ def test_help_on_a_word(office):
     ann = office.player("Ann")
     assert "AWAY UNTIL <date>" in ann.write("help away")
     assert "To try it alone: NEW plots bots=2" in ann.write("Help me")
-    assert "Did you mean HELP orders?" in ann.write("HELP ordres")
+    assert "Option 1: Send me help on orders" in ann.write("HELP ordres")

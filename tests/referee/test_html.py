@@ -3,16 +3,14 @@
 import random
 import re
 import shutil
-from contextlib import suppress
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from pbem.kit import Choice, Refusal
+from pbem.kit import Choice
 from pbem.kit import page as blocks
-from pbem.kit.script import read_script
 from pbem.mail.parse.html import html_to_text
-from pbem.referee.commands.catalogue import catalogue
+from pbem.reading.plan import why_ask
 from pbem.referee.notice import LongSection, ReplyOptions
 from pbem.referee.outbound.composed import ComposedMail
 from pbem.referee.outbound.render import Links, render
@@ -20,6 +18,7 @@ from pbem.referee.tickets import unpack_sent_text
 from pbem.store.models import Ticket
 from tests.support import replies
 from tests.support.buttons import commands_on, tap, taps
+from tests.support.first_attempts import Scenes
 from tests.support.gallery import GMAIL_CLIPS_AT, eager, gallery, size_as_sent
 from tests.support.office import Office
 from tests.support.turn_mail import read, typed_in
@@ -75,23 +74,25 @@ def test_it_has_the_words_of_the_text_in_their_order(mails):
         assert words(html_to_text(page.html)) == words(text), name
 
 
-def test_no_line_of_it_is_a_command(site, mails):
+def test_no_line_of_it_is_played_even_if_its_quote_is_not_recognised(mails, tmp_path):
     spoken = drawn(
         blocks.Quote("From red", "PASS\nRESIGN"),
         blocks.Changes("Changed", [("added", "ACCEPT")]),
         blocks.Facts([("Your card", "REJECT")]),
         ReplyOptions([], [Choice("PASS")]),
     )
-    grammars = [
-        catalogue(site.site, game, started=True).grammar for game in site.site.games.values()
-    ]
-    for html in [spoken.html, *(mail.html for mail in mails.values())]:
-        # At its worst, a mail program gives each cell a line.
-        lines = html_to_text(html.replace("</td>", "<br></td>")).splitlines()
-        for line in filter(words, set(lines)):
-            for grammar in grammars:
-                with suppress(Refusal):  # Such as our own "Did you mean DEAL blue DISSENT?"
-                    assert not read_script([line], grammar).moves, line
+    # At its worst, a mail program gives each cell a line.
+    pages = [spoken.html, *(mail.html for mail in mails.values())]
+    texts = [html_to_text(html.replace("</td>", "<br></td>")) for html in pages]
+    lines = sorted({line for text in texts for line in text.splitlines() if words(line)})
+    scenes = Scenes(tmp_path)
+    played = {
+        line
+        for situation in ("turn-one-deal", "offered-deal", "favours", "draft", "lobby")
+        for line in lines
+        if (plans := scenes[situation].read(line)) and plans[0].acts and not why_ask(plans)
+    }
+    assert len(lines) > 200 and played == set()
 
 
 @pytest.mark.parametrize("style", STYLES_OF_OUR_HTML)

@@ -37,10 +37,7 @@ def each_on_a_line(form, between="\n"):
     "text",
     [
         *(textwrap.fill(f"{OPENING} {PASTED} playing=no", width) for width in range(30, 80, 4)),
-        f"{OPENING}\n\n{each_on_a_line('{2}')}\n\nplaying=no",
         f"{OPENING}:\n{each_on_a_line('- {2}')}\nplaying=no\n\nOlga\nolga@players.test",
-        f"{OPENING} {PASTED}\n\nplaying=no cards=6\n\nLet us beat the bots!",
-        f"Please run a Plots tournament with {', '.join(CLUB.values())}. I'm not playing myself.",
     ],
 )
 def test_a_list_is_read_however_it_was_pasted(office, text):
@@ -53,6 +50,9 @@ def test_a_list_is_read_however_it_was_pasted(office, text):
     "text",
     [
         f"{OPENING} {PASTED}\nI'm not playing myself.",
+        f"{OPENING}\n\n{each_on_a_line('{2}')}\n\nplaying=no",
+        f"{OPENING} {PASTED}\n\nplaying=no cards=6\n\nLet us beat the bots!",
+        f"Please run a Plots tournament with {', '.join(CLUB.values())}. I'm not playing myself.",
         f"{OPENING}\n{each_on_a_line('{1} {2}')}\nplaying=no",
         f"{OPENING}\n{each_on_a_line('{0}. {2}')}\nplaying=no",
         f"{OPENING} {each_on_a_line('{2}')} (he may be late)\nplaying=no",
@@ -61,7 +61,7 @@ def test_a_list_is_read_however_it_was_pasted(office, text):
 )
 def test_guests_and_options_further_down_are_asked_about(office, text):
     olga = office.player("Olga")
-    assert "Option 2" in olga.write(text, **SIGNED)
+    assert olga.write(text, **SIGNED).is_question
     assert not invited(office)
     assert "In (1): you" not in olga.reply("1")
     assert invited(office) == set(CLUB.values())
@@ -139,11 +139,13 @@ def test_ways_to_ask_for_one(office, typed):
 @pytest.mark.parametrize("words", [". I won't be playing myself.", ", I'm not playing"])
 def test_an_organiser_says_in_words_that_they_do_not_play(office, words):
     ann = office.player("Ann")
-    answer = ann.write(f"I'd like to run a Plots tournament with {FOUR}{words}", **SIGNED)
+    ann.write(f"I'd like to run a Plots tournament with {FOUR}{words}", **SIGNED)
+    answer = ann.reply("yes")
     assert "Yet to answer (4)" in answer
     assert "In (1): you" not in answer
     assert "In (1): you" in ann.reply("playing=yes")
-    assert "Out (1): you" in ann.reply("I'm not playing, just organising")
+    ann.reply("I'm not playing, just organising")
+    assert "Out (1): you" in ann.reply("yes")
 
 
 def test_a_yes_beside_an_absence_is_not_lost(office):

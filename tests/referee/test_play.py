@@ -164,7 +164,7 @@ def test_an_aside_goes_through_the_machine(office):
     party.at("freedonian-translator").reply("ASIDE help me")
     assert garble("help me", "123")[-1] in party.at("pottsylvanian-translator").last
     assert "help me" not in party.at("pottsylvanian-translator").reply("HISTORY")
-    assert "There is no SAY" in party[0].reply("SAY hello")
+    assert "There is no SAY" in party[0].reply("SAY hello", party[0].reply("STATUS"))
     assert party.at("freedonian").reply("TELL pottsylvanian hello").kind == "error"
 
 

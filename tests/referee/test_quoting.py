@@ -95,7 +95,7 @@ def test_a_quote_plays_nothing(scene, style):
     stride = size(6, 1)  # between them, the styles still quote every kind of mail
     for name, (reader, mail) in [*mails.items()][[*STYLES].index(style) % stride :: stride]:
         answer = reader.send(STYLES[style](mail.message, "Hmm", reader.address))
-        assert answer.kind == "error" and "I found no command in" in answer, (name, answer)
+        assert answer.kind == "error" and "I found no " in answer, (name, answer)
     assert happenings(office) == before
 
 

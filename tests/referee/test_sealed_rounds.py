@@ -233,7 +233,6 @@ PLAIN = [
     ("decline all; pass", "DECLINE", "DECLINE", "PASS"),
     ("Accept Cy's deal and cheat", None, "DISSENT", ""),
     ("decline {bo}", "DECLINE", None, ""),
-    ("No to Cy, I'll pass on that", None, "DECLINE", ""),
     ("propose a fair deal to Bo", None, None, "DEAL {bo} COOPERATE"),
     (
         "offer Bo a fair deal, otherwise offer Cy a false deal",
@@ -302,7 +301,7 @@ def pressed(office):
     [
         ("yes", None, None),
         ("accept", None, None),
-        ("cash it in", "ACCEPT", None),
+        ("cash it in", None, None),
         ("cooperate", None, "COOPERATE"),
         ("decline the raise", None, "DECLINE"),
         ("accept the redemption and cheat Cy", "ACCEPT", "DISSENT"),
@@ -313,14 +312,15 @@ def test_proposals_of_different_kinds_are_told_apart_by_their_words(pressed, wor
     ann, bo, cy = pressed
     answer = bo.reply(words)
     assert [sheet(bo)[0].get(each.seat) for each in (ann, cy)] == [to_ann, to_cy]
-    assert ("Which did you mean?" in answer) == (not to_ann and not to_cy)
+    assert answer.is_question == (not to_ann and not to_cy)
 
 
 def test_i_will_pass_after_a_no_is_only_a_no(party):
     ann, bo, cy = party
     for player, words in [(bo, "deal with Ann, cooperate"), (ann, "pass"), (cy, "pass")]:
         player.reply(words)
-    ann.reply("No thanks, I'll pass")
+    assert ann.reply("No thanks, I'll pass").is_question
+    ann.reply("1")
     assert sheet(ann) == ({bo.seat: "DECLINE"}, "")
 
 
@@ -329,10 +329,10 @@ def test_i_will_pass_after_a_no_is_only_a_no(party):
     [
         (["Decline Bo. Decline Cy. Pass."], "DECLINE", "DECLINE", "PASS"),
         (["Accept Bo, decline Cy, pass", "cheat"], "DISSENT", "DECLINE", "PASS"),
-        (["Accept both", "cooperate", "cheat"], "COOPERATE", "DISSENT", ""),
+        (["Accept both", "2"], "COOPERATE", "DISSENT", ""),
         (["DECLINE\nDECLINE\nPASS", "1"], "DECLINE", "DECLINE", "PASS"),
         (["Yes to Bo, no to Cy", "cheat"], "DISSENT", "DECLINE", ""),
-        (["Cooperate with both", "actually cheat Bo", "yes"], "DISSENT", "COOPERATE", ""),
+        (["Cooperate with both", "actually cheat Bo", "1"], "DISSENT", "COOPERATE", ""),
         (
             ["Cooperate with Bo, decline Cy", "I changed my mind, cheat Bo", "yes"],
             "DISSENT",
@@ -359,7 +359,7 @@ def test_the_move_does_not_take_the_stance_of_an_answer(party):
     ann, bo, cy = party
     for player, move in zip(party, ["PASS", "DEAL Ann COOPERATE", "PASS"], strict=True):
         player.reply(move)
-    assert "holding your mail" in ann.reply("Cooperate. Deal with Cy.")
+    assert ann.reply("Cooperate. Deal with Cy.").is_question
     ann.reply("cheat")
     assert sheet(ann) == ({bo.seat: "COOPERATE"}, f"DEAL {cy.seat} DISSENT")
 

@@ -64,7 +64,8 @@ def test_no_subject_of_ours_is_a_command(office, mails, shift):
             office.player(f"Guest{number}"),
             PREFIXES[(number + shift) % len(PREFIXES)],
         )
-        assert NO_COMMAND in newcomer.write("", prefix + ours), ours
+        answer = newcomer.write("", prefix + ours)
+        assert NO_COMMAND in answer or answer.text.startswith("Welcome!"), ours
         assert NO_COMMAND in mover.write("", prefix + ours, To=mover.last.reply_to), ours
 
 

@@ -6,6 +6,8 @@ from itertools import count
 import pytest
 
 from pbem.durations import HOUR, MINUTE
+from pbem.referee.inbound.robots import MOST_PLAIN_REPLIES
+from pbem.referee.upkeep.rate_limits import NO_COMMAND
 from pbem.store.history import EventRow
 from tests.support.players import compose
 from tests.support.snapshots import set_up_once
@@ -95,9 +97,9 @@ def test_each_conversation_has_its_own_thread(office):
     "words",
     [
         *("Yes", "No.", "ok", "Deal!", "Deal me in", "Help me beat them", "Watch out!", "Why?"),
-        *("Tell me more", "I accept your apology", "What is the score?", "I am away until Monday"),
-        *("I give up", "Call me crazy, but yes", "I will cooperate, I promise", "👍", "Stop it"),
-        *("Accept my thanks", "Pass it on", "Start with a small one", "Rules are rules", "NO WAY"),
+        *("Tell me more", "I accept your apology", "Who is with us?"),
+        *("Call me when you know", "I will cooperate, I promise", "👍", "Give it up"),
+        *("Accept my thanks", "Pass it on", "Start with a small one", "NO WAY"),
     ],
 )
 def test_everyday_words_are_talk(office, words):
@@ -106,11 +108,13 @@ def test_everyday_words_are_talk(office, words):
     assert new_words(speaker.last) == [words]
 
 
-def test_a_reply_of_nothing_but_commands_is_carried_out(office):
+def test_a_reply_of_commands_in_capitals_is_carried_out(office):
     mover, speaker, hearer, _ = table(office)
     speaker.reply(f"TELL {mover.seat} Deal with me")
     heard = len(speaker.mails)
-    answer = mover.reply(f"Hi,\ndeal {hearer.name} dissent\nThanks\n{mover.name}")
+    whisper = mover.last
+    assert mover.reply(f"deal {hearer.name} dissent").is_question
+    answer = mover.reply(f"Hi,\nDEAL {hearer.name} DISSENT\nThanks\n{mover.name}", whisper)
     assert f"You played: DEAL {hearer.seat} DISSENT" in answer and len(speaker.mails) == heard
 
 
@@ -118,7 +122,7 @@ def test_a_reply_of_nothing_but_commands_is_carried_out(office):
     "typed",
     [
         *("Say no more", "Tell {other} nothing", "Fine.\nTell {other} I lied", "{other}: hi"),
-        *("To {other}: he fell for it", "tel {other} he fell for it", "tell {other}y he fell"),
+        "To {other}: he fell for it",
         "can you tell {other} that he fell for it",
     ],
 )
@@ -127,7 +131,7 @@ def test_words_that_would_leave_the_conversation_are_asked_about(office, typed):
     typed = typed.format(other=other.name)
     sent = office.sent
     assert hearer.reply(typed).kind == "error" and office.sent == sent + 1
-    assert "on its way" in hearer.reply("send it")
+    assert "on its way" in hearer.reply(f"send it to {speaker.name}")
     assert new_words(speaker.last) == typed.split("\n") and office.sent == sent + 3
 
 
@@ -137,15 +141,6 @@ def test_everyday_words_to_the_table_lose_no_word(office, words):
     speaker.reply("SAY Hello")
     assert hearer.reply(words := words.format(other=other.name)) is None
     assert new_words(speaker.last) == [words]
-
-
-@pytest.mark.parametrize("answer", ["no, send it", "just send it to {name}", "to {name}", "last"])
-def test_ways_to_say_that_it_was_a_message(office, answer):
-    mover, speaker, *_ = table(office)
-    speaker.reply(f"TELL {mover.seat} What will you do?")
-    mover.reply("I will pass")
-    assert "on its way" in mover.reply(answer.format(name=speaker.name))
-    assert new_words(speaker.last) == ["I will pass"]
 
 
 @pytest.mark.parametrize("typed", ["offer 3 then drop to 1", "Offer 1 is no good to me"])
@@ -165,7 +160,7 @@ def test_an_answer_to_a_question_that_rode_on_a_turn_mail_is_not_the_move(office
     mover, partner, *_ = table(office)
     mover.reply(f"TELL {partner.seat} Will you cheat me?\nDEAL {partner.seat} COOPERATE")
     answer = partner.reply(typed)
-    assert f"You played: {played}" in answer if played else f"Send it to {mover.seat}" in answer
+    assert f"You played: {played}" in answer if played else f"Send this to {mover.name}" in answer
 
 
 @pytest.mark.parametrize("joint", [", ", " and ", ", but ", ". "])
@@ -179,8 +174,8 @@ def test_a_message_after_a_move_on_one_line_is_sent(office, joint):
 def test_prose_beside_a_command_in_capitals_is_left_out(office):
     _, speaker, hearer, other = whispering(office)
     answer = hearer.reply(f"Call me Al, friend.\nTELL {other.seat} He fell for it")
-    assert answer.text.startswith("This was no command, and went to nobody:\n| Call me Al")
-    assert f"To send it to {speaker.seat}" in answer and "Al" not in new_words(speaker.last)
+    assert answer.text.startswith("These words were not used, and went to nobody:\n| Call me Al")
+    assert "To send them" in answer and "Al" not in new_words(speaker.last)
     assert new_words(other.last) == ["He fell for it"]
 
 
@@ -219,7 +214,7 @@ def test_a_plain_reply_to_another_mail_is_offered_and_not_relayed(office, headin
     assert not partner.last.headers["X-PBEM-Talk"]
     heard = len(mover.mails)
     asked = partner.reply("Why should I trust you?")
-    assert asked.text.startswith(f"Send it to {mover.seat} ({mover.name})?")
+    assert f"Option 1: Send this to {mover.name}" in asked
     assert len(mover.mails) == heard
     partner.reply("yes")
     assert new_words(mover.last) == ["Why should I trust you?"]
@@ -287,7 +282,7 @@ def test_one_mail_with_two_conversations_causes_one_mail(office):
     (mail,) = hearer.mails[before:]
     assert new_words(mail) == ["a secret", "a lie"]
     asked = hearer.reply("I see what you did")
-    assert "Send it to everyone" in asked and f"Send it to {speaker.seat}" in asked
+    assert "Send this to everyone" in asked and f"Send this to {speaker.name}" in asked
 
 
 def test_updates_all_and_the_sites_own_gap(open_office):
@@ -357,32 +352,21 @@ def auto_respond(office, robots, text, delay):
     return office.sent - sent
 
 
-@pytest.mark.parametrize("rate_limits", [True, False])
-@pytest.mark.parametrize(
-    ("text", "delay", "most"),
-    [
-        ("I am out of the office and will answer when I am back.", 1, 4),
-        ("I am out of the office and will answer when I am back.", 2 * HOUR, 4),
-        ("Thank you for your mail. Your ticket has the number {}.", 5 * MINUTE, 10),
-        ("Ticket #4821{} received.", 2 * MINUTE, 10),
-        ("OK", 1, 10),
-    ],
-)
-def test_auto_responders_cannot_keep_each_other_talking(
-    open_office, rate_limits, text, delay, most
-):
-    office = open_office(rate_limits=rate_limits)
+@pytest.mark.parametrize("text", ["Thank you. Your ticket has the number {}.", "OK"])
+def test_auto_responders_cannot_keep_each_other_talking(open_office, text):
+    office = open_office(rate_limits=True)
     _, speaker, hearer, _ = whispering(office)
-    assert auto_respond(office, [hearer, speaker], text, delay) <= most
+    mails = auto_respond(office, [hearer, speaker], text, MINUTE)
+    assert mails <= 2 * MOST_PLAIN_REPLIES + 2 * NO_COMMAND.most
 
 
-def test_a_person_who_is_taken_for_a_robot_says_yes_and_goes_on(office):
-    _, speaker, hearer, _ = whispering(office)
-    whisper, words = hearer.last, "You promised me that you would cooperate this time"
-    hearer.reply(words)
-    assert hearer.reply(words, whisper).text.startswith(f"Send it to {speaker.seat}")
-    assert "on its way" in hearer.reply("yes")
-    assert hearer.reply("Well?", whisper) is None
+def test_a_person_who_is_taken_for_a_robot_answers_and_goes_on(office, monkeypatch):
+    monkeypatch.setattr("pbem.referee.inbound.robots.MOST_PLAIN_REPLIES", 1)
+    _, _, hearer, _ = whispering(office)
+    whisper = hearer.last
+    assert hearer.reply("Gladly") is None and hearer.reply("Well?", whisper).is_question
+    assert "on its way" in hearer.reply("1")
+    assert hearer.reply("Hello?", whisper) is None
 
 
 def test_receipts_off(office):

@@ -45,8 +45,8 @@ def test_questions_that_need_no_proof(party, command):
 
 def test_the_subject_is_read_unless_it_is_a_reply(office):
     ann = office.player("Ann")
-    assert ann.write("Hello there", subject="help").kind == "info"
-    assert ann.write("Hello there", subject="Re: help").kind == "error"
+    assert "How to play" in ann.write("Hello there", subject="help").headers["Subject"]
+    assert "Welcome" in ann.write("Hello there", subject="Re: help").headers["Subject"]
 
 
 def test_a_signed_mail_needs_no_confirmation(office):
@@ -258,7 +258,7 @@ def test_an_answer_to_a_confirmation_is_no_move(office):
     party.mover.reply("OFFER 3 Good wood.")
     mover = party.mover
     mover.write("SET TIMEZONE Oslo")
-    for typed in ("Accept", "Cancel", "CONFIRM THE ZONE"):
+    for typed in ("Accept", "Reject", "CONFIRM THE ZONE"):
         assert mover.reply(typed).kind == "error"
     assert "Europe/Oslo" in mover.reply("CONFIRM") and not party.over
 

@@ -46,6 +46,10 @@ class Mail:
     def state(self):
         return json.loads(self.part(name="state.json") or "null")
 
+    @property
+    def is_question(self):
+        return self.headers["Subject"].startswith("A question about your mail")
+
     def __deepcopy__(self, _):
         return self  # it never changes
 

@@ -43,6 +43,7 @@ class Plots(kit.Game[State, View]):
                 "together": (
                     "(play|pace) together",
                     "(all|everyone|everybody) [moves|plays|move|play] at (once|the same time)",
+                    "(move|moving|play|playing) at (once|the same time)",
                     "(simultaneous|simultaneously|in rounds)",
                     "[make it|make the game] (faster|quicker) [pace]",
                     "make it (fast|quick)",

@@ -11,6 +11,8 @@ IN_PLAIN_WORDS = {COOPERATE: "play fair", DISSENT: "cheat"}
 _TO_DO = {stance: f"{stance.lower()} ({plain})" for stance, plain in IN_PLAIN_WORDS.items()}
 _WHICH_STANCE = f"Will you {_TO_DO[COOPERATE]}, {_TO_DO[DISSENT]} or decline?"
 _LAST_ROUND = "The game ends with this round unless a card is played or a deal redeemed in it."
+_NOUNS = {"DEAL": "deal", "RAISE": "raise", "REDEEM": "redemption"}
+_LAST_TURN = "The game ends now unless a card is played or a deal redeemed."
 
 
 def decisions(state: State) -> list[Decision]:
@@ -42,7 +44,7 @@ def warning(table: Table) -> str | None:
     following = [seats[(table.turns + step) % len(seats)] for step in range(1, len(seats))]
     stuck = next((n for n, s in enumerate(following) if not table.can_only_pass(s)), len(following))
     if table.idle_left <= 1 + stuck:
-        return "The game ends now unless a card is played or a deal redeemed."
+        return _LAST_TURN
     if not table.proposal and table.passes_left <= 1 + stuck:
         return "A pass now ends the game."
     if table.idle_left <= len(seats):
@@ -90,14 +92,25 @@ def sheet(view: View) -> list[SheetPart]:
 
 
 def _answers(table: Table, proposal: Proposal) -> list[Choice]:
-    about = [proposal.proposer, *([str(proposal.deal)] if proposal.deal else [])]
+    about = [
+        proposal.proposer,
+        _NOUNS[proposal.kind],
+        *([str(proposal.deal)] if proposal.deal else []),
+    ]
     if proposal.kind == "REDEEM":
         options = [(answer, "Your answer", answer.title()) for answer in ("ACCEPT", "DECLINE")]
     else:
         options = [(f"ACCEPT {s}", "Yes", f"Accept and {_TO_DO[s]}") for s in STANCES]
         options.append(("DECLINE", "No", "Decline"))
+    is_last = warning(table) in (_LAST_ROUND, _LAST_TURN)
     return [
-        Choice(table.naming(proposal, answer), group, label, about=about)
+        Choice(
+            table.naming(proposal, answer),
+            group,
+            label,
+            about=about,
+            may_end_the_game=is_last and answer == "DECLINE",
+        )
         for answer, group, label in options
     ]
 
@@ -113,7 +126,8 @@ def _moves(view: View, seat: str) -> list[Choice]:
     for deal in view.ridable_by(seat):
         for side in deal.sides:
             label = f"#{deal.id} {view.name(side)}"
-            moves.append(Choice(f"RIDE {deal.id} {side}", "Place a rider (bet on a side)", label))
+            purpose = "Place a rider (bet on a side)"
+            moves.append(Choice(f"RIDE {deal.id} {side}", purpose, label, about=deal.sides))
     for deal in view.deals_of(seat):
         moves.append(_on_own_deal(f"REDEEM {deal.id}", "Cash in (redeem)", deal, seat))
     return [*moves, Choice("PASS", "Do nothing", "Pass")]

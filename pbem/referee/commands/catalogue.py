@@ -60,6 +60,8 @@ class CommandSpec:
     counts_as_play: bool = False
     """It plays a part in a game, which a robot's mail never does."""
     must_be_last: bool = False
+    needs_the_moment: bool = False
+    """What it does depends on the decision at hand, so a question about it lapses with that."""
     before_start: bool = False
     """It wins over a command of the same name only until the game starts."""
     precheck: Handler | None = None

@@ -35,6 +35,7 @@ _FIXED = {
             "instead",
             "[just|only] (organising|organizing|hosting)",
         ),
+        means="Change the options to <options>",
     ),
 )
 def set_options(ctx: CommandContext, move: Move) -> None:

@@ -6,7 +6,7 @@ from pbem.kit.words import closest
 from pbem.referee.commands.addressing import at_a_tournament, require_forming, require_live
 from pbem.referee.commands.catalogue import Position, command
 from pbem.referee.commands.context import CommandContext
-from pbem.referee.commands.queries import ASKING
+from pbem.referee.commands.queries import ASKING, show_game_standings
 from pbem.referee.commands.starting import ask_for_a_name
 from pbem.referee.tables import play
 from pbem.referee.tournaments import dropouts, entry, ranking
@@ -110,6 +110,9 @@ def standings(ctx: CommandContext, move: Move) -> None:
         _show_standings(ctx, LockedTournament(tx, tournament_id))
         return
     known = [*(row.name for row in tx.live_tournaments(ctx.person)), *tx.site.games]
+    if not name and ctx.actor.context.by_token and ctx.actor.context.table_id:
+        show_game_standings(ctx, ctx.table().game)
+        return
     if not name:
         raise Ambiguous("You did not say which.", [f"STANDINGS {each}" for each in known])
     if guess := closest(name, known):

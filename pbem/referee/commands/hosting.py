@@ -41,6 +41,7 @@ HOST_DELAY = 14 * DAY
             "more",
             "[the|a] (last|empty|free) (seat|place|spot)",
         ),
+        means="Invite <guests>",
     ),
 )
 def invite(ctx: CommandContext, move: Move) -> None:
@@ -64,7 +65,11 @@ def invite(ctx: CommandContext, move: Move) -> None:
     "host",
     counts_as_play=True,
     plain_at=Position.OPENING,
-    wordings=Wordings(says=("(remove|drop|kick)",), details=("from", "(game|table|list)")),
+    wordings=Wordings(
+        says=("(remove|drop|kick)", "take <address|bot> (off|out)"),
+        details=("from", "(game|table|[invite] list)"),
+        means="Take back the invitation of <address|bot>",
+    ),
 )
 def uninvite(ctx: CommandContext, move: Move) -> None:
     table, guest = ctx.hosted_table(), move["address|bot"]
@@ -90,7 +95,7 @@ def uninvite(ctx: CommandContext, move: Move) -> None:
     counts_as_play=True,
     plain_at=Position.OPENING,
     wordings=Wordings(
-        says=("(begin|kick off|get going|get started)", "lets (go|play)", "go ahead"),
+        says=("(begin|kick [it] off|get going|get started)", "lets (go|play)", "go ahead"),
         details=(
             "(game|table|tournament)",
             "anyway",
@@ -126,7 +131,7 @@ def start(ctx: CommandContext, move: Move) -> None:
             "(cancel|scrap|abandon|abort) [the|this|my] [whole] tournament",
             "cancel it",
             "call (it|the game|the tournament|this|the whole thing) off",
-            "call off",
+            "(call off|shut [it] down)",
         ),
         details=("(game|table|tournament)", "down", "all"),
     ),
@@ -210,7 +215,8 @@ def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
     wordings=Wordings(
         says=(
             "(remind|nudge|chase|poke|prod) [them|everyone|everybody|the others|the rest|people]",
-            "send [them|everyone] [a] (reminder|reminders|nudge)",
+            "[send|give] [them|everyone|him|her] a (reminder|nudge)",
+            "send [them|everyone] reminders",
         ),
         details=("up", "all", "(slow|late) (ones|players)", "who (is|are) late"),
     ),

@@ -64,6 +64,7 @@ def _check_new(ctx: CommandContext, move: Move) -> None:
             f"[<game>] {_TOURNAMENT} (with|for|between) <details>",
         ),
         details=(*NEW_DETAILS, "(club|members|people|players)", "these"),
+        means="Open a tournament of <game>[, with <details>]",
     ),
 )
 def new_tournament(ctx: CommandContext, move: Move) -> None:

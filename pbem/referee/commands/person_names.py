@@ -49,8 +49,9 @@ def name_from_header(display_name: str, site: Site) -> str | None:
 
 
 def _is_command(name: str, site: Site) -> bool:
+    grammar = catalogue(site, None, started=False).elsewhere
     try:
-        move = catalogue(site, None, started=False).elsewhere.read(name, short_forms=False)
+        move = grammar.read(name) if name.split()[0] in grammar.verbs else None
     except Refusal:
         return True
     # "Dec" is short for Declan too, and "New Yorker" is only nearly a command.

@@ -58,6 +58,7 @@ _A_BOT_PLAYS = Text(
             "(be called|known as) <name>",
         ),
         details=("from now on", "instead", "you can", "in the game"),
+        means="Change your name to <name>",
     ),
 )
 def set_name(ctx: CommandContext, move: Move) -> None:
@@ -128,6 +129,7 @@ def set_updates(ctx: CommandContext, move: Move) -> None:
             "(use|in|on) <zone> time",
         ),
         details=("set", "change", "show", "times", "deadlines", "i am in <zone>", "use"),
+        means="Show times as in <zone>",
     ),
 )
 def set_timezone(ctx: CommandContext, move: Move) -> None:
@@ -197,7 +199,7 @@ def away_bot(ctx: CommandContext, move: Move) -> None:
     "Hold your deadlines for a while; add BOT to let one play for you instead",
     "settings",
     plain_at=Position.KNOWN,
-    wordings=Wordings(says=_AWAY, details=_WITH_AWAY),
+    wordings=Wordings(says=_AWAY, details=_WITH_AWAY, means="Be away for <time>"),
 )
 def away(ctx: CommandContext, move: Move) -> None:
     time, with_bot = split_off_bot(move["time"])
@@ -213,6 +215,7 @@ def away(ctx: CommandContext, move: Move) -> None:
     wordings=Wordings(
         says=(*_AWAY, "back [on] <date>"),
         details=(*_WITH_AWAY, "(until|till|til|untill|to) <date>"),
+        means="Be away until <date>",
     ),
 )
 def away_until(ctx: CommandContext, move: Move) -> None:
@@ -340,7 +343,7 @@ def forget_me(ctx: CommandContext, move: Move) -> None:
 
 @command("CONFIRM", "Carry out what we asked you to confirm", "general", needs=Trust.NONE)
 def confirm(ctx: CommandContext, move: Move) -> None:
-    """Reached only when the mail answered holds nothing: see `CommandFinder`."""
+    """Reached only when the mail answered holds nothing: see `MailReader`."""
     if why := ctx.actor.context.unplaced:
         raise Refusal(f"There is nothing to confirm. {WHY_UNPLACED[why]}")
     raise Refusal("There is nothing to confirm. Reply to the very mail that asked you to.")

@@ -1,18 +1,19 @@
 """What an actor's words are read against: their place at a table, and what is open to them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from pbem.kit import Choice, Command, Move, Refusal
 from pbem.kit.match import AnyGame
-from pbem.kit.words import listing
 from pbem.reading.names import Names
-from pbem.reading.situation import Conversation, LegalMove, PartToFill, Situation
-from pbem.referee.actor import Actor
+from pbem.reading.situation import LegalMove, PartToFill, Situation
+from pbem.referee.actor import Actor, ReplyContext
 from pbem.referee.commands.catalogue import Catalogue, Position, catalogue
-from pbem.referee.tables import conversations, sheets, talk
-from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.site import Site
+from pbem.referee.tables import sheets, talk
+from pbem.referee.tables.locked_table import LockedTable, Membership
 from pbem.referee.tables.names import names_by_seat
 from pbem.referee.tables.play import open_extras, talk_among
 from pbem.referee.tables.transaction import Transaction
@@ -29,12 +30,36 @@ _WHY_NO_TALK = {
 _NO_TALK_IN_THE_RULES = "Here your words reach the other players only as part of a move."
 
 
-def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation:
-    context = actor.context
-    table = tx.table(context.table_id) if context.table_id else None
+def membership_of(tx: Transaction, actor: Actor) -> Membership | None:
+    """Their place at the table of their context, if they still have that place."""
+    table = tx.table(actor.context.table_id) if actor.context.table_id else None
     member = table.member_for(actor.person.id) if table else None
-    member = member if member and member.id == context.member_id else None
-    known = catalogue(tx.site, table and table.game, started=bool(table and table.started))
+    is_theirs = table and member and member.id == actor.context.member_id
+    return Membership(table, member) if table and member and is_theirs else None
+
+
+def catalogue_for(tx: Transaction, context: ReplyContext) -> Catalogue:
+    table = tx.table(context.table_id) if context.table_id else None
+    return catalogue(tx.site, table and table.game, started=bool(table and table.started))
+
+
+def as_of_now(tx: Transaction, actor: Actor) -> ReplyContext:
+    """The context of a question, which names today's players. For a mail with no token, that
+    question is also the first to be sent while their decision is open."""
+    context, here = actor.context, membership_of(tx, actor)
+    if not here or not here.table.started:
+        return context
+    table, member = here
+    context = replace(context, holders=[each.id for each in table.seated])
+    if context.by_token or context.asked is not None:
+        return context
+    asked = member.asked if member.may_answer else None
+    return replace(context, asked=asked, stage=table.stage, decision=member.decision)
+
+
+def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation:
+    context, known = actor.context, catalogue_for(tx, actor.context)
+    table, member = membership_of(tx, actor) or (None, None)
     position = _position(table, member) if table and member else Position(0)
     if context.tournament_id:
         position = _position_in(LockedTournament(tx, context.tournament_id), actor.person)
@@ -56,13 +81,17 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
         questioned=context.questioned,
         why_no_talk="" if context.unplaced else _why_no_talk(position),
     )
-    if not table or not member or not table.started:
+    if not table or not member:
         return situation
+    if not table.started:  # so that they may greet one another
+        people = (each for each in table.people.values() if each is not actor.person)
+        return replace(situation, names=Names({f"#{p.id}": p.name for p in people if p.name}))
     names = {seat: name for seat, name in names_by_seat(table).items() if seat != member.seat}
     situation = replace(
         situation,
         names=Names(names, table.game.seat_names),
         own_seat=member.seat,
+        our_marks=_marks_of(tx.site, table),
         other_seats=[m.seat for m in table.seated if m.seat and m is not member],
     )
     if Position.PLAYING not in position:
@@ -77,22 +106,23 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
     on_sheet = [choice for part in sheet for choice in part.choices]
     legal, drafts = _sort_choices(game, [*(on_sheet or choices), *extras])
     saw_sheet = context.decision == member.decision
-    shown = [_conversation(table, member, name) for name in context.conversations]
+    shown = [talk.reply_heading(table, member, name) for name in context.conversations]
     return replace(
         situation,
         answers=[c for c in game.commands if c.answers and (c in legal or c in drafts)],
-        anytime=[*(c for c in game.commands if not c.answers), *situation.anytime],
+        anytime=[
+            *(c for c in game.commands if not c.answers and (c in drafts or not c.talk)),
+            *situation.anytime,
+        ],
         legal=legal,
         sheet=[
-            PartToFill(
-                p.kind, p.source, _sort_choices(game, p.choices)[0], saw_sheet and bool(p.sealed)
-            )
+            PartToFill(p.source, {each.command for each in p.choices}, saw_sheet and bool(p.sealed))
             for p in sheet
         ],
         drafts=drafts,
         conversations=list(filter(None, shown)),
         reply_to=shown[0] if context.spoken_to and len(shown) == 1 else None,
-        proposer=_proposer(game, choices, extras),
+        proposer=_proposer(choices, extras),
         why_no_talk="" if talk_among(extras, table) else _NO_TALK_IN_THE_RULES,
         has_other_decision=not choices and (table.waits_for(member) or context.asked is not None),
     )
@@ -102,25 +132,15 @@ def _why_no_talk(position: Position) -> str:
     return next((why for where, why in _WHY_NO_TALK.items() if where & position), "")
 
 
-def _conversation(table: LockedTable, member: Member, name: str) -> Conversation | None:
-    heading = talk.reply_heading(table, member, name)
-    seats = [other.seat or "" for other in talk.others_in(table, member, name)]
-    is_public = name == conversations.EVERYONE
-    if heading is None:
-        return None
-    return Conversation(heading, seats, "everyone" if is_public else listing(seats))
+def _marks_of(site: Site, table: LockedTable) -> str:
+    subject, reply_address = f"{table.game.title} at {table.row.name}", site.address.split("@")[0]
+    return "|".join(map(re.escape, [subject, site.address, f"{reply_address}+", "X-PBEM-"]))
 
 
-def _proposer(
-    game: AnyGame, choices: Sequence[Choice], extras: Sequence[Choice]
-) -> Conversation | None:
+def _proposer(choices: Sequence[Choice], extras: Sequence[Choice]) -> str | None:
     """The one seat that all the answers are about, if the game offers a way to write to it."""
-    for extra in extras if choices else ():
-        seats = [seat for seat in extra.about if all(seat in choice.about for choice in choices)]
-        heading = game.grammar.read(extra.draft) if extra.draft and seats else None
-        if heading and heading.command.talk:
-            return Conversation(heading, seats, listing(seats))
-    return None
+    seats = (seat for extra in extras if extra.draft for seat in extra.about)
+    return next((s for s in seats if choices and all(s in each.about for each in choices)), None)
 
 
 @lru_cache(maxsize=256)
@@ -170,7 +190,9 @@ def _sort_choices(
     for choice in choices:
         if choice.draft is None and "<" not in choice.command:
             move = _offered_move(game, choice.command)
-            legal.setdefault(move.command, []).append(LegalMove(move, choice.about))
+            legal.setdefault(move.command, []).append(
+                LegalMove(move, choice.about, choice.may_end_the_game)
+            )
             continue
         for command in game.commands:
             if choice.command.startswith(f"{command.name} "):

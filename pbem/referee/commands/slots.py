@@ -112,7 +112,8 @@ def _address(typed: str) -> str | None:
 
 
 def _duration(typed: str) -> str | None:
-    return plain(typed) if read_duration(plain(typed)) else None
+    as_typed = plain(typed)
+    return as_typed if read_duration(as_typed) else spotting.spot_duration(f"for {as_typed}")
 
 
 def split_off_bot(typed: str) -> tuple[str, bool]:
@@ -228,6 +229,7 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
             rest=True,
             continues=_more_details,
             spot=spotting.detail_spotter(options),
+            hints=spotting.OPTION_HINTS,
         ),
         "options": Slot(
             _options,
@@ -235,6 +237,7 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
             "deadline=1d",
             rest=True,
             continues=lambda line: bool(_options(line)),
+            hints=spotting.OPTION_HINTS,
             spot=spotting.change_spotter(
                 [
                     option
@@ -291,5 +294,5 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
             fillers=("to",),
             phrases={"off": ["no [more]", "stop [sending] [me]", "do not (want|need)"]},
         ),
-        "number": number("an order's number", 1, ("order",)),
+        "number": replace(number("an order's number", 1, ("order",)), continues=str.isdecimal),
     }

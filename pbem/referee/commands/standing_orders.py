@@ -5,10 +5,12 @@ from dataclasses import asdict, replace
 from pbem.kit import TURN, Move, Refusal, Wordings
 from pbem.kit.page import Items
 from pbem.kit.words import listing
+from pbem.reading.messages import read_message
 from pbem.referee.commands.catalogue import Position, command
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.leak_check import check_for_leaks
 from pbem.referee.commands.queries import ASKING
+from pbem.referee.commands.situation import situation_of
 from pbem.referee.commands.slots import split_moves
 from pbem.referee.tables.describe import numbered_orders
 from pbem.referee.tables.orders import MAX_ORDERS, Order, orders_of, save_orders
@@ -59,6 +61,8 @@ def _leave_order(
     moves = [table.game.grammar.parse(piece) for piece in split_moves(typed, table.game.grammar)]
     for move in moves:
         check_for_leaks(table, member, move.text)
+        if move.text and (why := read_message(move, situation_of(ctx.tx, ctx.actor))[0].doubt):
+            raise Refusal(f"{why} I cannot ask about that when an order is played, so reword it.")
         if kind not in move.command.answers:
             fitting = [each.form for each in table.game.commands if kind in each.answers]
             raise Refusal(f"That order can only play {listing(fitting, 'or')}.")

@@ -101,6 +101,7 @@ def _check_new(ctx: CommandContext, move: Move) -> None:
         ),
         details=NEW_DETAILS,
         suggests=("new", "play", "game"),
+        means="Open a table of <game>[, with <details>]",
         implied=True,
     ),
 )
@@ -144,7 +145,7 @@ def _take_place_as_host(ctx: CommandContext, table: LockedTable, host: Member) -
     wordings=Wordings(
         says=(
             "(join|joining) [the] [table|game] [at|called] <table>",
-            "(join|put me in|get me into|add me to) the <table> (table|game)",
+            "(join|put me (in|on|at)|get me into|add me to) the <table> (table|game)",
             "(seat|sit|play) at [the] [table] <table>",
             "i am (in|game|up for it|up for that|on board|keen|down)",
             "(count|deal|put|pencil|book) me (in|down)",
@@ -173,6 +174,7 @@ def _take_place_as_host(ctx: CommandContext, table: LockedTable, host: Member) -
             "give it a (go|try|shot)",
             "take",
         ),
+        means="Take a seat[ at <table>][ as <seat>]",
         answer="yes",
     ),
 )
@@ -237,7 +239,7 @@ def _take_seat(ctx: CommandContext, table: LockedTable, member: Member, claim: s
     answers_at=Position.INVITED,
     wordings=Wordings(
         says=(
-            "i am out",
+            "(i am out|it is a no)",
             "(count|leave) me out",
             "(pass|skip|reject|refuse|declining)",
             "sit (this|it|this one) out",

@@ -10,15 +10,20 @@ from dataclasses import replace
 from pbem.kit import Refusal
 from pbem.mail.message import IncomingMail, Proof
 from pbem.mailboxes import mailbox_of
+from pbem.referee import questions
 from pbem.referee.actor import Actor, Trust
-from pbem.referee.inbound import questions
-from pbem.referee.inbound.find_commands import MAX_HELD, CommandFinder
-from pbem.referee.inbound.questions import Question
+from pbem.referee.inbound.requests import MailReader
 from pbem.referee.inbound.sender import Sender, identify
-from pbem.referee.outbound.draft import Drafts
+from pbem.referee.outbound.draft import Draft, Drafts
+from pbem.referee.outbound.question_mail import ask_for_proof
+from pbem.referee.questions import Question
+from pbem.referee.submit import use_up
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.upkeep import rate_limits
 from pbem.store.models import Person
+
+_MAX_ALIASES = 5
+_MAX_HELD = 50_000
 
 
 def take_confirmation(tx: Transaction, drafts: Drafts, sender: Sender) -> Sender:
@@ -29,7 +34,7 @@ def take_confirmation(tx: Transaction, drafts: Drafts, sender: Sender) -> Sender
     from_there = _is_named_in(question, sender)
     if not (from_there or sender.owns_ticket) or tx.now > question.expires:
         return sender
-    answer = CommandFinder(tx, Actor(owner, Trust.NONE), sender.mail, sender.ticket).confirmation()
+    answer = MailReader(tx, Actor(owner, Trust.NONE), sender.mail, sender.ticket).confirmation()
     if not answer:
         return sender
     held = identify(tx, question.reply, Proof()) if question.reply and answer == "alone" else None
@@ -37,11 +42,33 @@ def take_confirmation(tx: Transaction, drafts: Drafts, sender: Sender) -> Sender
     if not held or held.ticket_owner is not owner or (not from_there and _is_in_play(tx, held)):
         return replace(sender, confirms_address=True)
     try:
-        questions.consume(tx, question)
+        use_up(tx, question)
     except Refusal:
         return sender
-    questions.accept_proof(tx, drafts.to(owner), owner, question, reply_is_kept=True)
+    accept_proof(tx, drafts.to(owner), owner, question, reply_is_kept=True)
     return replace(held, released_by=sender.mail)
+
+
+def accept_proof(
+    tx: Transaction,
+    draft: Draft,
+    person: Person,
+    question: Question,
+    *,
+    reply_is_kept: bool = False,
+) -> None:
+    """Any answer to a question shows that the address is theirs, and may add a second one."""
+    rate_limits.reset(tx, rate_limits.UNPROVED, mailbox_of(question.alias or person.address or ""))
+    if not question.alias:
+        return
+    others = [alias for alias in person.aliases if alias != question.alias]
+    person.aliases = [*others, question.alias][-_MAX_ALIASES:]
+    draft.say(f"Replies from {question.alias} now count as yours.")
+    if reply_is_kept:
+        sequel = "Here is the answer to what you first sent."
+    else:
+        sequel = "What it sent before was not carried out, so send that again."
+    draft.say(f"Your mail still comes to this address. {sequel}")
 
 
 def ask_the_owner(tx: Transaction, drafts: Drafts, sender: Sender, person: Person) -> None:
@@ -52,7 +79,7 @@ def ask_the_owner(tx: Transaction, drafts: Drafts, sender: Sender, person: Perso
     reply = _held(mail) if not earlier else earlier.reply if _is_named_in(earlier, sender) else None
     if asked := rate_limits.try_hit(tx, rate_limits.NEW_ADDRESSES, owner.address):
         question = Question(tx.now + questions.PROOF_LASTS, alias=mail.sender, reply=reply)
-        questions.ask_for_proof(drafts.to(owner), question)
+        ask_for_proof(drafts.to(owner), question)
     if sender.trust and not rate_limits.try_hit(tx, rate_limits.NO_COMMAND, person.address):
         return
     draft = drafts.answer(person, mail.message_id)
@@ -82,5 +109,5 @@ def _is_in_play(tx: Transaction, sender: Sender) -> bool:
 
 
 def _held(mail: IncomingMail) -> IncomingMail | None:
-    too_long = mail.over_limit or sum(len(text) for text, _ in mail.lines) > MAX_HELD
+    too_long = mail.over_limit or sum(len(text) for text, _ in mail.lines) > _MAX_HELD
     return None if too_long else replace(mail, passages=())

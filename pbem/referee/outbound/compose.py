@@ -30,7 +30,7 @@ __all__ = ["ComposedMail", "compose"]
 def compose(draft: Draft, site: Site) -> ComposedMail:
     if draft.about is None:
         kind = draft.kind or "info"
-        return ComposedMail(kind, subject_of(draft, kind), [*draft.blocks, *draft.postscript])
+        return ComposedMail(kind, subject_of(draft, kind), list(draft.blocks))
     return _TableMail(draft, site, *draft.about).compose()
 
 
@@ -58,7 +58,6 @@ class _TableMail:
             self._lobby()
         else:
             self._game(self.table.view(self.member))
-        self._add(*self.draft.postscript)
         return self.mail
 
     def _kind(self) -> Kind:
@@ -108,6 +107,7 @@ class _TableMail:
             Text(f"You are invited {self._occasion()} to play {game.title} by mail.", "strong"),
             *self._news(),
             Text(f"The table is for {row.players}. {pace(row, game)} You play by replying."),
+            *self._who_is_in(),
             *outlook(self.table),
             reply_options(("To play", "JOIN"), ("To say no", "DECLINE")),
             Heading("How it goes"),
@@ -122,6 +122,12 @@ class _TableMail:
             "To get no more mail from us, reply UNSUBSCRIBE.",
         ]
         self._luck()
+
+    def _who_is_in(self) -> list[Block]:
+        """A name is free text, so only somebody who has written to us is shown any."""
+        people = [self.table.people.get(member.id) for member in self.table.seated]
+        names = [f'"{person.known_as}"' if person else "a bot" for person in people]
+        return [Text(f"Seated so far: {listing(names)}.")] if names and self.draft.is_answer else []
 
     def _occasion(self) -> str:
         """A host's address is shown only to those whose addresses the host knew."""

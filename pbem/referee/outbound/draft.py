@@ -1,11 +1,11 @@
 """Mail that is owed, and can still be added to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
-from pbem.kit.page import Block
 from pbem.referee.notice import Notice
+from pbem.referee.questions import Question
 from pbem.store.models import Person
 
 Kind = Literal["confirm", "invitation", "turn", "reminder", "update", "result", "info", "error"]
@@ -17,8 +17,6 @@ class Draft(Notice):
 
     kind: Kind | None = None
     """Unless it is set, the kind follows from the table."""
-    postscript: list[Block] = field(default_factory=list)
-    """What comes after the table's state."""
     is_answer: bool = False
     receipt: Literal["full", "short", "none"] = "full"
     """How much of an answer is wanted, if the table has nothing more to tell them."""
@@ -26,8 +24,8 @@ class Draft(Notice):
     """The conversations whose words are all that it is sent for. With one, it is a talk mail."""
     in_reply_to: str | None = None
     answers_junk: bool = False
-    held: dict[str, Any] | None = None
-    """The request that a reply to this mail can confirm."""
+    question: Question | None = None
+    """What a reply to this mail can answer."""
     erased_address: str | None = None
     """Where the last mail to somebody who has just been forgotten goes."""
     not_before: float = 0

@@ -6,10 +6,12 @@ from typing import Any
 from pbem.durations import DAY
 from pbem.mail.message import OutgoingMail
 from pbem.mail.writer import write_mail
+from pbem.referee import questions
 from pbem.referee.outbound import held_talk
 from pbem.referee.outbound.budgeting import Budget
 from pbem.referee.outbound.compose import ComposedMail, compose
 from pbem.referee.outbound.draft import Draft, Drafts
+from pbem.referee.outbound.question_mail import repeat_open_question
 from pbem.referee.outbound.render import Links, button_words, choices_in, mailto, render
 from pbem.referee.outbound.talk_mail import compose_receipt, compose_talk, talk_header
 from pbem.referee.outbound.tournament_mail import compose_for_tournament
@@ -39,7 +41,7 @@ def queue_mail(tx: Transaction, drafts: Drafts) -> None:
 def _all_owed(tx: Transaction, drafts: Drafts) -> list[Draft]:
     """The drafts, with the news and reminders of the tables added."""
     further = []
-    for table in tx.tables.values():
+    for table in list(tx.tables.values()):
         for member in table.members:
             person, reminder = table.people.get(member.id), table.reminders.get(member.id)
             if not person or not (reminder or member.id in table.to_notify):
@@ -54,6 +56,8 @@ def _all_owed(tx: Transaction, drafts: Drafts) -> list[Draft]:
                 draft.about = membership
                 draft.kind = None if member.role == Role.INVITED else "reminder"
                 draft.say(reminder, "warning")
+                if not draft.question:
+                    repeat_open_question(tx, draft)
             elif not is_taken:
                 draft.about = membership
             elif draft.about == membership:
@@ -199,7 +203,7 @@ def _issue_ticket(
         tournament_id=draft.tournament_id,
         asked=member.asked if member and member.may_answer else None,
         memory=pack_sent_text(f"{text}\n{button_words(composed)}", reusable),
-        held=draft.held,
+        held=draft.question and questions.dump(draft.question),
         shown=context,
         created=tx.now,
     )
@@ -220,4 +224,5 @@ def _reply_context(draft: Draft, shown: list[str]) -> dict[str, Any] | None:
         "spoken_to": bool(draft.talk),
         "questioned": any("?" in words for words in heard),
         "conversations": shown,
+        "holders": [each.id for each in table.seated] if table.started else [],
     }

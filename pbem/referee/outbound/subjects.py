@@ -31,7 +31,7 @@ def subject_of(draft: Draft, kind: Kind) -> str:
 
 
 def lead_of(draft: Draft, kind: Kind) -> str:
-    is_question = kind == "error" and draft.held is not None
+    is_question = kind == "error" and draft.question is not None
     usual = _LEADS["update" if kind == "info" and not draft.is_answer else kind]
     usual = "Done" if kind == "update" and draft.is_answer else usual
     return (draft.title if is_question or kind == "info" else None) or usual

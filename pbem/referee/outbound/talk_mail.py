@@ -1,6 +1,7 @@
 """The short mails of a conversation: what others have said, and the receipt for one's own words."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from pbem.kit.page import Block, Heading, Quote, Text
 from pbem.kit.words import listing
@@ -10,10 +11,10 @@ from pbem.referee.outbound.composed import ComposedMail
 from pbem.referee.outbound.decision import decision_blocks
 from pbem.referee.outbound.draft import Draft, Kind
 from pbem.referee.outbound.state_json import state_attachment
-from pbem.referee.outbound.subjects import table_subject
+from pbem.referee.outbound.subjects import lead_of, table_subject
 from pbem.referee.outbound.teaching import mute_hint
 from pbem.referee.tables import conversations, talk
-from pbem.referee.tables.describe import with_names
+from pbem.referee.tables.describe import waiting_for, with_names
 from pbem.referee.tables.locked_table import LockedTable, may_see
 from pbem.referee.tables.names import SeatNamer, names_by_seat
 from pbem.store import history
@@ -56,15 +57,21 @@ def compose_talk(table: LockedTable, member: Member, conversation: str) -> Compo
 
 
 def compose_receipt(draft: Draft, table: LockedTable, member: Member) -> ComposedMail:
-    """Answers a mail that only talked. It carries any unsent talk, but no other news."""
+    """For a mail that only talked or was not understood. Gathered talk rides on it, but no news."""
     shown = held_talk.shown_in(draft)
     spoken = table.unseen_by(member, shown) if shown else []
     blocks = [*draft.blocks, LongSection("messages", _quotes(table, member, spoken))]
     if any(event.speaker_id not in table.people for event in spoken):
         blocks.append(Text("A bot cannot read what you write. It goes by how you play.", "small"))
-    if table.waits_for(member):
+    if draft.kind == "error" and not draft.question:
+        waiting = SeatNamer(table, member).text(waiting_for(table, member))
+        decision = decision_blocks(table, member)
+        blocks += [Heading("Still open"), *decision] if decision else [Text(waiting)]
+    elif table.waits_for(member):
         blocks.append(Text("The game is still waiting for your move."))
-    return _short_mail(table, member, "Message sent", [*blocks, *draft.postscript])
+    if draft.kind == "error":
+        return replace(_short_mail(table, member, lead_of(draft, "error"), blocks), kind="error")
+    return _short_mail(table, member, "Message sent", blocks)
 
 
 def talk_header(table: LockedTable, conversation: str) -> str:

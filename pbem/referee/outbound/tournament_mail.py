@@ -15,7 +15,7 @@ def compose_for_tournament(draft: Draft, tournament: LockedTournament) -> Compos
     is_for_all = draft.bulletin in ("standings", "closing")
     has_state = not is_for_all or draft.person is tournament.organiser
     state = state_for(tournament, draft.person) if has_state else []
-    blocks = [*draft.blocks, *state, *draft.postscript]
+    blocks = [*draft.blocks, *state]
     mail = ComposedMail(kind, tournament_subject(tournament, lead), blocks)
     if draft.bulletin not in (None, "news"):
         mail.headers["X-PBEM-Tournament"] = tournament.row.name

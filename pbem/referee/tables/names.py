@@ -52,11 +52,11 @@ class SeatNamer:
 
         return self._mention.sub(with_name, text)
 
-    def command(self, heading: str) -> str:
-        """The names come after it, so that the command itself stays whole."""
-        seats = re.split(r"[ ,]", heading)
-        names = [name for seat, name in self._names.items() if seat in seats]
-        return f"{heading} ({', '.join(names)})" if names else heading
+    def name(self, seat: str) -> str:
+        """The name alone, where that tells who it is."""
+        name = self._names.get(seat)
+        is_unique = name != "bot" and list(self._names.values()).count(name or "") == 1
+        return name if name and is_unique else self.text(seat)
 
     def choice(self, choice: Choice) -> Choice:
         return replace(choice, group=self.text(choice.group), label=self.text(choice.label))

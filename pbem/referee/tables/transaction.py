@@ -1,6 +1,6 @@
 """One database transaction of the referee, and the tables that it has locked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
@@ -62,6 +62,32 @@ class Transaction:
         table = self.lock(table_id)
         (self.tables if table.has_game else self.tables_without_game)[table_id] = table
         return table
+
+    def savepoint(self) -> Callable[[], None]:
+        """Gives a function that undoes all that is done from now on.
+
+        The session's own savepoints would lose their connection when the disk is full, as SQLite
+        has then rolled back by itself.
+        """
+        session = self.session
+        session.flush()
+        session.connection().exec_driver_sql("SAVEPOINT attempt")
+        known = {id(row): row for row in session}
+
+        def roll_back() -> None:
+            for row in [row for row in session if id(row) not in known]:
+                session.expunge(row)
+            session.expire_all()
+            session.connection().exec_driver_sql("ROLLBACK TO SAVEPOINT attempt")
+            for each in (
+                self.tables,
+                self.tables_without_game,
+                self.lifecycle_events,
+                self._locked,
+            ):
+                each.clear()
+
+        return roll_back
 
     def table_id(self, name: str) -> int | None:
         return self.session.exec(select(Table.id).where(Table.name == name)).first()

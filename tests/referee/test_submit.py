@@ -6,12 +6,11 @@ from pathlib import Path
 import pytest
 
 import pbem
-from pbem.kit.errors import Ambiguous, Illegal, Unreadable
-from pbem.kit.script import read_script
-from pbem.referee.act import NeedsProof, act
+from pbem.kit.errors import Illegal, Unreadable
 from pbem.referee.actor import Actor, ReplyContext, Trust
 from pbem.referee.commands.catalogue import catalogue
 from pbem.referee.outbound.render import as_text
+from pbem.referee.submit import Ask, Done, Refused, submit
 from pbem.referee.tables.lifecycle import GameEnded
 from pbem.referee.tables.transitions import InvalidTransition, change_role, change_status
 from pbem.store.models import Member, Role, Status, Table
@@ -24,7 +23,7 @@ def act_as(office, player, typed, trust=Trust.SURE):
         member = table.member_for(person.id)
         actor = Actor(person, trust, ReplyContext(1, member.id, member.asked))
         grammar = catalogue(office.site, table.game, started=True).grammar
-        result = act(tx, actor, read_script([typed], grammar).moves)
+        result = submit(tx, actor, [grammar.parse(line) for line in typed.split("\n")])
     office.run()
     return result
 
@@ -32,30 +31,39 @@ def act_as(office, player, typed, trust=Trust.SURE):
 def test_a_move_needs_no_mail(office):
     party = office.party()
     mover = party.mover
-    result = act_as(office, mover, "PASS")
+    outcome = act_as(office, mover, "PASS")
+    assert isinstance(outcome, Done) and (result := outcome.result)
     assert as_text(result.reply.blocks) == "You played: PASS\n" and result.counts_as_play
     assert party.others(mover)[0].last.kind == "turn"
 
 
 def test_too_little_trust_changes_nothing(office):
     party = office.party()
-    with pytest.raises(NeedsProof):
-        act_as(office, party.mover, "SET NAME Zed\nRESIGN", Trust.TOKEN)
+    outcome = act_as(office, party.mover, "SET NAME Zed\nRESIGN", Trust.TOKEN)
+    assert isinstance(outcome, Ask) and not outcome.why
     assert "Zed" not in party.mover.reply("STANDINGS plots")
     assert party.mover.state["your_move"]
 
 
-def test_the_three_refusals_carry_their_data(office):
+def test_a_refusal_takes_back_the_commands_before_it(office):
+    party = office.party(count=3)
+    mover, sent = party.mover, office.sent
+    outcome = act_as(office, mover, "SET NAME Zed\nSAY hello\nPASS\nredeem 9")
+    assert isinstance(outcome, Refused) and isinstance(outcome.refusal, Illegal)
+    assert (str(outcome.refusal.move), outcome.refusal.line) == ("REDEEM 9", "redeem 9")
+    status = party.others(mover)[0].reply("HISTORY")
+    assert office.sent == sent + 1 and not any(w in status for w in ("Zed", "hello", "passed"))
+
+
+def test_a_doubt_is_a_question_with_whole_plans(office):
     mover = office.party().mover
-    with pytest.raises(Illegal) as illegal:
-        act_as(office, mover, "redeem 9")
-    assert (str(illegal.value.move), illegal.value.line) == ("REDEEM 9", "redeem 9")
-    with pytest.raises(Ambiguous) as ambiguous:
-        act_as(office, mover, "AWAY UNTIL 02/03/2027")
-    assert ambiguous.value.readings == ["AWAY UNTIL 2027-02-03", "AWAY UNTIL 2027-03-02"]
-    with pytest.raises(Unreadable) as unreadable:
-        act_as(office, mover, "AWAY UNTIL the cows come home")
-    assert unreadable.value.move.name == "AWAY UNTIL"
+    outcome = act_as(office, mover, "AWAY UNTIL 02/03/2027\nPASS")
+    assert [plan.commands for plan in outcome.plans] == [
+        ("AWAY UNTIL 2027-02-03", "PASS"),
+        ("AWAY UNTIL 2027-03-02", "PASS"),
+    ]
+    refusal = act_as(office, mover, "AWAY UNTIL the cows come home").refusal
+    assert isinstance(refusal, Unreadable) and refusal.move.name == "AWAY UNTIL"
 
 
 def test_a_subscriber_hears_once_of_each_game_that_ends(office):

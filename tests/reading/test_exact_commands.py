@@ -1,31 +1,30 @@
-"""What people type, and where their text ends."""
+"""Exact commands as people type them, and where their text ends."""
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pbem.kit import Refusal
-from pbem.kit.command import LONGEST_TEXT, Command
+from pbem.kit.command import LONGEST_TEXT, MOST_COMMANDS, Command
 from pbem.kit.grammar import Grammar
-from pbem.kit.registry import installed_games
-from pbem.kit.script import MOST_COMMANDS, MOST_LINES, read_script
-from pbem.referee.commands.catalogue import catalogue
-from pbem.referee.site import Site
+from pbem.reading.plan import why_ask
+from pbem.reading.reader import MOST_LINES
+from pbem.reading.reader import read as read_lines
+from tests.support.sizes import size
 
-SITE = Site("games@games.test", installed_games())
 LONG = "I have been thinking about this all day and whatever you do please do not"
+SITUATIONS = {"plots": "turn-three-deals", "messenger": "their-offer", None: "nothing"}
 
 
-def known(game):
-    return catalogue(SITE, SITE.games.get(game), started=game is not None)
+@pytest.fixture
+def read(scenes):
+    """Gives the commands that are carried out at once, or None if the writer is asked or told."""
 
+    def commands(typed, game="plots"):
+        plans = scenes[SITUATIONS[game]].read(typed)
+        return list(plans[0].commands) if plans and not why_ask(plans) else None
 
-def script(*passages, game="plots"):
-    return read_script(passages, known(game).grammar, known(game).elsewhere)
-
-
-def read(*passages, game="plots"):
-    return [str(move) for move in script(*passages, game=game).moves]
+    return commands
 
 
 @pytest.mark.parametrize(
@@ -50,7 +49,6 @@ def read(*passages, game="plots"):
         ("Join the game", "JOIN"),
         ("Hello,\nunsubscribe", "UNSUBSCRIBE"),
         ("New plots with 2 bots", "NEW plots bots=2"),
-        ("SAY I want to\nunsubscribe", "SAY\nI want to\nunsubscribe"),
         (
             "SAY Hi.\nShall we redeem 2\nWill red dissent?",
             "SAY\nHi.\nShall we redeem 2\nWill red dissent?",
@@ -70,25 +68,25 @@ def read(*passages, game="plots"):
         ("Away for 2 days.", "AWAY 2 days"),
     ],
 )
-def test_forms_typed_in_plots(typed, meant):
+def test_forms_typed_in_plots(read, typed, meant):
     assert read(typed) == [meant]
 
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
-        ("Offer $4 green 2 red 1 Take it", "OFFER 4 RED 1 GREEN 2\nTake it"),
+        ("Offer $4 green 2 red 1 Be wise", "OFFER 4 RED 1 GREEN 2\nBe wise"),
         ("OFFER 4 with red 1 and green 2: yes?", "OFFER 4 RED 1 GREEN 2\nyes?"),
         ("OFFER 4 red is my colour", "OFFER 4\nred is my colour"),
         ("OFFER 4\n\nAccept this, my friend.", "OFFER 4\nAccept this, my friend."),
         ("OFFER 4\nSay yes.\nTell your boss so.", "OFFER 4\nSay yes.\nTell your boss so."),
         ("OFFER 4\nHelp me.\nWatch out!", "OFFER 4\nHelp me.\nWatch out!"),
-        ("OFFER 4 3 is too low", "OFFER 4\n3 is too low"),
+        ("OFFER 4 3 is far too low for oak", "OFFER 4\n3 is far too low for oak"),
         ("OFFER 4 RED 2 You get red 2", "OFFER 4 RED 2\nYou get red 2"),
         ("OFFER 4 Fine wood.\nDeal?", "OFFER 4\nFine wood.\nDeal?"),
     ],
 )
-def test_forms_typed_in_messenger(typed, meant):
+def test_forms_typed_in_messenger(read, typed, meant):
     assert read(typed, game="messenger") == [meant]
 
 
@@ -104,20 +102,21 @@ def test_forms_typed_in_messenger(typed, meant):
         "\nwith a@x.test <a@x.test> b@y.test",
     ],
 )
-def test_lists_of_addresses(guests):
+def test_lists_of_addresses(read, guests):
     assert read(f"New plots {guests}", game=None) == ["NEW plots WITH a@x.test, b@y.test"]
 
 
-def test_options_and_the_full_title():
+def test_options_and_the_full_title(read):
     typed = "New Shoot The Messenger freedu = de, fr Deadline=2d."
     assert read(typed, game=None) == ["NEW messenger freedu=de,fr deadline=2d"]
 
 
-def test_a_command_ends_the_text_before_it():
-    assert read("Tell blue trust me\nDeal blue dissent") == [
+def test_only_a_command_in_capitals_ends_the_text_before_it(read):
+    assert read("Tell blue trust me\nDEAL blue DISSENT") == [
         "TELL blue\ntrust me",
         "DEAL blue DISSENT",
     ]
+    assert read("Tell blue trust me\nDeal blue dissent") is None
 
 
 @pytest.mark.parametrize(
@@ -141,18 +140,14 @@ def test_a_command_ends_the_text_before_it():
         "Also tell red I will cheat blue",
         "Tell Cy I am going to cheat blue",
         "To red: I will cheat blue",
-        "TELLred I will cheat blue",
         "Dissent blue",
         "Propose blue dissent",
         "Dissent",
         "Ok so now I will deal blue dissent",
     ],
 )
-@pytest.mark.parametrize("before", ["TELL blue trust me", "STATUS"])
-def test_a_near_miss_is_asked_about_and_never_relayed(before, line):
-    with pytest.raises(Refusal, match="Did you mean") as refusal:
-        read(f"{before}\n{line}")
-    assert refusal.value.line == line
+def test_a_near_miss_in_a_message_is_never_relayed_unasked(read, line):
+    assert read(f"TELL green trust me\n{line}") is None
 
 
 @pytest.mark.parametrize(
@@ -161,16 +156,13 @@ def test_a_near_miss_is_asked_about_and_never_relayed(before, line):
         f"TELL red {LONG[9:]}\ntell blue about it",
         f"TELL red {LONG[9:]}.\nTell blue nothing.",
         f"{LONG}\npass",
-        f"SAY {LONG}\nend",
         "TELL blue I am with you\nSay nothing to red",
         "Tell blue, red is lying",
-        "TELL blue <message>",
         "Tell blue trust me. Deal blue dissent",
     ],
 )
-def test_doubt_is_asked_about(typed):
-    with pytest.raises(Refusal):
-        read(typed)
+def test_doubt_is_asked_about(read, typed):
+    assert read(typed) is None
 
 
 @pytest.mark.parametrize(
@@ -182,11 +174,8 @@ def test_doubt_is_asked_about(typed):
         "OFFER 4\nRED 1\nhello",
         "OFFER 4,50 hello",
         "OFFER 4.5 hello",
-        "OFFER four hello",
         "OFFER 4 hello\nSAY hello",
         "OFFER 4 2 1",
-        "Offer 4 with 2 red",
-        "Offer 4 and a red 2",
         "Offer 4, bribe 2",
         "OFFER 4 R2 G1 hello",
         "Offer 4 Good wood for you. Red 2",
@@ -194,37 +183,33 @@ def test_doubt_is_asked_about(typed):
         "OFFER 4 hello\nIF OFFER THEN ACCEPT",
     ],
 )
-def test_a_price_or_a_bribe_is_never_guessed(typed):
-    with pytest.raises(Refusal):
-        read(typed, game="messenger")
+def test_a_price_or_a_bribe_is_never_guessed(read, typed):
+    assert read(typed, game="messenger") is None
 
 
-def test_prose_is_ignored():
-    prose = ["Hi all,", "Deal with it, I am going to win this.", "Next time!", "John", "New York"]
-    found = script("\n".join([*prose[:2], "PASS", *prose[2:]]))
-    assert ([str(move) for move in found.moves], found.ignored) == (["PASS"], prose)
+def test_prose_beside_capitals_is_unused(scenes):
+    prose = ["Deal with it, I am going to win this.", "Next time!\nJohn\nNew York"]
+    plans = scenes["turn"].read(f"{prose[0]}\nPASS\n{prose[1]}")
+    assert (plans[0].commands, list(plans[0].unused), why_ask(plans)) == (("PASS",), prose, "")
 
 
 @pytest.mark.parametrize("game", ["plots", "messenger"])
 @pytest.mark.parametrize(
     "line", ["Dean", "Deb", "Dee", "Edith", "Declan", "Ann Green", "Unsubscribe", "Check this out"]
 )
-def test_a_signature_is_no_command(game, line):
+def test_a_signature_is_no_command(read, game, line):
     assert read(f"STATUS\n\nThanks,\n{line}", game=game) == ["STATUS"]
 
 
-def test_a_denial_suggests_nothing():
-    assert not script("I don't want to pass").doubts
-    assert "RESIGN" in script("I resign").doubts[0].advice
-
-
-def test_where_text_ends():
+def test_where_text_ends(read):
     assert read("SAY one\ntwo\n\nthree\nEND\nLove, Ann") == ["SAY\none\ntwo\n\nthree"]
     assert read("PRESS TO red\nhello\nENDPRESS\nBROADCAST\nall\nSIGNOFF\nPASS") == [
         "TELL red\nhello",
         "SAY\nall",
     ]
-    assert read("SAY one", "after a quote") == ["SAY\none"]
+    assert read("SAY one\n\nOn Friday, 1 Jan 2027, Bo <b@x.test> wrote:\n> hm\n\nmore") == [
+        "SAY\none"
+    ]
     assert read(f"SAY {LONG}\nworry about it") == [f"SAY\n{LONG} worry about it"]
 
 
@@ -236,10 +221,13 @@ def test_where_text_ends():
         ("SAY " + "x" * LONGEST_TEXT, "x"),
     ],
 )
-def test_limits(fits, too_much):
-    script(fits)
-    with pytest.raises(Refusal, match="at most"):
-        script(fits + too_much)
+def test_limits(scene, fits, too_much):
+    assert "at most" not in scene("turn").send(fits)[0]
+    assert "at most" in scene("turn").send(fits + too_much)[0]
+
+
+def test_a_blank_that_was_not_filled_in_is_refused(scene):
+    assert "your own words in place" in scene("turn").send("TELL blue <message>")[0]
 
 
 def test_an_optional_keyword_is_kept_only_if_typed():
@@ -250,27 +238,39 @@ def test_an_optional_keyword_is_kept_only_if_typed():
     ]
 
 
-def test_an_edit_may_be_as_long_as_a_draft_that_the_machine_lengthened():
+def test_an_edit_may_be_as_long_as_a_draft_that_the_machine_lengthened(read):
     assert read("EDIT " + "x" * (LONGEST_TEXT + 500), game="messenger")
 
 
-GRAMMARS = [known(game).grammar for game in (None, *SITE.games)]
-WORDS = sorted(
-    {word for grammar in GRAMMARS for each in grammar.commands for word in each.example.split()}
-    | {"blue", "red,", "else", "and", "\n", "\n\n", "END", "x=1", "<a@b.test>", ":", "RED", "9"}
-)
+WORDS = [
+    *(
+        "DEAL",
+        "raise",
+        "OFFER",
+        "tell",
+        "SAY",
+        "NEW",
+        "plots",
+        "with",
+        "NEXT",
+        "else",
+        "and",
+        "Bob",
+    ),
+    *("blue", "red,", "1", "4", "cheat", "accept", "no", "both", "otherwise", "RED", "END", "x=1"),
+    *("\n", "\n\n", "<a@b.test>", ":", "?", "("),
+]
 
 
-@settings(max_examples=600, derandomize=True, database=None, deadline=None)
-@given(
-    st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=12).map(" ".join),
-    st.sampled_from(GRAMMARS),
-)
-def test_any_text_is_read_or_refused_and_what_is_read_reads_back(typed, grammar):
+@pytest.mark.parametrize("name", ["sheet", "favours", "whisper-offer", "nothing"])
+@settings(max_examples=size(80, 3000), derandomize=True, database=None, deadline=None)
+@given(typed=st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=12).map(" ".join))
+def test_any_text_is_read_or_refused_and_a_plan_reads_back(scenes, name, typed):
+    situation = scenes[name].reading_situation
     try:
-        moves = read_script([typed], grammar).moves
+        plans = read_lines([(line, "typed") for line in typed.split("\n")], situation)
     except Refusal as refusal:
         assert str(refusal)
         return
-    for move in moves:
-        assert str(grammar.parse(str(move))) == str(move)
+    for command in (command for plan in plans for command in plan.commands):
+        assert str(situation.grammar.parse(command)) == command

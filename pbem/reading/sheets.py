@@ -1,0 +1,81 @@
+"""Words that are about several parts of a sheet: "both", "Bo and Cy", "otherwise"."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+
+from pbem.kit import TURN
+from pbem.reading.matching import Fit
+from pbem.reading.phrases import everyday
+from pbem.reading.plan import LESS_LIKELY, UNUSED, Plan, joined
+from pbem.reading.sentences import Piece
+from pbem.reading.situation import Situation
+
+_FALLBACK = "fallback"
+"""A move with a blank of this name takes a second choice."""
+
+
+def shares(fit: Fit, named: set[str], situation: Situation) -> list[Fit]:
+    """A fit for each proposer whom the words answer. "The rest" are those not `named` anywhere."""
+    proposals = [(part.source, part.is_filled) for part in situation.sheet if part.source]
+    seats = [seat for seat, _ in proposals if seat in fit.mentions]
+    if fit.parts and not seats:
+        is_for_all = fit.parts == "all_parts"
+        seats = [s for s, is_filled in proposals if is_for_all or not (is_filled or s in named)]
+    elif not seats[1:]:
+        seats = []
+    if not seats:
+        return [fit._replace(mentions=fit.mentions | {fit.parts})] if fit.parts else [fit]
+    return [fit._replace(mentions=fit.mentions - set(seats) | {seat}) for seat in seats]
+
+
+def combined(options: Sequence[list[Plan]], fit: Fit, situation: Situation) -> list[Plan]:
+    """The plans that take one of the options for each share."""
+    is_on_a_sheet = situation.sheet and options[0] and options[0][0].moves[0].command.answers
+    if is_on_a_sheet and not (options[1:] or fit.parts):
+        return _for_one_part(options[0], fit, situation)
+    return reduce(lambda firsts, seconds: joined(firsts, seconds, situation), options)
+
+
+def _for_one_part(plans: list[Plan], fit: Fit, situation: Situation) -> list[Plan]:
+    """Words that name nobody are sure only if one open part fits them."""
+    filled = {part.source or TURN for part in situation.sheet if part.is_filled}
+    parts = [situation.decision_of(plan.moves[0]) for plan in plans]
+    fitting = {part for part, plan in zip(parts, plans, strict=True) if not plan.doubt}
+    proposals = sum(bool(part.source) and not part.is_filled for part in situation.sheet)
+    is_bare = not (fit.args or fit.mentions or TURN in plans[0].moves[0].command.answers)
+    if len(fitting - filled or fitting) > 1 or (is_bare and proposals > 1):
+        plans = [plan.doubted("You did not say whom you are answering.") for plan in plans]
+    return [
+        plan + Plan(cost=LESS_LIKELY) if part in filled and not fit.mentions else plan
+        for part, plan in zip(parts, plans, strict=True)
+    ]
+
+
+def take_out_otherwise(pieces: list[Piece], situation: Situation) -> set[Piece]:
+    """Remove each "otherwise" after the first piece, and give the pieces that it introduced."""
+    introduced: set[Piece] = set()
+    for at in reversed(range(1, len(pieces) if situation.sheet else 0)):
+        piece = pieces[at]
+        length = max(everyday.otherwise.ends(piece.words, 0), default=0)
+        if 0 < length < len(piece.words):
+            del piece.words[:length], piece.tokens[:length]
+            introduced.add(piece)
+        elif length and pieces[at + 1 :]:
+            del pieces[at]
+            introduced.add(pieces[at])
+    return introduced
+
+
+def joined_by_otherwise(
+    firsts: Sequence[Plan], seconds: Sequence[Plan], situation: Situation
+) -> Iterator[Plan]:
+    """After "otherwise" comes the writer's own move, or the second choice for it."""
+    for first in firsts:
+        for second in (plan for plan in seconds if TURN in plan.moves[0].command.answers):
+            last = first.moves[-1] if first.moves else None
+            if last and _FALLBACK in last.command.slots and not last.get(_FALLBACK):
+                both = replace(last, args={**last.args, _FALLBACK: str(second.moves[0])})
+                yield replace(first + second, moves=(*first.moves[:-1], both))
+            else:
+                yield from joined([first], [second if last else second.doubted(UNUSED)], situation)

@@ -1,0 +1,269 @@
+"""From a mail to the one plan that it asks for, or to the question that must be asked first."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from pbem.kit import Move, Refusal
+from pbem.kit.errors import Unreadable
+from pbem.mail.message import IncomingMail
+from pbem.mail.parse.fresh_text import fresh_lines
+from pbem.reading.answers import read_answer
+from pbem.reading.plan import MAX_SHOWN, Form, Plan, equal_to_the_best, why_ask
+from pbem.reading.reader import read
+from pbem.reading.sentences import is_capitals
+from pbem.reading.situation import Situation
+from pbem.referee import questions
+from pbem.referee.actor import Actor, Trust
+from pbem.referee.commands.catalogue import spec_of
+from pbem.referee.commands.explanations import NO_COMMAND, NoCommand, explain, name_the_cause
+from pbem.referee.commands.leak_check import check_for_leaks, check_for_tokens
+from pbem.referee.commands.situation import as_of_now, membership_of, situation_of
+from pbem.referee.commands.slots import nested_moves
+from pbem.referee.inbound.listing import in_listing_order, offers_a_meaning
+from pbem.referee.outbound.subjects import is_our_subject
+from pbem.referee.questions import DOUBT_LASTS, PROOF_LASTS, Question, StoredPlan
+from pbem.referee.tables.transaction import Transaction
+from pbem.referee.tickets import IssuedTicket, unpack_sent_text
+from pbem.referee.tokens import subject_without_token
+
+_MAX_TYPED = 400
+_LAPSED = "That question has lapsed, and nothing was done. Please write again what you want."
+
+
+@dataclass(frozen=True)
+class Request:
+    """The plan that a mail asks for, and the question of ours that it answers."""
+
+    actor: Actor
+    plan: Plan
+    answered: Question | None = None
+    is_a_no: bool = False
+
+
+class MailReader:
+    def __init__(
+        self, tx: Transaction, actor: Actor, mail: IncomingMail, ticket: IssuedTicket | None
+    ) -> None:
+        self._tx = tx
+        self._actor = actor
+        self._mail = mail
+        self.question = questions.load(ticket.held) if ticket else None
+        sent, reusable = unpack_sent_text(ticket.memory) if ticket else ("", [])
+        self._lines = fresh_lines(mail, sent, reusable)
+        self.typed = _typed_in(self._lines)
+        self.left_out = [text for text, origin in self._lines if origin == "withheld" and text]
+
+    @cached_property
+    def situation(self) -> Situation:
+        situation = situation_of(self._tx, self._actor, self._mail.sender_name)
+        if not self.question:
+            return situation
+        # A yes is for our question, and words that are no answer leave it open and go to nobody.
+        return replace(situation, conversations=(), proposer=None, was_asked=False)
+
+    def request(self) -> Request | Question:
+        """Raises `Refusal` if nothing fits."""
+        if self._mail.over_limit:
+            raise Unreadable(self._mail.over_limit)
+        if self.question:
+            return self._in_reply_to(self.question)
+        plans = self._plans()
+        why = why_ask(plans)
+        return self.question_about(plans, why) if why else Request(self._actor, plans[0])
+
+    def question_about(
+        self, plans: Sequence[Plan], why: str, actor: Actor | None = None
+    ) -> Question:
+        """It offers no message that would be refused for what it gives away."""
+        tx, actor = self._tx, actor or self._actor
+        refusals = [self._leak_in(plan) for plan in plans]
+        if refusals[0] and all(refusals):
+            raise refusals[0]
+        plans = [plan for plan, refusal in zip(plans, refusals, strict=True) if not refusal]
+        here = membership_of(tx, actor)
+        return Question(
+            tx.now + DOUBT_LASTS,
+            context=as_of_now(tx, actor),
+            message_id=actor.nonce,
+            sender_name=self._mail.sender_name,
+            plans=[StoredPlan(plan.commands, plan.unused) for plan in in_listing_order(plans)],
+            why=name_the_cause(why, plans[0], self.typed, self.situation),
+            typed=(self.typed or subject_without_token(self._mail))[:_MAX_TYPED],
+            takes_yes=offers_a_meaning(plans, self.situation),
+            likeliest=len(equal_to_the_best(plans)),
+            trust=actor.trust,
+            proves_until=tx.now + PROOF_LASTS,
+            decisions=here and here.member.asked,
+        )
+
+    def confirmation(self) -> Literal["alone", "with commands"] | None:
+        """Whether the mail says yes to our question about an address. This uses nothing up."""
+        if (left := read_answer(self.typed, [()], self.situation, takes_yes=True)) is not None:
+            return "alone" if left else None
+        with suppress(Refusal):
+            if any(map(_is_confirm, self._plans()[0].moves)):
+                return "with commands"
+        return None
+
+    def _leak_in(self, plan: Plan) -> Refusal | None:
+        here = membership_of(self._tx, self._actor)
+        try:
+            for move in plan.moves:
+                if here and here.table.started and not spec_of(move):
+                    check_for_leaks(*here, move.text)
+                else:
+                    check_for_tokens(self._tx.session, move.text)
+        except Refusal as refusal:
+            return refusal
+        return None
+
+    def _plans(self) -> list[Plan]:
+        """The subject of a mail that is no reply is read too, unless the body is enough."""
+        mail, subject = self._mail, subject_without_token(self._mail)
+        body = self._read(self._lines)
+        is_reply = mail.is_reply or is_our_subject(subject, self._tx.site)
+        is_enough = not isinstance(body, Refusal) and body[0].acts and body[0].form > Form.PLAIN
+        if subject and not (is_reply or is_enough):
+            body = self._with_subject(subject, body)
+        if isinstance(body, Refusal):
+            raise self._with_its_cause(body)
+        for move in (move for plan in body[:1] if plan.unused for move in plan.moves):
+            for nested in nested_moves(move, self.situation.grammar):
+                if nested.command.text and not nested.text:
+                    advice = f"Here the text of {nested.name} has to be on the same line."
+                    raise Unreadable(advice, move.typed)
+        return body
+
+    def _with_subject(self, subject: str, body: list[Plan] | Refusal) -> list[Plan] | Refusal:
+        alone = self._read([(subject, "typed")])
+        has_nothing = isinstance(body, NoCommand)
+        if isinstance(alone, Refusal):
+            return alone if has_nothing and not isinstance(alone, NoCommand) else body
+        is_exact = alone[0].form > Form.PLAIN and (alone[0].acts or is_capitals(subject))
+        if not (
+            has_nothing or is_exact or (isinstance(body, list) and alone[0].acts > body[0].acts)
+        ):
+            return body
+        end = [("", "skipped")] if is_exact else []
+        return self._read([(subject, "typed"), *end, *self._lines])
+
+    def _read(self, lines: Sequence[tuple[str, str]]) -> list[Plan] | Refusal:
+        try:
+            plans = read(lines, situation := self.situation)
+            if not plans and situation.refused:  # carrying these out will say why they cannot be
+                refused = read(lines, replace(situation, answers=(), anytime=situation.refused))
+                plans = [plan for plan in refused[:1] if plan.is_whole and not plan.doubt]
+            return plans or explain(_typed_in(lines), situation)
+        except Refusal as refusal:
+            return refusal
+
+    def _with_its_cause(self, refusal: Refusal) -> Refusal:
+        if isinstance(refusal, NoCommand) and self._mail.unreadable:
+            return NoCommand(self._mail.unreadable)
+        if str(refusal) == NO_COMMAND and self.left_out and not self.typed:
+            advice = "Forwarded or quoted text is left out, and I found no command in the rest."
+            return NoCommand(advice, self.left_out[-1])
+        return refusal
+
+    # In reply to a question
+
+    def _in_reply_to(self, question: Question) -> Request | Question:
+        stored = question.plans or [StoredPlan(question.commands)]
+        plans = [Plan(self._moves_of(plan), tuple(plan.unused)) for plan in stored]
+        situation = replace(self.situation, was_asked=True)
+        takes_yes = question.takes_yes or not question.plans
+        left = read_answer(self.typed, [p.moves for p in plans], situation, takes_yes=takes_yes)
+        fresh = self._read(self._lines)
+        moves = () if isinstance(fresh, Refusal) else fresh[0].moves
+        others = tuple(move for move in moves if not _is_confirm(move))
+        in_capitals = isinstance(fresh, list) and fresh[0].form == Form.CAPITALS
+        if left is not None and not (in_capitals and others and self.typed != "CANCEL"):
+            return self._take_answer(question, plans, left)
+        if not (question.plans or question.asks_for_proof or in_capitals):
+            raise Refusal(_LAPSED)
+        if isinstance(fresh, Refusal):
+            raise self._with_its_cause(fresh)
+        if len(others) < len(moves) and takes_yes and not why_ask(fresh):
+            return self._confirmed_with(others, self._take_answer(question, plans, [0]))
+        return self._beside(question, fresh, plans[0])
+
+    def _moves_of(self, plan: StoredPlan) -> tuple[Move, ...]:
+        return tuple(map(self.situation.grammar.parse, plan.commands))
+
+    def _take_answer(
+        self, question: Question, plans: Sequence[Plan], left: Sequence[int]
+    ) -> Request | Question:
+        tx, nonce = self._tx, question.message_id or self._actor.nonce
+        if not (question.plans or question.asks_for_proof) or tx.now > question.expires:
+            raise Refusal(_LAPSED)
+        if not left:
+            return Request(self._actor, Plan(), question, is_a_no=True)
+        if len(left) < len(plans):
+            left = [at for at in left if at < question.likeliest] or left
+        plan = plans[left[0]]
+        if question.asks_for_proof:
+            return Request(replace(self._actor, trust=Trust.SURE, nonce=nonce), plan, question)
+        trust = Trust.SURE if tx.now < question.proves_until else question.trust
+        actor = Actor(self._actor.person, trust, question.context, nonce)
+        if self._has_moved_on(question, plan, actor):
+            raise Refusal("That question has lapsed, as the game has moved on since.")
+        was_shown = left[0] < MAX_SHOWN and (question.trust or not any(m.text for m in plan.moves))
+        if left[1:] or not was_shown:
+            kept = [question.plans[at] for at in left]
+            trust = question.trust or min(trust, Trust.TOKEN)
+            return replace(question, plans=kept, takes_yes=not left[1:], likeliest=0, trust=trust)
+        return Request(actor, plan, question)
+
+    def _has_moved_on(self, question: Question, plan: Plan, actor: Actor) -> bool:
+        """Whether the plan was about a decision, and that is no longer the one before them."""
+        here = membership_of(self._tx, actor)
+        answers = any(move.command.answers for move in plan.moves)
+        depends = any((spec := spec_of(move)) and spec.needs_the_moment for move in plan.moves)
+        if not here or not (answers or depends):
+            return False
+        has_closed = answers and question.context.asked is not None and not here.member.may_answer
+        return has_closed or here.member.asked != question.decisions
+
+    def _confirmed_with(
+        self, others: tuple[Move, ...], answer: Request | Question
+    ) -> Request | Question:
+        """What proved the earlier mail is no proof for commands that were not in it."""
+        if isinstance(answer, Question):
+            return answer
+        assert answer.answered
+        trust = answer.actor.trust
+        if answer.answered.plans:
+            trust = min(answer.answered.trust, self._actor.trust)
+        return Request(
+            replace(answer.actor, trust=trust), answer.plan + Plan(others), answer.answered
+        )
+
+    def _beside(self, question: Question, plans: list[Plan], held: Plan) -> Request | Question:
+        """Other commands in reply to a question are a new mail."""
+        plan = plans[0]
+        if question.plans and not plan.acts and (plan.unused or plan.doubt):
+            raise NoCommand(NO_COMMAND)
+        if question.asks_for_proof:
+            # "Accept" and "Cancel" are answers to our question here, and no moves.
+            is_move = any(
+                not (s := spec_of(m)) or s.topic in ("orders", "host") for m in plan.moves
+            )
+            if is_move or (plan.form == Form.PLAIN and (plan.unused or plan.doubt)):
+                raise Unreadable(
+                    "That mail only asked you to confirm a request.", plan.moves[0].typed
+                )
+        elif question.trust and plan.acts:
+            self.left_out += [move.text for move in held.moves if move.text]
+        why = why_ask(plans)
+        return self.question_about(plans, why) if why else Request(self._actor, plan)
+
+
+def _typed_in(lines: Sequence[tuple[str, str]]) -> str:
+    return "\n".join(text for text, origin in lines if origin == "typed").strip()
+
+
+def _is_confirm(move: Move) -> bool:
+    return move.name == "CONFIRM" and spec_of(move) is not None

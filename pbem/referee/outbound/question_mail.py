@@ -1,0 +1,131 @@
+"""What a question says."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pbem.durations import DAY, format_duration
+from pbem.kit import Choice, Move
+from pbem.kit.page import Block, Facts, Quote, Text
+from pbem.reading.plan import MAX_SHOWN, UNUSED
+from pbem.referee import questions
+from pbem.referee.actor import Actor
+from pbem.referee.commands.addressing import warnings_for
+from pbem.referee.commands.situation import situation_of
+from pbem.referee.notice import ReplyOptions
+from pbem.referee.outbound.draft import Draft
+from pbem.referee.outbound.in_words import in_words
+from pbem.referee.questions import PROOF_LASTS, Question
+from pbem.referee.tables.names import SeatNamer
+from pbem.referee.tables.transaction import Transaction
+from pbem.referee.tokens import TOKEN
+from pbem.store.counters import increment
+
+_MAX_QUOTED = 200
+_MAX_QUOTED_UNPROVED = 80
+_TIP_EVERY = 7 * DAY
+_TIP = "A move by itself, with no other words, is played at once."
+
+
+def quote_back(line: str, label: str = "You wrote", *, proved: bool) -> Quote:
+    """An unproved line goes back to whoever `From` names, so it is short and has no link."""
+    most = _MAX_QUOTED if proved else _MAX_QUOTED_UNPROVED
+    line = TOKEN.sub("…", line.strip() if proved else line.strip().partition("\n")[0])
+    line = f"{line[:most]}…" if line[most:] else line
+    shown = line if proved else re.sub(r"(?<=\w)\.(?=\w\w)|:(?=//)", r"[\g<0>]", line)
+    return Quote(label, shown)
+
+
+def ask_for_proof(
+    draft: Draft, question: Question, moves: Sequence[Move] = (), notes: Sequence[str] = ()
+) -> None:
+    """It names the commands, but repeats none of the words of whoever sent them."""
+    if question.alias:
+        draft.say(f"Is {question.alias} your own address? If so, reply yes or CONFIRM.", "strong")
+        draft.say(
+            "It answered a mail that was sent to you, and nothing was done. Once you confirm it, "
+            "its replies to your mail will count as yours. If your mail is forwarded there, you "
+            "can answer from there. So do not pass this mail on to anybody else."
+        )
+    else:
+        draft.say("Was this you? If so, reply yes or CONFIRM.", "strong")
+        draft.say("A mail from your address asked for this:")
+        draft.blocks.append(Facts([("Command", _without_own_words(move)) for move in moves]))
+        draft.blocks += [Text(note, "warning") for note in notes]
+    draft.kind, draft.title = "confirm", "Please confirm"
+    draft.suggest("To go ahead", "CONFIRM")
+    draft.say(f"If not, ignore this mail. It lapses in {format_duration(PROOF_LASTS)}.", "small")
+    draft.question = question
+
+
+def ask_what_was_meant(tx: Transaction, draft: Draft, question: Question) -> None:
+    draft.kind, draft.title = "error", "A question about your mail"
+    is_one = question.takes_yes or not question.plans[1:]
+    draft.say("Did you mean this?" if is_one else "Which did you mean?", "strong")
+    _show_plans(tx, draft, question)
+    if not question.trust:
+        draft.say("If you did not write to us, ignore this mail.", "small")
+    is_chatty = question.why == UNUSED and draft.about and draft.about.table.started
+    if is_chatty and increment(tx.session, f"tip {draft.person.id}", tx.now, _TIP_EVERY) == 1:
+        draft.say(_TIP, "small")
+
+
+def repeat_open_question(tx: Transaction, draft: Draft) -> None:
+    """A reminder may be forwarded like any turn mail, so an answer to it proves nothing more."""
+    assert draft.about
+    if question := questions.open_question(tx.session, draft.about.member, tx.now):
+        draft.say("I am still waiting to hear what you meant.", "strong")
+        _show_plans(tx, draft, replace(question, proves_until=0, takes_yes=False))
+
+
+def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
+    situation = situation_of(tx, Actor(draft.person, question.trust, question.context))
+    namer = SeatNamer(*draft.about) if draft.about else None
+    shown = question.plans[:MAX_SHOWN]
+    plans = [[situation.grammar.parse(command) for command in plan.commands] for plan in shown]
+    first_shown_in: dict[str, int] = {}
+    for number, moves in enumerate(plans, 1):
+        sentences, quotes = [], list[Block]()
+        for move in moves:
+            words = in_words(
+                _fit_to_repeat(move, question), situation, namer.name if namer else str
+            )
+            earlier = first_shown_in.get(move.text)
+            if move.text and question.trust and earlier is None:
+                first_shown_in[move.text] = number
+                quotes.append(Quote(words if moves[1:] else "The message", move.text))
+            elif move.text and question.trust:
+                words += f" (the same words as in option {earlier})"
+            sentences.append(words)
+        name, label = f"Option {number}", ". ".join(sentences)
+        draft.blocks += [ReplyOptions([(name, label)], [Choice(name, name, label)]), *quotes]
+    notes = warnings_for(tx, question.context, [move for moves in plans for move in moves])
+    draft.blocks += [Text(note, "warning") for note in notes]
+    if not any(question.typed in text for text in first_shown_in):
+        draft.blocks.append(quote_back(question.typed, "Your mail", proved=bool(question.trust)))
+    why = namer.text(question.why) if namer else question.why
+    if question.trust and (unused := " … ".join(shown[0].unused)) and unused != question.typed:
+        draft.blocks.append(quote_back(unused, "Not used in option 1", proved=True))
+    how = "Answer yes" if question.takes_yes else "Answer with a number"
+    how += " for option 1, or with a number" if question.takes_yes and shown[1:] else ""
+    more = " More would fit, so you can also say which." if question.plans[MAX_SHOWN:] else ""
+    draft.say(f"{why} I am holding your mail, and nothing has been done yet.")
+    draft.say(f"{how}.{more} To drop your mail, answer no.")
+    draft.question = question
+
+
+def _fit_to_repeat(move: Move, question: Question) -> Move:
+    """Whoever forges a `From` must not be able to write to that address through us."""
+    if question.trust:
+        return move
+    slots = move.command.slots
+    args = {n: "…" if n in slots and slots[n].free else _unnamed(v) for n, v in move.args.items()}
+    return replace(move, args=args)
+
+
+def _without_own_words(move: Move) -> str:
+    return _unnamed(move.heading(free=False))
+
+
+def _unnamed(words: str) -> str:
+    return re.sub(r"\bname=\S+", "name=…", words)

@@ -1,0 +1,90 @@
+"""The one door for commands. Mail and the shell both come through it, and get a value back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pbem.durations import DAY
+from pbem.kit import Move, Refusal
+from pbem.kit.errors import Ambiguous
+from pbem.reading.plan import Plan
+from pbem.referee.act import NeedsProof, act
+from pbem.referee.actor import Actor
+from pbem.referee.commands.context import Result
+from pbem.referee.commands.situation import catalogue_for, membership_of
+from pbem.referee.questions import Question
+from pbem.referee.tables import conversations, departures
+from pbem.referee.tables.transaction import Transaction
+from pbem.store.counters import increment
+from pbem.store.models import Role
+
+
+@dataclass(frozen=True)
+class Done:
+    result: Result
+
+
+@dataclass(frozen=True)
+class Refused:
+    """Nothing was changed."""
+
+    refusal: Refusal
+
+
+@dataclass(frozen=True)
+class Ask:
+    """Nothing was changed, and the actor must first pick one of these plans."""
+
+    plans: Sequence[Plan]
+    why: str = ""
+    """Without it there is one plan, and the question is only whether it was they who asked."""
+
+
+def submit(
+    tx: Transaction, actor: Actor, moves: Sequence[Move], *, answering: Question | None = None
+) -> Done | Refused | Ask:
+    """Carry out all of the moves or none. A question that they answer is used up with them."""
+    roll_back = tx.savepoint()
+    outcome = _attempt(tx, actor, moves, answering)
+    if not isinstance(outcome, Done):
+        roll_back()
+    note_presence(tx, actor)
+    return outcome
+
+
+def _attempt(
+    tx: Transaction, actor: Actor, moves: Sequence[Move], answering: Question | None
+) -> Done | Refused | Ask:
+    try:
+        if answering:
+            use_up(tx, answering)
+        return Done(act(tx, actor, moves))
+    except NeedsProof:
+        return Ask([Plan(tuple(moves))])
+    except Ambiguous as doubt:
+        grammar = catalogue_for(tx, actor.context).grammar
+        plans = [
+            Plan(tuple(grammar.parse(reading) if move is doubt.move else move for move in moves))
+            for reading in doubt.readings
+        ]
+        return Ask(plans, str(doubt))
+    except Refusal as refusal:
+        return Refused(refusal)
+
+
+def use_up(tx: Transaction, question: Question) -> None:
+    """Raises `Refusal` if the question has been answered before."""
+    if increment(tx.session, question.key, tx.now, question.expires - tx.now + DAY) > 1:
+        verb = "answered" if question.plans else "confirmed"
+        raise Refusal(f"You have already {verb} that, or dropped it.")
+
+
+def note_presence(tx: Transaction, actor: Actor) -> None:
+    """Any word from a player ends a bot's standing in for them, and their wait for talk."""
+    if not actor.trust or actor.is_operator or actor.context.unplaced:
+        return
+    here = membership_of(tx, actor) if actor.context.by_token else None
+    for table, member in [here] if here else tx.memberships(actor.person):
+        table.writers.add(member.id)
+        conversations.update_all(member, hold_until=0)
+        if member.role == Role.SEATED:
+            departures.take_seat_back(table, member)
