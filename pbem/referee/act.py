@@ -1,13 +1,13 @@
 """Carrying out commands, behind `submit`. It knows nothing of how they came."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from pbem.kit import Move, Refusal
 from pbem.kit.command import MOST_COMMANDS
 from pbem.kit.errors import Ambiguous, Illegal, Unreadable
 from pbem.referee.actor import Actor, Trust
-from pbem.referee.commands.addressing import specs_for
 from pbem.referee.commands.catalogue import (
     CommandSpec,
     Handler,
@@ -21,6 +21,10 @@ from pbem.referee.commands.sealing import hand_in
 from pbem.referee.notice import Notice
 from pbem.referee.tables.transaction import Transaction
 
+Step = tuple[Move, CommandSpec]
+ROUTERS: list[Callable[[CommandContext, Sequence[Step]], Iterable[Step]]] = []
+"""Each may give the commands of a mail other handlers, or change the trust that they need."""
+
 
 class NeedsProof(Exception):
     """The actor is not trusted enough for these commands. Nothing was changed."""
@@ -33,14 +37,13 @@ def act(tx: Transaction, actor: Actor, commands: Sequence[Move]) -> Result:
     """
     _check_limits(commands)
     ctx = CommandContext(tx, actor, Result(Notice(actor.person)))
-    moves = _in_order(commands)
-    specs = [
-        (m, spec or GAME_COMMAND) for m, spec in zip(moves, specs_for(ctx, moves), strict=True)
-    ]
+    specs = [(move, _spec_for(ctx, move)) for move in _in_order(commands)]
+    for route in ROUTERS:
+        specs = list(route(ctx, specs))
     if why := actor.context.unplaced:  # before anybody is asked to confirm them
         for move in filter(needs_a_table, takewhile(lambda m: not picks_a_table(m), commands)):
             raise Illegal(WHY_UNPLACED[why], move)
-    if any(_trust_needed(ctx, move, spec) > actor.trust for move, spec in specs):
+    if any(spec.needs > actor.trust for _, spec in specs):
         for move, spec in specs:
             _run(spec.precheck, ctx, move)
         raise NeedsProof
@@ -83,18 +86,13 @@ def _in_order(commands: Sequence[Move]) -> list[Move]:
     return ordered
 
 
-def _trust_needed(ctx: CommandContext, move: Move, spec: CommandSpec) -> Trust:
-    """A token is no proof at another table or tournament. A tournament's is good for the
-    organiser's commands at its tables."""
-    tx, context, named = ctx.tx, ctx.actor.context, move.get("table")
-    if not (spec.needs and context.by_token and named):
-        return spec.needs
-    if table_id := tx.table_id(named):
-        is_organising = spec.topic == "host" and context.tournament_id
-        in_it = is_organising and tx.lock(table_id).row.tournament_id == context.tournament_id
-        return spec.needs if in_it or table_id == context.table_id else Trust.SURE
-    is_its_own = tx.tournament_id(named) in (None, ctx.tournament_in_context())
-    return spec.needs if is_its_own else Trust.SURE
+def _spec_for(ctx: CommandContext, move: Move) -> CommandSpec:
+    """A token is no proof at another table, so a command that names one needs more trust."""
+    spec, context, named = spec_of(move) or GAME_COMMAND, ctx.actor.context, move.get("table")
+    may_be_elsewhere = spec.needs and context.by_token
+    if may_be_elsewhere and named and ctx.tx.table_id(named) not in (None, context.table_id):
+        return replace(spec, needs=Trust.SURE)
+    return spec
 
 
 def _uncovers_a_secret(ctx: CommandContext, move: Move) -> bool:

@@ -47,6 +47,8 @@ class Notice:
     """In the place of `about`."""
     bulletin: Bulletin | None = None
     """Set if it is that tournament's own mail, which is not to be folded into a table's."""
+    not_before: float = 0
+    """Its mail waits in the outbox until then."""
 
     def say(
         self, text: str, tone: Literal["plain", "strong", "warning", "small"] = "plain"

@@ -28,18 +28,17 @@ from pbem.referee.outbound.render import as_text
 from pbem.referee.site import Site
 from pbem.referee.submit import Ask, Refused, submit
 from pbem.referee.tables import departures, play, sweep, talk
-from pbem.referee.tables.lifecycle import GameEnded, LifecycleEvent, PersonLost
+from pbem.referee.tables.lifecycle import GameEnded, LifecycleEvent
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable
 from pbem.referee.tables.standings import update_standings
 from pbem.referee.tables.transaction import Transaction
-from pbem.referee.tournaments import entry, stages
-from pbem.referee.tournaments.locked_tournament import LockedTournament
+from pbem.referee.tournaments import hooks, upkeep
 from pbem.referee.upkeep import disputes, suspension
 from pbem.referee.upkeep.alerts import alert_moderators
 from pbem.referee.upkeep.prune import prune_in_batches
 from pbem.store import delivery, inbox
 from pbem.store.database import Database
-from pbem.store.models import Member, Person, Table, Tournament, TranslationJob
+from pbem.store.models import Member, Person, Table, TranslationJob
 
 log = logging.getLogger(__name__)
 
@@ -53,9 +52,8 @@ class Referee:
         self.site = site
         self._subscribers: list[tuple[type[LifecycleEvent], Subscriber[Any]]] = []
         self.subscribe(GameEnded, update_standings)
-        self.subscribe(GameEnded, stages.on_game_ended)
+        self._subscribers += hooks.SUBSCRIPTIONS
         self.subscribe(GameEnded, disputes.on_game_ended)
-        self.subscribe(PersonLost, entry.on_person_lost)
 
     def subscribe(self, kind: type[E], subscriber: Subscriber[E]) -> None:
         """It is called within the transaction in which such an event happens."""
@@ -136,25 +134,18 @@ class Referee:
     def _due(self, until: float) -> tuple[Sequence[int], Sequence[int]]:
         """The tables and the tournaments."""
         with self.database.reading() as session:
-            return sweep.due_tables(session, until), stages.due_tournaments(session, until)
+            return sweep.due_tables(session, until), upkeep.due(session, until)
 
     def sweep(self, until: float) -> int:
         """Do all that fell due by `until`. Gives the number of tables and tournaments."""
         due, tournaments = self._due(until)
         self._at_each_table(due, lambda table: sweep.sweep_table(table, until))
         for tournament_id in tournaments:
-            self._stop_waiting(tournament_id, until)
+            with self.database.transaction() as session:
+                upkeep.put_off(session, tournament_id, until)
+            with self.transaction(drafts := Drafts()) as tx:
+                drafts.add(*upkeep.stop_waiting(tx, tournament_id))
         return len(due) + len(tournaments)
-
-    def _stop_waiting(self, tournament_id: int, until: float) -> None:
-        """It is put off first, so that one that fails holds up nothing, and is tried again."""
-        with self.database.transaction() as session:
-            its = update(Tournament).where(col(Tournament.id) == tournament_id)
-            later = its.where(col(Tournament.expires) <= until).values(expires=until + HOUR)
-            session.exec(later)
-        with self.transaction(drafts := Drafts()) as tx:
-            if (tournament := LockedTournament(tx, tournament_id)).forming:
-                drafts.add(*entry.stop_waiting(tournament))
 
     def _at_each_table(self, ids: Sequence[int], work: Callable[[LockedTable], None]) -> None:
         """In a transaction each, so that one that fails holds up no other."""

@@ -344,6 +344,10 @@ class StoredEvent(_Row, table=True):
     """For talk: `*`, or the ids of the members who are in it."""
 
 
+PLACES = (Member.person_id, Entrant.person_id, Tournament.organiser_id)
+"""The columns that show that a person has had a part in a game."""
+
+
 class Ticket(_Row, table=True):
     """What the token of one of our mails stands for."""
 

@@ -15,6 +15,7 @@ from pbem.store.models import (
     Table,
     Ticket,
 )
+from tests.support.club import Club
 from tests.support.players import any_choice
 
 MONTH = 31 * 86400
@@ -28,6 +29,21 @@ def count(office, model, *where):
 def prune_after(office, seconds):
     office.now += seconds
     office.referee.prune()
+
+
+def test_a_tournaments_tickets_go_whether_issued_before_or_after_its_end(office):
+    club, its_own = Club(office, 4), col(Ticket.tournament_id).is_not(None)
+    prune_after(office, MONTH)
+    assert count(office, Ticket, its_own) == 5  # it has not ended
+    club.order("CLOSE")
+    office.now += MONTH - 2 * 86400
+    club.order("STATUS")
+    prune_after(office, 2 * 86400)
+    assert count(office, Ticket, its_own) == 0
+    club.organiser.command("STATUS cup")
+    assert count(office, Ticket, its_own) == 1
+    prune_after(office, MONTH)
+    assert count(office, Ticket, its_own) == 0
 
 
 def test_old_mail_tokens_and_talk_go_and_a_finished_game_stays(office):

@@ -1,7 +1,7 @@
 """The site's own commands, each declared once beside what it does."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
 from functools import lru_cache
@@ -10,10 +10,11 @@ from typing import Any
 from pbem.kit import Command, Move, Wordings
 from pbem.kit.grammar import Grammar
 from pbem.kit.match import AnyGame
-from pbem.referee.actor import Trust
+from pbem.referee.actor import ReplyContext, Trust
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.slots import site_slots
 from pbem.referee.site import Site
+from pbem.referee.tables.transaction import Transaction
 
 Handler = Callable[[CommandContext, Move], None]
 
@@ -86,6 +87,12 @@ class CommandSpec:
 
 SPECS: dict[str, CommandSpec] = {}
 """By pattern."""
+WARNINGS: list[Callable[[Transaction, ReplyContext, Sequence[Move]], list[str]]] = []
+"""Each gives sentences for a question about commands that do more than their writer may think."""
+
+
+def warnings_for(tx: Transaction, context: ReplyContext, moves: Sequence[Move]) -> list[str]:
+    return [warning for warn in WARNINGS for warning in warn(tx, context, moves)]
 
 
 def command(pattern: str, summary: str, topic: str, **fields: Any) -> Callable[[Handler], Handler]:

@@ -9,7 +9,6 @@ from pbem.referee.actor import Actor
 from pbem.referee.notice import Notice
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
 from pbem.referee.tables.transaction import Transaction
-from pbem.referee.tournaments.locked_tournament import LockedTournament
 from pbem.store.models import Member, Person, Role, Status
 
 PAUSED = "The game is paused. You will get a mail when it goes on."
@@ -81,30 +80,6 @@ class CommandContext:
             raise Refusal("A mail can be about one table only. Send one mail for each.")
         self.reply.about = Membership(table, member)
 
-    def set_tournament(self, tournament: LockedTournament) -> None:
-        if self.reply.about or self.reply.tournament_id not in (None, tournament.row.id):
-            raise Refusal("A mail can be about one table or tournament only. Send one for each.")
-        self.reply.tournament_id = tournament.row.id
-
-    def tournament_in_context(self) -> int | None:
-        """The one that the mail is about, or to which its table belongs."""
-        context = self.actor.context
-        table_id = self.reply.about.table.row.id if self.reply.about else context.table_id
-        of_table = self.tx.lock(table_id).row.tournament_id if table_id else None
-        return self.reply.tournament_id or context.tournament_id or of_table
-
-    def tournament(self, name: str | None = None) -> LockedTournament:
-        """One in which the actor has a part. The reply is then about it."""
-        tournament_id = self.tx.tournament_id(name) if name else self.tournament_in_context()
-        if tournament_id is None:
-            raise Refusal("That is for a tournament. Reply to one of its mails.")
-        tournament = LockedTournament(self.tx, tournament_id)
-        if self.person is not tournament.organiser and not tournament.entrant_for(self.person.id):
-            name = tournament.row.name
-            raise Refusal(f"You are not invited to {name}. STANDINGS {name} shows how it goes.")
-        self.set_tournament(tournament)
-        return tournament
-
     def table(self, name: str | None = None) -> LockedTable:
         if name:
             return self.tx.table_named(name)
@@ -160,9 +135,6 @@ class CommandContext:
         if self.membership(name).member is not table.host:
             raise Refusal("Only the table's host can do that.")
         return table
-
-    def organises(self, table: LockedTable) -> bool:
-        return bool(table.row.tournament_id) and table.row.host_id == self.person.id
 
 
 def require_live(table: LockedTable) -> None:

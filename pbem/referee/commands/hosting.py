@@ -192,12 +192,8 @@ def resume(ctx: CommandContext, move: Move) -> None:
     ),
 )
 def extend(ctx: CommandContext, move: Move) -> None:
-    table, seconds = ctx.table(move.get("table")), read_duration(move["duration"]) or 0
-    if ctx.organises(table) and not table.has_seated(ctx.person):
-        extend_as_host(table, seconds, "The organiser")
-        ctx.say(f"You have extended the deadline at {table.row.name}.")
-    else:
-        extend_as_host(ctx.hosted_table(move.get("table")), seconds, "The host")
+    table = ctx.hosted_table(move.get("table"))
+    extend_as_host(table, read_duration(move["duration"]) or 0, "The host")
 
 
 def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
@@ -222,12 +218,9 @@ def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
     ),
 )
 def nudge(ctx: CommandContext, move: Move) -> None:
-    table = ctx.table(move.get("table"))
-    who = "The organiser" if ctx.organises(table) else "The host"
-    if not ctx.organises(table):
-        ctx.hosted_table(move.get("table"))
+    table = ctx.hosted_table(move.get("table"))
     (require_playing if table.started else require_forming)(table)
-    tell_of_reminders(ctx, remind(ctx, table, who))
+    tell_of_reminders(ctx, remind(ctx, table, "The host"))
 
 
 def remind(ctx: CommandContext, table: LockedTable, who: str) -> int:

@@ -9,7 +9,6 @@ from pbem.kit import EVERYONE, Event, Move, Refusal
 from pbem.kit.page import Items, Quote
 from pbem.kit.words import count
 from pbem.referee.actor import Trust
-from pbem.referee.commands import addressing
 from pbem.referee.commands.catalogue import Handler, command
 from pbem.referee.commands.context import (
     CommandContext,
@@ -23,8 +22,6 @@ from pbem.referee.commands.leak_check import check_for_tokens
 from pbem.referee.tables import deadlines, departures, lobby, play, sweep
 from pbem.referee.tables.locked_table import LockedTable, mention
 from pbem.referee.tables.undo import undo_by_ruling
-from pbem.referee.tournaments import dropouts, stages
-from pbem.referee.tournaments.locked_tournament import LockedTournament
 from pbem.store.models import LIVE, Member, Person, Role, Ruling, Status, Table
 
 MAX_DELAY = 30 * DAY
@@ -139,16 +136,8 @@ def process(ctx: CommandContext, move: Move) -> None:
 
 @admin("REPLACE <table> <held-seat> <address|bot>", "Give a seat to somebody else")
 def replace(ctx: CommandContext, move: Move) -> None:
-    seat, address = move["held-seat"], move["address|bot"]
-    table = _rule_on(ctx, move["table"], f"ADMIN REPLACE {move['table']} {seat}")
-    require_under_way(table)
-    old = table.seat_holder(seat)
-    person = None if address == "bot" else _replacement(ctx, table, seat, address)
-    if table.row.tournament_id:
-        _replace_entrant(
-            ctx, LockedTournament(ctx.tx, table.row.tournament_id), table, seat, person
-        )
-        return
+    table, old, person = check_replacement(ctx, move)
+    seat = old.seat
     table.announce_to(old, "A moderator has given your seat to another.")
     new = departures.replace_member(table, old, person)
     table.announce(f"A moderator has put {mention(new) if person else 'a bot'} in the seat {seat}.")
@@ -157,35 +146,21 @@ def replace(ctx: CommandContext, move: Move) -> None:
         table.announce_to(new, "You are that player. If you would rather not play, reply RESIGN.")
 
 
-def _replace_entrant(
-    ctx: CommandContext,
-    tournament: LockedTournament,
-    table: LockedTable,
-    seat: str,
-    person: Person | None,
-) -> None:
-    """A place in a tournament goes as a whole, so that the newcomer's games count."""
-    people = [m.person_id for m in table.members if m.seat == seat and m.person_id]
-    if not (entrant := people and tournament.entrant_for(people[-1])):
-        raise Refusal("That bot only fills the table, and has no place in the tournament.")
-    dropouts.require_impartial(tournament, entrant, ctx.person, "another moderator")
-    if person:
-        substitute = dropouts.enter_in_place_of(tournament, entrant, person)
-        ctx.result.notices += dropouts.take_over(tournament, substitute, "A moderator")
-    else:
-        ctx.result.notices += dropouts.take_out(tournament, entrant, "A moderator")
-        news = f'A moderator has taken "{entrant.name}" out. {dropouts.BOTS_HAVE_THE_SEATS}'
-        ctx.result.notices.append(tournament.tell_organiser(news))
-
-
-def _replacement(ctx: CommandContext, table: LockedTable, seat: str, address: str) -> Person:
+def check_replacement(ctx: CommandContext, move: Move) -> tuple[LockedTable, Member, Person | None]:
+    """Gives the table, who has the seat now, and who is to have it unless that is a bot."""
+    seat, address = move["held-seat"], move["address|bot"]
+    table = _rule_on(ctx, move["table"], f"ADMIN REPLACE {move['table']} {seat}")
+    require_under_way(table)
+    old = table.seat_holder(seat)
+    if address == "bot":
+        return table, old, None
     if ctx.tx.site.is_moderator(address) or ctx.tx.site.is_own(address):
         raise Refusal("A seat cannot be given to a moderator, or to the server itself.")
     person = ctx.tx.person(address)
     if person.unsubscribed or person.banned or person.bouncing:
         raise Refusal(f"We cannot write to {address}. ADMIN TRACE tells why.")
     departures.make_way_for(table, person, seat)
-    return person
+    return table, old, person
 
 
 @admin("UNDO <table>", "Take back the last move")
@@ -198,24 +173,12 @@ def undo(ctx: CommandContext, move: Move) -> None:
 
 @admin("TERMINATE <table>", "End a game, or a tournament, with no winner")
 def terminate(ctx: CommandContext, move: Move) -> None:
-    if tournament_id := ctx.tx.tournament_id(move["table"]):
-        _call_off(ctx, LockedTournament(ctx.tx, tournament_id), move)
-        return
     table = _rule_on(ctx, move["table"], move.heading(), needs_game=False)
     if table.started:
         table.announce("A moderator has ended the game.")
         play.end(table, Status.OVER)
     else:
         lobby.close(table, "a moderator called it off.")
-
-
-def _call_off(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
-    addressing.require_live(tournament)
-    if (own := tournament.entrant_for(ctx.person.id)) and own.role == Role.SEATED:
-        raise Refusal(f"You play in {tournament.row.name}, so another moderator must rule on it.")
-    log_ruling(ctx, move.heading())
-    ctx.result.notices += stages.call_off(tournament, "a moderator has decided so.")
-    ctx.say(f"Done: {move.heading()}")
 
 
 @admin("ANNOUNCE <table|all>", "Write to a table, or to all who play", text="message")

@@ -1,7 +1,7 @@
 """What an actor's words are read against: their place at a table, and what is open to them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -17,9 +17,10 @@ from pbem.referee.tables.locked_table import LockedTable, Membership
 from pbem.referee.tables.names import names_by_seat
 from pbem.referee.tables.play import open_extras, talk_among
 from pbem.referee.tables.transaction import Transaction
-from pbem.referee.tournaments.locked_tournament import LockedTournament
-from pbem.store.models import Member, Person, Role
+from pbem.store.models import Member, Role
 
+OTHER_POSITIONS: list[Callable[[Transaction, Actor], Position | None]] = []
+"""Each gives the actor's position, if their mail is about something other than a table."""
 _WHY_NO_TALK = {
     Position.PLAYING: "",
     Position.FINISHED: "This game is over, so no more words are passed on.",
@@ -61,8 +62,8 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
     context, known = actor.context, catalogue_for(tx, actor.context)
     table, member = membership_of(tx, actor) or (None, None)
     position = _position(table, member) if table and member else Position(0)
-    if context.tournament_id:
-        position = _position_in(LockedTournament(tx, context.tournament_id), actor.person)
+    for position_of in OTHER_POSITIONS:
+        position = position_of(tx, actor) or position
     if context.unplaced:
         position = Position.FINISHED
     elif not (context.by_token and position):
@@ -161,18 +162,6 @@ def _position(table: LockedTable, member: Member) -> Position:
     if member.role != Role.SEATED:
         return Position.INVITED if member.role == Role.INVITED else Position.WATCHING | hosting
     return Position.PLAYING | hosting if table.started else Position.JOINED
-
-
-def _position_in(tournament: LockedTournament, person: Person) -> Position:
-    entrant = tournament.entrant_for(person.id)
-    if not tournament.live:
-        return Position.ENTERED | Position.OUTSIDE
-    if person is tournament.organiser:
-        running = Position.ENTERED | Position.HOSTING | Position.ORGANISING
-        return Position.OPENING if tournament.forming else running
-    if entrant and entrant.role != Role.SEATED and not entrant.was_drawn:
-        return Position.INVITED
-    return Position.JOINED if tournament.forming else Position.ENTERED
 
 
 @lru_cache(maxsize=1024)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from pbem.durations import read_duration
-from pbem.kit import TURN, Command, Move, Slot, number, one_of
+from pbem.kit import TURN, Command, Move, Option, Slot, number, one_of
 from pbem.kit.errors import Unreadable
 from pbem.kit.grammar import Grammar
 from pbem.kit.match import AnyGame
@@ -16,8 +16,9 @@ from pbem.mail.addresses import normal_address
 from pbem.referee.commands import spotting
 from pbem.referee.dates import spot_date, spot_zone
 from pbem.referee.tables.options import TABLE_NAME, as_typed, table_options
-from pbem.referee.tournaments.options import tournament_options
 
+OTHER_OPTIONS: list[Callable[[AnyGame], list[Option]]] = []
+"""Each gives options that may be typed with a game, beside its own and a table's."""
 _LONGEST_LINE = 5000
 """Enough for the names and addresses of the largest tournament."""
 _MAILTO = re.compile(r"\s?[<(\[]\s*+mailto:[^\s<>]{0,300}[>)\]]|mailto:", re.IGNORECASE)
@@ -185,6 +186,10 @@ def _seat(names: Iterable[str]) -> Slot:
     )
 
 
+def _options_of(game: AnyGame) -> list[Option]:
+    return [*game.options, *(option for others in OTHER_OPTIONS for option in others(game))]
+
+
 def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, Slot]:
     """The slots by name, at a table of `game` or at none."""
     here = [game] if game else list(games.values())
@@ -193,7 +198,7 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
     all_seats = [seat for each in games.values() for seat in each.seat_names]
     titles = [word for each in games.values() for word in each.title.lower().split()]
     fillers = ("game", "table", "of", "for", *(word for word in titles if word not in games))
-    options = [o for each in games.values() for o in (*each.options, *tournament_options(each))]
+    options = [o for each in games.values() for o in _options_of(each)]
     called = {name: [each.title.lower()] for name, each in games.items()}
     moves = _moves(Grammar(commands))
     duration = Slot(
@@ -239,15 +244,7 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
             continues=lambda line: bool(_options(line)),
             hints=spotting.OPTION_HINTS,
             spot=spotting.change_spotter(
-                [
-                    option
-                    for each in here
-                    for option in (
-                        *table_options(each, 0),
-                        *each.options,
-                        *tournament_options(each),
-                    )
-                ]
+                [o for each in here for o in (*table_options(each, 0), *_options_of(each))]
             ),
         ),
         "guests": Slot(

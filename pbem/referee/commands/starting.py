@@ -341,7 +341,7 @@ def rematch(ctx: CommandContext, move: Move) -> None:
     tx, old = ctx.tx, ctx.table()
     member = old.member_for(ctx.person.id)
     plays = bool(member and member.role == Role.SEATED)
-    only_hosts = member is old.host and not (old.row.host_plays or old.row.tournament_id)
+    only_hosts = member is old.host and not old.row.host_plays
     if old.live or not old.started or not member or not (plays or only_hosts):
         raise Refusal("A rematch is for those who played a game to its end. Reply to its result.")
     if old.row.rematch and (opened := tx.table_named(old.row.rematch)).live:

@@ -4,13 +4,11 @@ from sqlmodel import select
 
 from pbem.durations import DAY, HOUR
 from pbem.mail.message import IncomingMail
-from pbem.referee.outbound.draft import Drafts
 from pbem.referee.tables import conversations, departures
+from pbem.referee.tables.lifecycle import MailBounced
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import IssuedTicket, find_ticket
 from pbem.referee.tokens import TOKEN, tokens_in
-from pbem.referee.tournaments import bulletins
-from pbem.referee.tournaments.locked_tournament import LockedTournament
 from pbem.store import delivery
 from pbem.store.models import OutboxItem, Person, Stage
 
@@ -20,11 +18,9 @@ _AFTER_THE_END = 5 * DAY
 _FORWARDED = "their mail is forwarded to a mailbox that does not exist"
 _TRIES = 3
 """After so many bounces the news is left to HISTORY, as a filter may be refusing its words."""
-_BULLETIN_TRIES = 10
-"""With the delays above, they outlast a day's quota."""
 
 
-def handle_bounce(tx: Transaction, drafts: Drafts, mail: IncomingMail) -> str:
+def handle_bounce(tx: Transaction, mail: IncomingMail) -> str:
     """Only its recipient and the mail system have seen a token, so it shows the bounce is real."""
     ticket = find_ticket(tx.session, tokens_in(*mail.returned, *mail.recipients))
     if ticket and ticket.table_id:
@@ -52,8 +48,7 @@ def handle_bounce(tx: Transaction, drafts: Drafts, mail: IncomingMail) -> str:
     again_at = tx.now + min(_FIRST_DELAY * 4**bounces, _MAX_DELAY)
     if ticket.table_id:
         _resend_table(tx, ticket, sent, again_at)
-    elif ticket.tournament_id:
-        _resend_bulletin(LockedTournament(tx, ticket.tournament_id), drafts, person, sent, again_at)
+    tx.lifecycle_events.append(MailBounced(ticket, person, sent, again_at))
     return "a bounce of our mail, for another cause than the address"
 
 
@@ -64,11 +59,3 @@ def _resend_table(tx: Transaction, ticket: IssuedTicket, sent: OutboxItem, at: f
         if delivery.bounces_in_a_row(tx.session, sent, _TRIES) < _TRIES:
             conversations.show_again(member, sent.news_from)
         member.resend_at = at
-
-
-def _resend_bulletin(
-    tournament: LockedTournament, drafts: Drafts, reader: Person, sent: OutboxItem, at: float
-) -> None:
-    tries = delivery.bounces_in_a_row(tournament.tx.session, sent, _BULLETIN_TRIES)
-    if tries < _BULLETIN_TRIES and (notice := bulletins.latest(tournament, reader)):
-        drafts.postpone(notice, at)

@@ -28,7 +28,6 @@ class Draft(Notice):
     """What a reply to this mail can answer."""
     erased_address: str | None = None
     """Where the last mail to somebody who has just been forgotten goes."""
-    not_before: float = 0
 
 
 class Drafts:
@@ -58,11 +57,7 @@ class Drafts:
             draft.whole_history |= notice.whole_history
             draft.show_result |= notice.show_result
             draft.unplaced |= notice.unplaced
-
-    def postpone(self, notice: Notice, until: float) -> None:
-        """Add a notice whose mail waits in the outbox until then."""
-        self.add(notice)
-        self._draft_for(notice).not_before = until
+            draft.not_before = notice.not_before or draft.not_before
 
     def _draft_for(self, notice: Notice) -> Draft:
         person = notice.person

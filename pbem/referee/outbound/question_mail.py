@@ -10,7 +10,7 @@ from pbem.kit.page import Block, Facts, Quote, Text
 from pbem.reading.plan import MAX_SHOWN, UNUSED
 from pbem.referee import questions
 from pbem.referee.actor import Actor
-from pbem.referee.commands.addressing import warnings_for
+from pbem.referee.commands.catalogue import warnings_for
 from pbem.referee.commands.situation import situation_of
 from pbem.referee.notice import ReplyOptions
 from pbem.referee.outbound.draft import Draft

@@ -1,6 +1,7 @@
 """The end of a transaction: every mail that is owed goes into the outbox, with its ticket."""
 
 import hashlib
+from collections.abc import Callable
 from typing import Any
 
 from pbem.durations import DAY
@@ -14,17 +15,18 @@ from pbem.referee.outbound.draft import Draft, Drafts
 from pbem.referee.outbound.question_mail import repeat_open_question
 from pbem.referee.outbound.render import Links, button_words, choices_in, mailto, render
 from pbem.referee.outbound.talk_mail import compose_receipt, compose_talk, talk_header
-from pbem.referee.outbound.tournament_mail import compose_for_tournament
 from pbem.referee.tables import conversations
 from pbem.referee.tables.locked_table import LockedTable, Membership
 from pbem.referee.tables.play import hears_of_the_end
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import issue_ticket, pack_sent_text
 from pbem.referee.tokens import new_token
-from pbem.referee.tournaments.locked_tournament import LockedTournament
 from pbem.referee.upkeep.alerts import alert_moderators
 from pbem.store import outbox
 from pbem.store.models import Member, Role, Status
+
+OTHER_COMPOSERS: list[Callable[[Transaction, Draft], ComposedMail | None]] = []
+"""Each composes the drafts that are its own, which are about something other than a table."""
 
 
 def queue_mail(tx: Transaction, drafts: Drafts) -> None:
@@ -170,8 +172,9 @@ def _is_short(draft: Draft) -> bool:
 
 
 def _compose(tx: Transaction, draft: Draft) -> ComposedMail:
-    if draft.tournament_id:
-        return compose_for_tournament(draft, LockedTournament(tx, draft.tournament_id))
+    for other_composer in OTHER_COMPOSERS:
+        if mail := other_composer(tx, draft):
+            return mail
     if not (draft.about and _is_short(draft)):
         return compose(draft, tx.site)
     if draft.talk:

@@ -9,7 +9,6 @@ import re
 from pbem.referee.outbound.draft import Draft, Kind
 from pbem.referee.site import Site
 from pbem.referee.tables.locked_table import LockedTable
-from pbem.referee.tournaments.locked_tournament import LockedTournament
 
 _LEADS: dict[Kind, str] = {
     "turn": "Your move",
@@ -40,10 +39,6 @@ def lead_of(draft: Draft, kind: Kind) -> str:
 def table_subject(table: LockedTable, lead: str) -> str:
     """The table's name is the last word, which is how a reply with no token is placed."""
     return f"{lead}: {table.game.title} at {table.row.name}"
-
-
-def tournament_subject(tournament: LockedTournament, lead: str) -> str:
-    return f"{lead}: {tournament.title} tournament {tournament.row.name}"
 
 
 def is_our_subject(subject: str, site: Site) -> bool:

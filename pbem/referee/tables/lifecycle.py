@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from pbem.referee.tickets import IssuedTicket
+from pbem.store.models import OutboxItem, Person
+
 
 class LifecycleEvent:
     """Something has happened, and its subscribers are told before the transaction ends."""
@@ -20,3 +23,13 @@ class PersonLost(LifecycleEvent):
 
     person_id: int
     by_a_bounce: bool = False
+
+
+@dataclass(frozen=True)
+class MailBounced(LifecycleEvent):
+    """A mail of ours came back although its address is good, so it is worth another try."""
+
+    ticket: IssuedTicket
+    reader: Person
+    sent: OutboxItem
+    again_at: float

@@ -11,7 +11,7 @@ from pbem.referee.site import Site
 from pbem.referee.tables.lifecycle import LifecycleEvent
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
 from pbem.store.database import upsert
-from pbem.store.models import LIVE, Entrant, Member, Person, Role, Table, Tournament
+from pbem.store.models import LIVE, PLACES, Member, Person, Role, Table, Tournament
 
 _THE_TABLE = col(Table.id) == bindparam("table_id")
 _LOCK = select(Table.id).where(_THE_TABLE).with_for_update(key_share=True)
@@ -129,9 +129,8 @@ class Transaction:
 
     def is_known(self, person: Person) -> bool:
         """A moderator, or somebody who has had a place at a table or in a tournament."""
-        links = (Member.person_id, Entrant.person_id, Tournament.organiser_id)
         places = (
-            self.session.exec(select(link).where(link == person.id).limit(1)) for link in links
+            self.session.exec(select(link).where(link == person.id).limit(1)) for link in PLACES
         )
         return self.site.is_moderator(person.address) or any(found.first() for found in places)
 
@@ -144,15 +143,6 @@ class Transaction:
             .where(col(Table.status).in_(LIVE))
             .order_by(col(Table.id))
         ).all()
-
-    def live_tournaments(self, person: Person) -> Sequence[Tournament]:
-        """Lists those that they organise, play in or are invited to, without locking them."""
-        entered = select(Entrant.tournament_id).where(
-            Entrant.person_id == person.id, Entrant.role != Role.GONE
-        )
-        theirs = col(Tournament.id).in_(entered) | (col(Tournament.organiser_id) == person.id)
-        live = select(Tournament).where(theirs, col(Tournament.status).in_(LIVE))
-        return self.session.exec(live.order_by(col(Tournament.id))).all()
 
     def take_lifecycle_events(self) -> list[LifecycleEvent]:
         events = self.lifecycle_events.copy()

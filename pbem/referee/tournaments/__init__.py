@@ -1,1 +1,1 @@
-"""Heats and a final, on ordinary tables. It listens for the ends of games, and knows none."""
+"""Heats and a final, on ordinary tables. `hooks.py` lists all that ties them to the referee."""

@@ -12,7 +12,7 @@ from pbem.referee.tables.lifecycle import PersonLost
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tables.transitions import change_role, invite_again
 from pbem.referee.tournaments import bulletins, dropouts, options, stages
-from pbem.referee.tournaments.locked_tournament import LockedTournament
+from pbem.referee.tournaments.locked_tournament import LockedTournament, live_tournaments
 from pbem.store.models import Entrant, Person, Role, Tournament
 
 _FEWEST_INVITED = 3
@@ -97,17 +97,10 @@ def can_start(tournament: LockedTournament) -> bool:
     return len(tournament.with_role(Role.SEATED)) >= stages.FEWEST_PLAYERS
 
 
-def stop_waiting(tournament: LockedTournament) -> list[Notice]:
-    """Start the tournament or call it off, now that the invitations have lapsed."""
-    if can_start(tournament):
-        return stages.start_heats(tournament)
-    return stages.call_off(tournament, "too few people joined it in time.")
-
-
 def on_person_lost(tx: Transaction, lost: PersonLost) -> list[Notice]:
     """Nobody waits for an answer that cannot come. Seats are looked after by their tables."""
     notices, person = [], tx.session.get_one(Person, lost.person_id)
-    for row in tx.live_tournaments(person):
+    for row in live_tournaments(tx, person):
         tournament = LockedTournament(tx, row.id)
         entrant = tournament.entrant_for(person.id)
         if tournament.forming and person is tournament.organiser and not lost.by_a_bounce:

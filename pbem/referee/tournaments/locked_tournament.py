@@ -13,6 +13,16 @@ from pbem.referee.tables.transaction import Transaction
 from pbem.store.models import LIVE, Entrant, Person, Role, Status, Table, Tournament
 
 
+def live_tournaments(tx: Transaction, person: Person) -> Sequence[Tournament]:
+    """Lists those that they organise, play in or are invited to, without locking them."""
+    entered = select(Entrant.tournament_id).where(
+        Entrant.person_id == person.id, Entrant.role != Role.GONE
+    )
+    theirs = col(Tournament.id).in_(entered) | (col(Tournament.organiser_id) == person.id)
+    live = select(Tournament).where(theirs, col(Tournament.status).in_(LIVE))
+    return tx.session.exec(live.order_by(col(Tournament.id))).all()
+
+
 class LockedTournament:
     def __init__(self, tx: Transaction, tournament_id: int) -> None:
         self.tx, session = tx, tx.session
@@ -49,6 +59,15 @@ class LockedTournament:
     @property
     def forming(self) -> bool:
         return self.row.status == Status.FORMING
+
+    def require_live(self) -> None:
+        if not self.live:
+            raise Refusal(f"The tournament {self.row.name} is over.")
+
+    def require_forming(self) -> None:
+        self.require_live()
+        if not self.forming:
+            raise Refusal(f"The tournament {self.row.name} has already started.")
 
     # Who is in it
 

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from random import Random
 
-from sqlmodel import Session, col, select
-
 from pbem.kit.words import count
 from pbem.referee.notice import Notice
 from pbem.referee.tables import lobby, play
@@ -13,7 +11,7 @@ from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tables.transitions import change_role, change_status
 from pbem.referee.tournaments import bulletins, dropouts, options, ranking, schedule
 from pbem.referee.tournaments.locked_tournament import LockedTournament
-from pbem.store.models import Entrant, Role, Status, Table, Tournament
+from pbem.store.models import Entrant, Role, Status, Table
 
 FEWEST_PLAYERS = 2
 _NAME_STEM = 14
@@ -22,10 +20,6 @@ _GAME_MISSING = "its game is no longer installed here."
 
 Seats = Sequence[tuple[Entrant, str | None]]
 """Each player of a table, and the seat that they claim."""
-
-
-def due_tournaments(session: Session, until: float) -> Sequence[int]:
-    return session.exec(select(Tournament.id).where(col(Tournament.expires) <= until)).all()
 
 
 def start_heats(tournament: LockedTournament) -> list[Notice]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Text, cast, func, or_
@@ -13,25 +13,19 @@ from pbem.referee.tables.departures import leave_everywhere
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import pack_sent_text, unpack_sent_text
 from pbem.store.database import contains_bytes
-from pbem.store.models import (
-    Entrant,
-    InboxItem,
-    Member,
-    OutboxItem,
-    Person,
-    Stage,
-    Standing,
-    Ticket,
-    Tournament,
-)
+from pbem.store.models import InboxItem, Member, OutboxItem, Person, Stage, Standing, Ticket
+
+OTHER_TRACES: list[Callable[[Session, Person], tuple[Sequence[Any], set[int]]]] = []
+"""Each gives further rows with the person's `name`, and the ids of those who met them there."""
 
 
 def forget(tx: Transaction, person: Person) -> None:
     session = tx.session
     leave_everywhere(tx, person)
     memberships = session.exec(select(Member).where(Member.person_id == person.id)).all()
-    entries = session.exec(select(Entrant).where(Entrant.person_id == person.id)).all()
-    places: list[Member | Entrant] = [*memberships, *entries]
+    traces = [find(session, person) for find in OTHER_TRACES]
+    entries = [row for rows, _ in traces for row in rows]
+    places = [*memberships, *entries]
     people = [person, *_people_at_other_addresses(tx, person)]
     ids = [each.id for each in people]
     addresses = {address for address in (person.address, *person.aliases) if address}
@@ -39,13 +33,8 @@ def forget(tx: Transaction, person: Person) -> None:
     pattern = _pattern_for(addresses, names - {""}, first_names=bool(person.name))
 
     at_their_tables = col(Member.table_id).in_([member.table_id for member in memberships])
-    tournaments = select(Tournament.id).where(
-        col(Tournament.id).in_([entry.tournament_id for entry in entries])
-        | (col(Tournament.organiser_id) == person.id)
-    )
     others = {
-        *session.exec(select(Entrant.person_id).where(col(Entrant.tournament_id).in_(tournaments))),
-        *session.exec(select(Tournament.organiser_id).where(col(Tournament.id).in_(tournaments))),
+        *(each for _, met in traces for each in met),
         *session.exec(select(Member.person_id).where(at_their_tables)),
         *(known.id for each in tx.site.moderators if (known := tx.find_person(each))),
         *session.exec(select(Ticket.person_id).where(_mentions(col(Ticket.held), addresses))),

@@ -13,8 +13,8 @@ from sqlmodel import Session, col, delete, select
 from pbem.referee.site import Site
 from pbem.store.database import Database
 from pbem.store.models import (
+    PLACES,
     Counter,
-    Entrant,
     InboxItem,
     Member,
     OutboxItem,
@@ -24,7 +24,6 @@ from pbem.store.models import (
     StoredEvent,
     Table,
     Ticket,
-    Tournament,
 )
 from pbem.store.site_values import read_site_value, write_site_value
 
@@ -33,6 +32,8 @@ TABLES = 5
 
 Condition = ColumnElement[bool]
 Clear = Callable[[Session, Condition, float], None]
+OTHER_STEPS: list[Callable[[Database, float], Iterator[None]]] = []
+"""Each prunes rows of its own that are older than the given time, and yields between batches."""
 
 
 def prune_in_batches(database: Database, site: Site) -> Iterator[None]:
@@ -46,7 +47,8 @@ def prune_in_batches(database: Database, site: Site) -> Iterator[None]:
     ):
         yield from _delete_all(database, key, gone)
     yield from scan_once(database, "tables", Table.ended, old, TABLES, _clear_tables)
-    yield from scan_once(database, "tournaments", Tournament.ended, old, TABLES, _clear_tournaments)
+    for step in OTHER_STEPS:
+        yield from step(database, old)
     yield from scan_once(database, "tickets", Ticket.created, old, ROWS, _clear_tickets)
     yield from scan_once(database, "people", Person.created, old, ROWS, _clear_strangers)
 
@@ -84,28 +86,21 @@ def _clear_tables(session: Session, these: Condition, old: float) -> None:
     """Delete the reply tokens and the talk of these tables."""
     tables = select(Table.id).where(these)
     members = select(Member.id).where(col(Member.table_id).in_(tables))
-    _delete_tickets(session, col(Ticket.member_id).in_(members), old)
+    delete_tickets(session, col(Ticket.member_id).in_(members), old)
     talk = col(StoredEvent.table_id).in_(tables), col(StoredEvent.speaker_id).is_not(None)
     session.connection().execute(delete(StoredEvent).where(*talk))
 
 
-def _clear_tournaments(session: Session, these: Condition, old: float) -> None:
-    _delete_tickets(session, col(Ticket.tournament_id).in_(select(Tournament.id).where(these)), old)
-
-
 def _clear_tickets(session: Session, these: Condition, old: float) -> None:
     """Delete the tickets that belong nowhere, or were issued after their game had ended."""
-    of_neither = col(Ticket.member_id).is_(None) & col(Ticket.tournament_id).is_(None)
+    of_nothing = col(Ticket.member_id).is_(None) & col(Ticket.tournament_id).is_(None)
     table_over = exists().where(
         col(Member.id) == Ticket.member_id, col(Table.id) == Member.table_id, col(Table.ended) < old
     )
-    tournament_over = exists().where(
-        col(Tournament.id) == Ticket.tournament_id, col(Tournament.ended) < old
-    )
-    _delete_tickets(session, and_(these, or_(of_neither, table_over, tournament_over)), old)
+    delete_tickets(session, and_(these, or_(of_nothing, table_over)), old)
 
 
-def _delete_tickets(session: Session, these: Condition, old: float) -> None:
+def delete_tickets(session: Session, these: Condition, old: float) -> None:
     gone = delete(Ticket).where(these).returning(col(Ticket.person_id))
     owners = set(session.connection().scalars(gone))
     _clear_strangers(session, col(Person.id).in_(owners), old)
@@ -113,8 +108,7 @@ def _delete_tickets(session: Session, these: Condition, old: float) -> None:
 
 def _clear_strangers(session: Session, these: Condition, old: float) -> None:
     """Delete the addresses that a stranger typed, and whose owners never wrote."""
-    links = [Member.person_id, Entrant.person_id, Tournament.organiser_id, Ticket.person_id]
-    links += [Ruling.person_id, Ruling.moderator_id]
+    links = [*PLACES, Ticket.person_id, Ruling.person_id, Ruling.moderator_id]
     session.connection().execute(
         delete(Person).where(
             these,

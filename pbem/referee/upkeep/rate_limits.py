@@ -30,8 +30,6 @@ TABLES = Limit("new tables", 20, DAY)
 INVITATIONS = Limit("invitations", 30, DAY)
 INVITATIONS_TO_ONE = Limit("invitations to one person", 5, DAY)
 """Counted for a `pair`, and from nothing again when the guest accepts one."""
-TOURNAMENTS = Limit("new tournaments", 3, DAY)
-TOURNAMENT_INVITATIONS = Limit("invitations to tournaments", 80, 7 * DAY)
 NUDGES = Limit("nudges", 2, DAY)
 REPORTS = Limit("reports", 5, DAY)
 

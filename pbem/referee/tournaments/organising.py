@@ -2,13 +2,12 @@
 
 from sqlmodel import select
 
-from pbem.durations import read_duration
+from pbem.durations import DAY, read_duration
 from pbem.kit import Move, Refusal, Wordings
 from pbem.kit.words import count, listing
 from pbem.mailboxes import mailbox_of
 from pbem.referee.actor import Trust
 from pbem.referee.commands import hosting
-from pbem.referee.commands.addressing import at_a_tournament, require_forming, require_live
 from pbem.referee.commands.catalogue import Position, command
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.slots import split_details
@@ -22,11 +21,17 @@ from pbem.referee.commands.starting import (
 from pbem.referee.tables import play
 from pbem.referee.tables.transitions import change_role
 from pbem.referee.tournaments import dropouts, entry, options, stages
-from pbem.referee.tournaments.locked_tournament import LockedTournament
+from pbem.referee.tournaments.addressing import (
+    at_a_tournament,
+    own_tournament,
+)
+from pbem.referee.tournaments.locked_tournament import LockedTournament, live_tournaments
 from pbem.referee.upkeep import rate_limits
-from pbem.referee.upkeep.rate_limits import hit_or_refuse
+from pbem.referee.upkeep.rate_limits import Limit, hit_or_refuse
 from pbem.store.models import Entrant, Person, Role, Status, Tournament
 
+_OPENINGS = Limit("new tournaments", 3, DAY)
+_INVITATIONS = Limit("invitations to tournaments", 80, 7 * DAY)
 _TOURNAMENT = "(tournament|tourney|championship|competition)"
 
 
@@ -70,11 +75,10 @@ def _check_new(ctx: CommandContext, move: Move) -> None:
 def new_tournament(ctx: CommandContext, move: Move) -> None:
     tx = ctx.tx
     row, plays, guests = _plan(ctx, move)
-    hit_or_refuse(tx, rate_limits.TOURNAMENTS, ctx.person.address, "new tournaments")
+    hit_or_refuse(tx, _OPENINGS, ctx.person.address, "new tournaments")
     tx.session.add(row)
     tx.session.flush()
-    tournament = LockedTournament(tx, row.id)
-    ctx.set_tournament(tournament)
+    tournament = own_tournament(ctx, row.name)
     ctx.person.unsubscribed = False
     ctx.reply.title = "You are the organiser"
     ctx.say(f"Your tournament is called {row.name}. Reply to this mail to run it.")
@@ -103,7 +107,7 @@ def _invite(ctx: CommandContext, tournament: LockedTournament, guests: list[Pers
     for guest in guests:
         if guest.id not in regulars:
             what = "invitations to people who have never joined a tournament of yours"
-            hit_or_refuse(tx, rate_limits.TOURNAMENT_INVITATIONS, organiser.address, what)
+            hit_or_refuse(tx, _INVITATIONS, organiser.address, what)
         pair = rate_limits.pair(organiser, guest)
         hit_or_refuse(tx, rate_limits.INVITATIONS_TO_ONE, pair, "invitations to one person")
         if invitation := entry.invite(tournament, guest):
@@ -115,7 +119,7 @@ def _invite(ctx: CommandContext, tournament: LockedTournament, guests: list[Pers
 def _require_organiser(ctx: CommandContext, tournament: LockedTournament) -> None:
     if ctx.person is not tournament.organiser:
         raise Refusal("Only the tournament's organiser can do that.")
-    require_live(tournament)
+    tournament.require_live()
 
 
 def _guest(ctx: CommandContext, address: str) -> Person:
@@ -136,7 +140,7 @@ def _entrant(ctx: CommandContext, tournament: LockedTournament, address: str) ->
 @at_a_tournament("INVITE")
 def invite(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
     _require_organiser(ctx, tournament)
-    require_forming(tournament)
+    tournament.require_forming()
     _invite(ctx, tournament, [_guest(ctx, address) for address in move["guests"].split(", ")])
     entry.check_room(tournament.places_taken)
     ctx.say("Here is who has been invited.")
@@ -161,7 +165,7 @@ def uninvite(ctx: CommandContext, tournament: LockedTournament, move: Move) -> N
 @at_a_tournament("SET")
 def set_options(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
     _require_organiser(ctx, tournament)
-    require_forming(tournament)
+    tournament.require_forming()
     game, row = tournament.game, tournament.row
     _, typed, _ = split_details(move["options"])
     check_option_names(game, move, typed, options.tournament_options(game))
@@ -178,7 +182,7 @@ def set_options(ctx: CommandContext, tournament: LockedTournament, move: Move) -
 @at_a_tournament("START")
 def start(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
     _require_organiser(ctx, tournament)
-    require_forming(tournament)
+    tournament.require_forming()
     if not entry.can_start(tournament):
         raise Refusal(f"It takes at least {stages.FEWEST_PLAYERS} players. Wait for more to join.")
     ctx.result.notices += stages.start_heats(tournament)
@@ -232,7 +236,7 @@ def pause(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None
 
 
 def _check_replace(ctx: CommandContext, move: Move) -> None:
-    if all(row.organiser_id != ctx.person.id for row in ctx.tx.live_tournaments(ctx.person)):
+    if all(row.organiser_id != ctx.person.id for row in live_tournaments(ctx.tx, ctx.person)):
         raise Refusal("Only a tournament's organiser can replace a player.")
 
 
@@ -246,7 +250,7 @@ def _check_replace(ctx: CommandContext, move: Move) -> None:
     precheck=_check_replace,
 )
 def replace(ctx: CommandContext, move: Move) -> None:
-    tournament = ctx.tournament()
+    tournament = own_tournament(ctx)
     _require_organiser(ctx, tournament)
     old, _, new = move["addresses"].partition(" WITH ")
     entrant = _entrant(ctx, tournament, old)

@@ -3,14 +3,18 @@
 from pbem.kit import Move, Refusal, Wordings
 from pbem.kit.errors import Ambiguous
 from pbem.kit.words import closest
-from pbem.referee.commands.addressing import at_a_tournament, require_forming, require_live
-from pbem.referee.commands.catalogue import Position, command
+from pbem.referee.commands.catalogue import Handler, Position, command
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.queries import ASKING, show_game_standings
 from pbem.referee.commands.starting import ask_for_a_name
 from pbem.referee.tables import play
 from pbem.referee.tournaments import dropouts, entry, ranking
-from pbem.referee.tournaments.locked_tournament import LockedTournament
+from pbem.referee.tournaments.addressing import (
+    around,
+    at_a_tournament,
+    in_context,
+)
+from pbem.referee.tournaments.locked_tournament import LockedTournament, live_tournaments
 from pbem.store.models import Entrant, Role, Status
 
 
@@ -22,7 +26,7 @@ def _own_entrant(ctx: CommandContext, tournament: LockedTournament) -> Entrant:
 
 @at_a_tournament("JOIN")
 def join(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
-    require_live(tournament)
+    tournament.require_live()
     entrant, contribution = _own_entrant(ctx, tournament), play.contribution(ctx.actor.nonce)
     if move.get("seat"):
         raise Refusal("Seats are given out in turn in a tournament. A plain JOIN will do.")
@@ -33,7 +37,7 @@ def join(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
     if entrant.replaces_id and not (is_substitute or entrant.was_drawn):
         raise Refusal("Thank you, but that place no longer needs a substitute.")
     if not is_substitute:
-        require_forming(tournament)
+        tournament.require_forming()
     if not entrant.may_return:
         raise Refusal("The organiser has taken back your invitation.")
     ctx.person.unsubscribed = False
@@ -49,7 +53,7 @@ def join(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
 
 @at_a_tournament("DECLINE", "LEAVE")
 def leave(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
-    require_live(tournament)
+    tournament.require_live()
     entrant = _own_entrant(ctx, tournament)
     if entrant.role == Role.GONE:
         raise Refusal("You have no place in this tournament now.")
@@ -75,6 +79,25 @@ def resign(ctx: CommandContext, tournament: LockedTournament, move: Move) -> Non
     if ctx.person is not tournament.organiser:
         news = f"{ctx.person.address} has resigned. {dropouts.BOTS_HAVE_THE_SEATS}"
         ctx.result.notices.append(tournament.tell_organiser(news))
+
+
+@around("RESIGN")
+def resign_at_a_table(usual: Handler, ctx: CommandContext, move: Move) -> None:
+    if tournament_id := in_context(ctx):
+        tournament = LockedTournament(ctx.tx, tournament_id)
+        entrant = tournament.entrant_for(ctx.person.id)
+        if tournament.live and entrant and entrant.role == Role.SEATED:
+            resign(ctx, tournament, move)
+            return
+    usual(ctx, move)
+
+
+@around("GAMES")
+def games(usual: Handler, ctx: CommandContext, move: Move) -> None:
+    for row in live_tournaments(ctx.tx, ctx.person):
+        ctx.say(f"You have a part in the tournament {row.name}.")
+        ctx.reply.suggest("To see it", f"STATUS {row.name}")
+    usual(ctx, move)
 
 
 @at_a_tournament("STATUS")
@@ -104,12 +127,12 @@ def status(ctx: CommandContext, tournament: LockedTournament, move: Move) -> Non
 )
 def standings(ctx: CommandContext, move: Move) -> None:
     tx, name = ctx.tx, move.get("tournament")
-    tournament_id = tx.tournament_id(name) if name else ctx.tournament_in_context()
+    tournament_id = tx.tournament_id(name) if name else in_context(ctx)
     if tournament_id:
         ctx.reply.title = "The standings"
         _show_standings(ctx, LockedTournament(tx, tournament_id))
         return
-    known = [*(row.name for row in tx.live_tournaments(ctx.person)), *tx.site.games]
+    known = [*(row.name for row in live_tournaments(tx, ctx.person)), *tx.site.games]
     if not name and ctx.actor.context.by_token and ctx.actor.context.table_id:
         show_game_standings(ctx, ctx.table().game)
         return
