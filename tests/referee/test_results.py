@@ -2,7 +2,7 @@
 
 import pytest
 
-from pbem.referee.tables.departures import SEAT_HELD
+from pbem.referee.tables.departures import RESERVED_FOR
 from tests.support.players import Party
 from tests.support.snapshots import set_up_once
 
@@ -58,7 +58,7 @@ def test_those_who_want_no_more_mail_get_no_result(office, command):
     (ann,) = office.party(count=1, options="bots=2")
     if ann.reply(command).kind == "confirm":
         ann.reply("CONFIRM")
-    office.advance(SEAT_HELD)
+    office.advance(RESERVED_FOR)
     assert "0 live tables" in office.admin("TABLES")
     assert not results(ann)
 

@@ -259,7 +259,7 @@ def back(ctx: CommandContext, move: Move) -> None:
     if (ctx.person.away_until or 0) > ctx.tx.now:
         _set_absence(ctx, None, "no longer")
     ctx.say("Welcome back. Your clocks are running.")
-    seats = departures.held_seats(ctx.tx, ctx.person)
+    seats = departures.reserved_seats(ctx.tx, ctx.person)
     if ctx.person.unsubscribed:
         ctx.person.unsubscribed = False
         ctx.say("You get our mail again.")

@@ -185,7 +185,7 @@ def join(ctx: CommandContext, move: Move) -> None:
 
 
 def _join(ctx: CommandContext, table: LockedTable, claim: str | None) -> None:
-    for at, member in departures.held_seats(ctx.tx, ctx.person):
+    for at, member in departures.reserved_seats(ctx.tx, ctx.person):
         if at is table and table.started:
             ctx.person.unsubscribed = False
             departures.return_to_seat(table, member)

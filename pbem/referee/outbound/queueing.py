@@ -8,7 +8,7 @@ from pbem.durations import DAY
 from pbem.mail.message import OutgoingMail
 from pbem.mail.writer import write_mail
 from pbem.referee import questions
-from pbem.referee.outbound import held_talk
+from pbem.referee.outbound import talk_timing
 from pbem.referee.outbound.budgeting import Budget
 from pbem.referee.outbound.compose import ComposedMail, compose
 from pbem.referee.outbound.draft import Draft, Drafts
@@ -31,13 +31,13 @@ OTHER_COMPOSERS: list[Callable[[Transaction, Draft], ComposedMail | None]] = []
 
 def queue_mail(tx: Transaction, drafts: Drafts) -> None:
     owed, budget = _all_owed(tx, drafts), Budget(tx)
-    for draft in [*owed, *held_talk.due(tx, owed)]:
+    for draft in [*owed, *talk_timing.due(tx, owed)]:
         _queue(tx, draft, budget)
     if warning := budget.warning():
         (alerts := Drafts()).add(*alert_moderators(tx, "budget", warning, interval=DAY))
         for draft in alerts.by_person.values():
             _queue(tx, draft, budget)
-    held_talk.schedule(tx)
+    talk_timing.schedule(tx)
 
 
 def _all_owed(tx: Transaction, drafts: Drafts) -> list[Draft]:
@@ -87,8 +87,8 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
         return
     table, member = draft.about or (None, None)
     lane = f"{person.id} {_lane_of(draft)}"
-    priority, held = budget.admit(draft, address, lane)
-    composed, shown = _compose(tx, draft), held_talk.shown_in(draft)
+    priority, delayed = budget.admit(draft, address, lane)
+    composed, shown = _compose(tx, draft), talk_timing.shown_in(draft)
     context = _reply_context(draft, shown)
     token = new_token(table.row.seed if table else address)
     mail = _write(tx, draft, composed, shown, address, token)
@@ -100,7 +100,7 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
         person_id=person.id if person.address else None,
         kind=composed.kind,
         priority=int(priority),
-        held=held,
+        held=delayed,
         token=token,
         member_id=member and member.id,
         asked=member.asked if member and shows_decision else None,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pbem.kit.page import Block, Heading, Quote, Text
 from pbem.kit.words import listing
 from pbem.referee.notice import LongSection
-from pbem.referee.outbound import held_talk
+from pbem.referee.outbound import talk_timing
 from pbem.referee.outbound.composed import ComposedMail
 from pbem.referee.outbound.decision import decision_blocks
 from pbem.referee.outbound.draft import Draft, Kind
@@ -58,7 +58,7 @@ def compose_talk(table: LockedTable, member: Member, conversation: str) -> Compo
 
 def compose_receipt(draft: Draft, table: LockedTable, member: Member) -> ComposedMail:
     """For a mail that only talked or was not understood. Gathered talk rides on it, but no news."""
-    shown = held_talk.shown_in(draft)
+    shown = talk_timing.shown_in(draft)
     spoken = table.unseen_by(member, shown) if shown else []
     blocks = [*draft.blocks, LongSection("messages", _quotes(table, member, spoken))]
     if any(event.speaker_id not in table.people for event in spoken):

@@ -1,4 +1,4 @@
-"""How far a member has got in each conversation, and when its held words are due to them.
+"""How far a member has got in each conversation, and when its unsent words are due to them.
 
 A conversation is named by who is in it: `EVERYONE`, or the ids of its members.
 """
@@ -61,14 +61,14 @@ def news_from(member: Member, talk: Iterable[str]) -> dict[str, int]:
 
 
 def show_again(member: Member, news_from: dict[str, int] | None) -> None:
-    """Mark this news as unseen, because the mail that held it never reached them."""
+    """Mark this news as unseen, because the mail with it never reached them."""
     for name, first in (news_from or {}).items():
         member.seen = min(member.seen, first)
         if name:
             update(member, name, seen=min(progress(member, name).seen, first))
 
 
-def held(member: Member) -> dict[str, float]:
+def unsent(member: Member) -> dict[str, float]:
     """The conversations with words that they have not been sent, and when each is due.
 
     The one that has been silent longest comes first.

@@ -11,7 +11,7 @@ from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tables.transitions import change_role, reseat
 from pbem.store.models import Member, Person, Role, Status
 
-SEAT_HELD = 7 * DAY
+RESERVED_FOR = 7 * DAY
 
 
 def leave(table: LockedTable, member: Member) -> None:
@@ -75,7 +75,7 @@ def leave_everywhere(tx: Transaction, person: Person) -> None:
 
 
 def unsubscribe(tx: Transaction, person: Person) -> None:
-    """It takes one tap, which may be a slip, so their seats are held for a while."""
+    """It takes one tap, which may be a slip, so their seats are reserved for a while."""
     person.unsubscribed = True
     tx.lifecycle_events.append(PersonLost(person.id))
     for table, member in tx.memberships(person):
@@ -83,21 +83,21 @@ def unsubscribe(tx: Transaction, person: Person) -> None:
         leave(table, member)
         if not (was_seated and table.live):
             continue
-        member.held_until = person.seats_held_until = tx.now + SEAT_HELD
+        member.held_until = person.seats_held_until = tx.now + RESERVED_FOR
         if table.row.status == Status.PLAYING and all(map(play.played_by_bot, table.seated)):
-            deadlines.pause(table, SEAT_HELD, by_host=False)  # or the bots would end it at once
+            deadlines.pause(table, RESERVED_FOR, by_host=False)  # or the bots would end it at once
             table.row.paused_for_return = True
             table.announce("Only bots are left, so the game waits for a week.", key=False)
 
 
-def held_seats(tx: Transaction, person: Person) -> list[Membership]:
+def reserved_seats(tx: Transaction, person: Person) -> list[Membership]:
     """Lists the seats that they gave up by unsubscribing, and can still have back."""
     if (person.seats_held_until or 0) <= tx.now:
         return []
-    held = select(Member.table_id, Member.id).where(
+    reserved = select(Member.table_id, Member.id).where(
         Member.person_id == person.id, col(Member.held_until) > tx.now
     )
-    tables = [(tx.table(at), id_) for at, id_ in tx.session.exec(held.order_by(col(Member.id)))]
+    tables = [(tx.table(at), id_) for at, id_ in tx.session.exec(reserved.order_by(col(Member.id)))]
     places = [Membership(t, m) for t, id_ in tables for m in t.members if m.id == id_]
     return [place for place in places if _is_free(*place)]
 

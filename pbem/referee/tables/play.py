@@ -170,14 +170,14 @@ def end(table: LockedTable, status: Status) -> None:
 
 
 def hears_of_the_end(table: LockedTable, member: Member) -> bool:
-    """All who are there, and once each, those who held a seat and still want our mail."""
+    """All who are there hear of it. So do former players who still want our mail, once each."""
     if member.role != Role.GONE:
         return True
     person = table.people.get(member.id)
     if not (table.started and person and person.address) or person.unsubscribed:
         return False
-    held = [other for other in table.members if other.person_id == person.id and other.seat]
-    return bool(held) and member is held[-1] and not table.member_for(person.id)
+    seats = [other for other in table.members if other.person_id == person.id and other.seat]
+    return bool(seats) and member is seats[-1] and not table.member_for(person.id)
 
 
 def _answer_automatically(table: LockedTable, decision: Decision) -> bool:

@@ -24,7 +24,7 @@ def due_tables(session: Session, until: float) -> list[int]:
 
 
 def sweep_table(table: LockedTable, until: float) -> None:
-    """Do what fell due at this table by `until`. Held talk goes out as any transaction ends."""
+    """Do what fell due at this table by `until`. Talk that is due goes out in any case."""
     row = table.row
     for member in table.members:
         if member.resend_at is not None and member.resend_at <= table.now:

@@ -34,9 +34,9 @@ def change_role(member: Member | Entrant, role: Role) -> None:
 
 
 def reseat(member: Member) -> None:
-    """The one way back: to a seat that is held for them, with their talk, tokens and record."""
+    """The one way back: to a seat that is reserved for them, with their talk, tokens and record."""
     if member.role != Role.GONE or member.held_until is None:
-        raise InvalidTransition("no seat is held for that member")
+        raise InvalidTransition("no seat is reserved for that member")
     member.role, member.held_until = Role.SEATED, None
 
 

@@ -13,12 +13,12 @@ BOTS_HAVE_THE_SEATS = "Bots have the seats, until you REPLACE them."
 
 def seats_of(tournament: LockedTournament, entrant: Entrant) -> list[Membership]:
     """Lists the entrant's seats in the games under way, with any that a bot took from them."""
-    held = [
+    seats = [
         Membership(table, table.seat_holder(seat))
         for table in tournament.live_tables()
         for seat in {m.seat for m in table.members if m.person_id == entrant.person_id and m.seat}
     ]
-    return [each for each in held if each.member.person_id in (entrant.person_id, None)]
+    return [each for each in seats if each.member.person_id in (entrant.person_id, None)]
 
 
 def drop_out(tournament: LockedTournament, entrant: Entrant) -> None:

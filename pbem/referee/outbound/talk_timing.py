@@ -45,7 +45,7 @@ def _due_times(table: LockedTable, member: Member) -> dict[str, float]:
     if member.resend_at is not None:  # it rides on that mail
         return {}
     at_once = person.all_updates or person.wants_json
-    return {name: 0 if at_once else at for name, at in conversations.held(member).items()}
+    return {name: 0 if at_once else at for name, at in conversations.unsent(member).items()}
 
 
 def shown_in(draft: Draft) -> list[str]:
@@ -54,7 +54,7 @@ def shown_in(draft: Draft) -> list[str]:
         return list(draft.talk)
     table, member = draft.about
     own = [e.conversation for e in table.new_events if e.conversation and e.speaker_id == member.id]
-    shown = [*conversations.held(member), *(own if draft.receipt == "short" else ())]
+    shown = [*conversations.unsent(member), *(own if draft.receipt == "short" else ())]
     return list(dict.fromkeys(shown[::-1]))
 
 
