@@ -6,20 +6,18 @@ import pytest
 from pbem.durations import DAY, HOUR, read_duration
 from pbem.referee.dates import add_clock_time, format_time
 from pbem.referee.tables import deadlines
+from tests.support.direct import Seat, seats, without_mail
 
 NO_GRACE = "deadline=1d grace=0s"
 
 
-def missed(player):
-    return sum("You missed your deadline" in mail for mail in player.mails)
-
-
-def falls_in(office, player, seconds):
-    before = missed(player)
-    office.advance(seconds - 1)
-    assert missed(player) == before
-    office.advance(2)
-    assert missed(player) == before + 1
+def falls_in(office, seat, seconds):
+    before = seat.member.missed
+    with without_mail():
+        office.advance(seconds - 1)
+        assert seat.member.missed == before
+        office.advance(2)
+    assert seat.member.missed == before + 1
 
 
 @pytest.fixture
@@ -27,21 +25,28 @@ def party(office):
     return office.party("plots", 3, NO_GRACE)
 
 
+@pytest.fixture
+def table(office):
+    return seats(office, "plots", 3, NO_GRACE)
+
+
 def test_one_reminder_then_grace_then_the_default(office):
     mover = office.party("plots", 3).mover
-    assert "Reply by Thu 7 Jan 2027, 09:00 UTC" in mover.last
+    assert "Thu 7 Jan 2027, 09:00 UTC" in mover.last
     for _ in range(12):
         office.advance(6 * HOUR)
+    office.advance(12 * HOUR - 1)
     assert [mail.kind for mail in mover.mails[-2:]] == ["turn", "reminder"]
-    falls_in(office, mover, 12 * HOUR)
-    assert "PASS was played" in mover.last
+    office.advance(2)
+    assert "You missed your deadline, so PASS was played" in mover.last
 
 
-def test_talk_questions_and_refused_moves_do_not_reset_the_clock(office, party):
-    mover = party.mover
+def test_talk_questions_and_refused_moves_do_not_reset_the_clock(office, table):
+    mover = table.mover
     office.advance(DAY / 2)
-    for command in ("SAY hmm", "STATUS", "REDEEM 9", "CHECK PASS"):
-        mover.reply(command)
+    for command in ("SAY hmm", "STATUS", "CHECK PASS"):
+        mover.do(command)
+    assert mover.is_refused("REDEEM 9")
     falls_in(office, mover, DAY / 2)
 
 
@@ -70,23 +75,23 @@ def test_time_is_right_across_a_change_of_daylight_saving():
 
 def test_weekends_off(office):
     office.advance(4 * DAY)
-    falls_in(office, office.party(options=f"{NO_GRACE} weekends=off").mover, 3 * DAY)
+    falls_in(office, seats(office, options=f"{NO_GRACE} weekends=off").mover, 3 * DAY)
 
 
-def test_away_holds_a_deadline_and_back_lets_it_run(office, party):
-    mover = party.mover
-    mover.reply("AWAY 5d")
+def test_away_holds_a_deadline_and_back_lets_it_run(office, table):
+    mover = table.mover
+    mover.do("AWAY 5d")
     office.advance(2 * DAY)
-    mover.reply("BACK")
+    mover.do("BACK")
     falls_in(office, mover, DAY)
 
 
-def test_absences_are_capped(office, party):
-    mover = party.mover
+def test_absences_are_capped(office, table):
+    mover = table.mover
     for _ in range(2):
-        mover.reply("AWAY 20d")
+        mover.do("AWAY 20d")
         office.advance(10 * DAY)
-    mover.reply("AWAY UNTIL 2027-02-10")
+    mover.do("AWAY UNTIL 2027-02-10")
     falls_in(office, mover, deadlines.MAX_ABSENCE + DAY - 20 * DAY)
 
 
@@ -116,30 +121,42 @@ def test_durations(typed, seconds):
     assert read_duration(typed) == seconds
 
 
-def test_the_host_pauses_and_resumes(office, party):
-    host, mover = party[0], party.mover
-    turn = mover.last
-    assert party[1].reply("PAUSE").kind == "error"
+def test_the_host_pauses_and_resumes(office, table):
+    host, mover = table[0], table.mover
+    turn = mover.context
+    assert table[1].is_refused("PAUSE")
     office.advance(DAY / 2)
-    host.reply("PAUSE")
-    assert all(p.state["status"] == "paused" and not p.state["your_move"] for p in party)
-    assert "paused" in mover.reply("PASS", turn) and mover.last.kind == "error"
+    host.do("PAUSE")
+    assert all(p.state["status"] == "paused" and not p.state["your_move"] for p in table)
+    assert mover.is_refused("PASS", answering=turn)
     office.advance(5 * DAY)
-    host.reply("RESUME")
-    assert mover.last.kind == "turn" and all("resumed" in player.last for player in party)
+    host.do("RESUME")
+    assert mover.state["your_move"]
     falls_in(office, mover, DAY / 2)
 
 
-def test_the_hosts_delays_are_capped(office, party):
-    host, mover = party[0], party.mover
+def test_the_hosts_delays_are_capped(office, table):
+    host, mover = table[0], table.mover
+    host.do("EXTEND 10d")
+    assert host.is_refused("EXTEND 5d")
+    host.do("PAUSE")
+    office.advance(4 * DAY)
+    assert host.state["status"] == "playing" and host.is_refused("PAUSE")
+    falls_in(office, mover, 11 * DAY)
+
+
+def test_all_are_told_of_the_hosts_delays(office, party):
+    host = party[0]
     host.reply("EXTEND 10d")
     assert all("extended the deadline by 10 days" in player.last for player in party)
     assert "4 days left" in host.reply("EXTEND 5d")
     host.reply("PAUSE")
+    assert all(player.state["status"] == "paused" for player in party)
+    host.reply("RESUME")
+    assert party.mover.last.kind == "turn" and all("resumed" in player.last for player in party)
+    host.reply("PAUSE")
     office.advance(4 * DAY)
     assert "The pause has run out" in host.last
-    assert host.reply("PAUSE").kind == "error"
-    falls_in(office, mover, 11 * DAY)
 
 
 def test_a_bot_stands_in_after_two_misses_until_the_player_writes(office):
@@ -162,15 +179,17 @@ def test_a_negotiator_gets_a_last_warning(office):
     mover = party.mover
     office.advance(DAY + 1)
     assert mover.last.kind == "reminder" and "last warning" in mover.last
-    falls_in(office, mover, DAY)
-    assert party.over
+    falls_in(office, seat := Seat(mover, party.name), DAY)
+    assert seat.state["status"] == "over"
 
 
 def test_a_silent_translator_forwards(office):
     party = office.party("messenger", 3, NO_GRACE)
     party.mover.reply("OFFER 3 Good wood.")
     translator = party.mover
-    falls_in(office, translator, DAY)
+    office.advance(DAY - 1)
+    assert party.mover is translator
+    office.advance(2)
     assert party.mover.state["view"]["offer"]["price"] == 3
     assert not any("deadline" in player.reply("HISTORY") for player in party.others(translator))
 
@@ -201,38 +220,39 @@ def test_missed_deadlines_are_on_record(office):
 
 
 def test_a_pause_gives_back_only_the_time_that_would_have_counted(office):
-    party = office.party("plots", 3, "deadline=5d grace=0s weekends=off")
+    table = seats(office, "plots", 3, "deadline=5d grace=0s weekends=off")
     office.advance(5 * DAY)
-    party[0].reply("PAUSE")
+    table[0].do("PAUSE")
     office.advance(DAY)
-    party[0].reply("RESUME")
-    falls_in(office, party.mover, DAY)
+    table[0].do("RESUME")
+    falls_in(office, table.mover, DAY)
 
 
-def test_a_decision_that_opens_in_a_pause_gets_one_period(office, party):
-    mover = party.mover
-    mover.reply("PASS")
-    office.admin(f"PAUSE {party.name}")
+def test_a_decision_that_opens_in_a_pause_gets_one_period(office, table):
+    mover = table.mover
+    mover.do("PASS")
+    office.admin(f"PAUSE {table.name}")
     office.advance(20 * DAY)
-    office.admin(f"UNDO {party.name}\nADMIN RESUME {party.name}")
+    office.admin(f"UNDO {table.name}\nADMIN RESUME {table.name}")
     falls_in(office, mover, DAY)
 
 
 def test_a_last_warning_gives_a_whole_period_after_an_absence(office):
-    party = office.party("messenger", 2, NO_GRACE)
-    mover = party.mover
-    mover.reply("AWAY 10d")
-    office.admin(f"PROCESS {party.name}")
-    mover.reply("BACK")
+    table = seats(office, "messenger", 2, NO_GRACE)
+    mover = table.mover
+    mover.do("AWAY 10d")
+    office.admin(f"PROCESS {table.name}")
+    mover.do("BACK")
     falls_in(office, mover, DAY)
 
 
-def test_undo_takes_back_a_miss(office, party):
-    mover = party.mover
+def test_undo_takes_back_a_miss(office, table):
+    mover = table.mover
     for _ in range(3):
         office.advance(DAY + 1)
-        office.admin(f"UNDO {party.name}")
-    assert party.mover is mover and not any("stands in" in mail for mail in mover.mails)
+        assert mover.moves == ["missed"] and not mover.member.stand_in
+        office.admin(f"UNDO {table.name}")
+    assert table.mover is mover
 
 
 def test_a_host_who_leaves_takes_their_pause_and_powers_along(party):

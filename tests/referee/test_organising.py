@@ -107,7 +107,7 @@ def test_the_size_in_plain_words(office, words):
 )
 def test_bad_input_gets_one_answer_and_invites_nobody(office, details, why):
     ann = office.player("Ann")
-    office.player("Bo").command("NEW plots name=taken")
+    office.party(options="name=taken", names=("Bo", "Cy"))
     before = office.sent
     answer = ann.write(f"NEW TOURNAMENT plots {details}")
     assert (answer.kind, office.sent) == ("error", before + 1)

@@ -10,7 +10,7 @@ import pytest
 
 from pbem.durations import DAY
 from pbem.kit.match import commitment
-from tests.support.club import Club, Member, club_in_the_heats, standings_in
+from tests.support.club import Club, Member, QuickClub, club_in_the_heats, standings_in
 from tests.support.players import bounce
 from tests.support.sizes import size
 
@@ -30,7 +30,7 @@ def test_sixteen_meet_nobody_twice_and_change_country_and_role(office):
 
 
 def test_each_gets_one_invitation_the_standings_and_the_champion(office):
-    club = club_in_the_heats(office, 6, options=f"cards={size(2, 3)}", plays=True)
+    club = Club(office, size(5, 6), options=f"cards={size(1, 3)}", plays=True).join()
     assert all(mail.state["view"]["together"] for mail in club.organiser.tables.values())
     closing = club.play_out(Random(1))
     for guest in club.guests:
@@ -105,7 +105,7 @@ def drive(club, rng):
     size([("plots", 9), ("messenger", 5)], [*product(["plots", "messenger"], range(4, 34))]),
 )
 def test_every_size_reaches_a_champion(office, game, players):
-    club = Club(office, players, game, "cards=1" if game == "plots" else MESSENGER)
+    club = QuickClub(office, players, game, "cards=1" if game == "plots" else MESSENGER)
     habits = drive(club, Random(f"{game} {players}"))
     champion = re.search(r'The champion of cup is "(\w+)"', club.closing.text)[1]
     assert {guest.name: habit for guest, habit in habits.items()}[champion] != "resigned"

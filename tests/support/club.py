@@ -1,5 +1,6 @@
 """A club that plays a tournament, each member knowing only their own mail."""
 
+from tests.support.direct import play_while_asked
 from tests.support.players import Player, any_choice
 from tests.support.snapshots import set_up_once
 
@@ -89,10 +90,23 @@ class Club:
         return self.closing
 
 
+class QuickClub(Club):
+    """Makes its moves through `submit`, and gets mail only when a table stops for somebody else."""
+
+    def play_on(self, rng, players=None, only=lambda table: True):
+        players = self.players if players is None else players
+        names = sorted({mail.table for each in players for mail in each.turns if only(mail.table)})
+        for name in names:
+            with self.site.referee.transaction() as tx:
+                play_while_asked(tx, name, [each.address for each in players], any_choice(rng))
+            self.site.run()
+        return bool(names)
+
+
 @set_up_once
 def club_in_the_heats(office, players, *arguments, **named):
-    """All its guests have joined."""
-    return Club(office, players, *arguments, **named).join()
+    """A `QuickClub` whose guests have all joined."""
+    return QuickClub(office, players, *arguments, **named).join()
 
 
 def standings_in(mail):
