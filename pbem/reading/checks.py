@@ -20,13 +20,11 @@ _A_WORD_OR_TWO = 2
 _MAX_STRAYS = 4
 
 _LINK = r"(?i:https?://|www\.|mailto:|tel:)[^\s<>()\[\]]*[^\s<>()\[\].,;:!?]"
-_BARE_LINK = (
-    r"(?<![\w.-])(?:[\w-]{1,63}+\.){1,4}(?:(?:com|org|net|edu|io|uk)\b|[a-z]+(?=/))/?[\w/-]*"
-)
+_DOMAIN = r"(?<![\w.-])(?:[\w-]{1,63}+\.){1,4}(?:(?:com|org|net|edu|io|uk)\b|[a-z]+(?=/))/?[\w/-]*"
 _ADDRESS = r"(?<![\w.+'-])[\w.+'-]{1,64}+@[\w-]++(?:\.[\w-]++)++"
 _DATE_OR_DICE = r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}|(?:\d[ ,-]){4}"
 _PHONE = rf"(?<![\w+./ -][./-])(?<![\w+])(?!{_DATE_OR_DICE})\+?\(?\d(?:[ ()./-]{{0,2}}\d){{6,14}}\b"
-_FOREIGN = re.compile(rf" ?[(<\[]?(?:{_LINK}|{_ADDRESS}|{_BARE_LINK}|{_PHONE})[)>\]]?|\ufffd")
+_FOREIGN = re.compile(rf" ?[(<\[]?(?:{_LINK}|{_ADDRESS}|{_DOMAIN}|{_PHONE})[)>\]]?|\ufffd")
 _ONLY_A_LABEL = re.compile(r"\W*+(?:\w++\W*+)?")
 
 
@@ -94,11 +92,12 @@ def _stray_in(
                 return Stray(part.start, part.end, is_secret=is_secret or command.goes_first)
     if details := _further_details(whole, message, situation):
         return Stray(whole.start, whole.end, details=details)
-    is_exact = is_capitals(typed) and situation.has_verb(typed) and not message.text.isupper()
-    exact = (m for m in situation.exact_readings(typed) if m.args and not m.command.text)
     # A late move and a standing order are secrets too, though they are not open.
-    is_exact |= any(not any(slot.loose for slot in m.command.slots.values()) for m in exact)
-    return Stray(whole.start, whole.end) if is_exact else None
+    exact = (m.command for m in situation.exact_readings(typed) if m.args and not m.command.text)
+    if any(not any(slot.loose for slot in command.slots.values()) for command in exact):
+        return Stray(whole.start, whole.end, is_secret=True)
+    is_shouted = is_capitals(typed) and situation.has_verb(typed) and not message.text.isupper()
+    return Stray(whole.start, whole.end) if is_shouted else None
 
 
 def _commands_in(part: Piece, situation: Situation) -> list[Command]:

@@ -29,15 +29,10 @@ def read_with_guests(text: str, situation: Situation) -> list[Plan]:
     rest_of_row, _, below = text[found[-1].end() :].lstrip(">'\")").partition("\n")
     is_a_sentence = "\n" not in among or rest_of_row.startswith((". ", ", ", "! "))
     ending = " ".join(_OPTION.findall(among if is_a_sentence else among + rest_of_row))
-    others = [
-        line for line in among.split("\n") if "@" not in line
-    ]  # such as a row with no address
+    without_an_address = [line for line in among.split("\n") if "@" not in line]
     opening = f"{above.strip()} {_FIRST_NAME.sub('', row) if has_a_command else ''}".strip(" :<")
-    prose = [
-        f"{opening} {_STAND_IN} {ending} {rest_of_row if is_a_sentence else ''}",
-        *others,
-        below,
-    ]
+    command = f"{opening} {_STAND_IN} {ending} {rest_of_row if is_a_sentence else ''}"
+    prose = [command, *without_an_address, below]
     plans = worth_showing(read_prose("\n".join(filter(None, prose)), situation))
     plans = [plan for plan in plans if any(_STAND_IN in command for command in plan.commands)]
     addresses = [each[0].rstrip(".!?") for each in found]
@@ -47,7 +42,7 @@ def read_with_guests(text: str, situation: Situation) -> list[Plan]:
     listed = []
     for plan in plans:
         with suppress(Refusal):
-            commands = (command.replace(_STAND_IN, guests) for command in plan.commands)
+            commands = (each.replace(_STAND_IN, guests) for each in plan.commands)
             moves, why = map(situation.grammar.parse, commands), "Please check the guests."
             listed.append(replace(plan, moves=tuple(moves), doubt=why, form=Form.PLAIN))
     return ranked(listed)
@@ -60,12 +55,9 @@ def with_a_longer_list(exact: Plan, text: str, situation: Situation) -> list[Pla
         return []
     listening = replace(situation, answers=(), anytime=[command])
     plans = read_with_guests(text, listening) or worth_showing(read_prose(text, listening))
-    longer = [plan for plan in plans[:1] if len(plan.commands[0]) > len(exact.commands[0])]
-    if (
-        longer
-        and longer[0].unused
-        and not {*longer[0].commands[0].split()} & {*text.split()} - {*exact.commands[0].split()}
-    ):
-        return []  # a remark such as "let us beat the bots" only mentions an option
+    added = {*plans[0].commands[0].split()} - {*exact.commands[0].split()} if plans else set()
+    # A remark such as "let us beat the bots" only mentions an option.
+    if not added or (plans[0].unused and added.isdisjoint(text.split())):
+        return []
     why = "Some guests or options stood apart from the command."
-    return in_order(plan.doubted(why) for plan in [*longer, exact]) if longer else []
+    return in_order(plan.doubted(why) for plan in (plans[0], exact))

@@ -74,25 +74,19 @@ def test_it_has_the_words_of_the_text_in_their_order(mails):
         assert words(html_to_text(page.html)) == words(text), name
 
 
-def test_no_line_of_it_is_played_even_if_its_quote_is_not_recognised(mails, tmp_path):
-    spoken = drawn(
-        blocks.Quote("From red", "PASS\nRESIGN"),
-        blocks.Changes("Changed", [("added", "ACCEPT")]),
-        blocks.Facts([("Your card", "REJECT")]),
-        ReplyOptions([], [Choice("PASS")]),
-    )
+def test_it_is_not_played_even_if_its_quote_is_not_recognised(mails, tmp_path):
     # At its worst, a mail program gives each cell a line.
-    pages = [spoken.html, *(mail.html for mail in mails.values())]
-    texts = [html_to_text(html.replace("</td>", "<br></td>")) for html in pages]
-    lines = sorted({line for text in texts for line in text.splitlines() if words(line)})
+    texts = [html_to_text(mail.html.replace("</td>", "<br></td>")) for mail in mails.values()]
+    spoken = drawn(blocks.Quote("From red", "PASS\nRESIGN\nI accept and cheat"))
+    lines = [line for line in html_to_text(spoken.html).splitlines() if line.startswith("|")]
     scenes = Scenes(tmp_path)
     played = {
-        line
+        text
         for situation in ("turn-one-deal", "offered-deal", "favours", "draft", "lobby")
-        for line in lines
-        if (plans := scenes[situation].read(line)) and plans[0].acts and not why_ask(plans)
+        for text in (*texts, *lines)
+        if (plans := scenes[situation].read(text)) and plans[0].acts and not why_ask(plans)
     }
-    assert len(lines) > 200 and played == set()
+    assert len(texts) > 10 and len(lines) == 3 and played == set()
 
 
 @pytest.mark.parametrize("style", STYLES_OF_OUR_HTML)

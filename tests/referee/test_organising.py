@@ -38,6 +38,7 @@ def each_on_a_line(form, between="\n"):
     [
         *(textwrap.fill(f"{OPENING} {PASTED} playing=no", width) for width in range(30, 80, 4)),
         f"{OPENING}:\n{each_on_a_line('- {2}')}\nplaying=no\n\nOlga\nolga@players.test",
+        f"{OPENING} {PASTED}\n\nplaying=no cards=6\n\nLet us beat the bots!",
     ],
 )
 def test_a_list_is_read_however_it_was_pasted(office, text):
@@ -51,7 +52,6 @@ def test_a_list_is_read_however_it_was_pasted(office, text):
     [
         f"{OPENING} {PASTED}\nI'm not playing myself.",
         f"{OPENING}\n\n{each_on_a_line('{2}')}\n\nplaying=no",
-        f"{OPENING} {PASTED}\n\nplaying=no cards=6\n\nLet us beat the bots!",
         f"Please run a Plots tournament with {', '.join(CLUB.values())}. I'm not playing myself.",
         f"{OPENING}\n{each_on_a_line('{1} {2}')}\nplaying=no",
         f"{OPENING}\n{each_on_a_line('{0}. {2}')}\nplaying=no",

@@ -187,7 +187,7 @@ class _Reader:
         result = []
         for number, (text, verdict) in enumerate(zip(texts, verdicts, strict=True)):
             if number < len(header):
-                is_subject = self._answered.has_subject(text) or verdict == "ours"
+                is_subject = self._answered.has_subject(text) or verdict in ("ours", "blank")
                 is_typed = not is_subject and (not is_our_header or patterns.SENTENCE.search(text))
             else:
                 is_typed = verdict in ("mixed", "other") and number not in known

@@ -74,7 +74,7 @@ def repeat_open_question(tx: Transaction, draft: Draft) -> None:
     """A reminder may be forwarded like any turn mail, so an answer to it proves nothing more."""
     assert draft.about
     if question := questions.open_question(tx.session, draft.about.member, tx.now):
-        draft.say("I am still waiting to hear what you meant.", "strong")
+        draft.say("I am still waiting to hear what you meant.")
         _show_plans(tx, draft, replace(question, proves_until=0, takes_yes=False))
 
 
@@ -101,7 +101,9 @@ def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
         draft.blocks += [ReplyOptions([(name, label)], [Choice(name, name, label)]), *quotes]
     notes = warnings_for(tx, question.context, [move for moves in plans for move in moves])
     draft.blocks += [Text(note, "warning") for note in notes]
-    if not any(question.typed in text for text in first_shown_in):
+    has_a_message = any(move.text for moves in plans for move in moves)
+    is_shown = any(question.typed in text for text in first_shown_in)
+    if not is_shown and (question.trust or not has_a_message):
         draft.blocks.append(quote_back(question.typed, "Your mail", proved=bool(question.trust)))
     why = namer.text(question.why) if namer else question.why
     if question.trust and (unused := " … ".join(shown[0].unused)) and unused != question.typed:
