@@ -3,6 +3,7 @@ import itertools
 import os
 import shutil
 import sys
+import tempfile
 from unittest import mock
 
 import pytest
@@ -10,9 +11,9 @@ import pytest
 from pbem.store.database import Database
 from pbem.store.schema import migrate
 from tests.support import sizes
-from tests.support.compiled_sql import create_sharing_engine
 from tests.support.luck import seeded_luck
 from tests.support.office import Office
+from tests.support.quick_engine import create_quick_engine
 
 
 def pytest_addoption(parser):
@@ -51,8 +52,8 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(autouse=True, scope="session")
-def compiled_sql_is_shared():
-    with mock.patch("pbem.store.database.create_engine", create_sharing_engine):
+def quick_engines():
+    with mock.patch("pbem.store.database.create_engine", create_quick_engine):
         yield
 
 
@@ -94,10 +95,11 @@ def empty_database(tmp_path_factory):
 
 
 @pytest.fixture
-def new_database_url(request, empty_database, tmp_path):
+def new_database_url(request, empty_database):
     if request.config.getoption("database") == "sqlite":
-        files = (tmp_path / f"{number}.sqlite3" for number in itertools.count())
-        yield lambda: f"sqlite:///{shutil.copy(empty_database, next(files))}"
+        with tempfile.TemporaryDirectory(dir=empty_database.parent) as folder:
+            files = (f"{folder}/{number}.sqlite3" for number in itertools.count())
+            yield lambda: f"sqlite:///{shutil.copyfile(empty_database, next(files))}"
         return
     server, urls = request.getfixturevalue("postgres"), []
     yield lambda: urls.append(server.new_database()) or urls[-1]
@@ -111,8 +113,7 @@ def open_office(request, new_database_url):
 
     def open_one(**site):
         offices.append(office := Office(new_database_url(), **site))
-        is_patched = "monkeypatch" in request.fixturenames or site.keys() & {"games", "dns"}
-        if office.database.is_sqlite and not is_patched:
+        if office.database.is_sqlite and "monkeypatch" not in request.fixturenames:
             office.allow_snapshots(site)
         return office
 

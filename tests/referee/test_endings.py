@@ -6,5 +6,5 @@ from tests.support.unreliable import play_unreliably
 
 @pytest.mark.parametrize("hundred", range(size(1, 10)))
 def test_games_end_whatever_their_players_do(office, hundred):
-    seeds = range(100 * hundred, 100 * hundred + size(6, 100))
+    seeds = range(100 * hundred, 100 * hundred + size(4, 100))
     assert max(play_unreliably(office, seed) for seed in seeds) > 0

@@ -130,7 +130,7 @@ def test_talk_that_was_being_translated_is_kept(office):
     party = office.party("messenger", 4, "languages=mild")
     office.translating = False
     party.at("freedonian-translator").reply("ASIDE abc")
-    office.reopen(games={"plots": Plots()})
+    office.reopen(games={"plots": games["plots"]})
     office.translating = True
     with pytest.raises(Refusal, match=MISSING):
         office.run()

@@ -7,6 +7,7 @@ import pytest
 from pbem.kit.record import verify_record
 from tests.support.office import garble
 from tests.support.players import any_choice, compose
+from tests.support.sizes import size
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def trio(party):
 )
 def test_a_game_reaches_a_result_that_verifies(office, game, count, options):
     party = office.party(game, count, options)
-    party.play_out(any_choice(random.Random(count)))
+    party.play_out(any_choice(random.Random(count), size(8, 1000)))
     for player in party:
         assert [mail.kind for mail in player.mails].count("result") == 1
         words = "".join(mail.text for mail in player.mails)

@@ -92,7 +92,7 @@ def test_no_line_that_we_print_is_a_command(scene):
 def test_a_quote_plays_nothing(scene, style):
     office, mails = scene
     before = happenings(office)
-    stride = size(6, 1)  # between them, the styles still quote every kind of mail
+    stride = size(9, 1)  # between them, the styles still quote every kind of mail
     for name, (reader, mail) in [*mails.items()][[*STYLES].index(style) % stride :: stride]:
         answer = reader.send(STYLES[style](mail.message, "Hmm", reader.address))
         assert answer.kind == "error" and "I found no " in answer, (name, answer)
@@ -101,10 +101,11 @@ def test_a_quote_plays_nothing(scene, style):
 
 def test_no_part_of_our_own_mail_is_taken_for_the_writers(scene):
     office, mails = scene
-    for name, (reader, mail) in mails.items():
+    styles, stride = sorted(STYLES.keys() - {"iphone-with-photo"}), size(3, 1)
+    for number, (name, (reader, mail)) in enumerate(mails.items()):
         with office.database.reading() as session:
             ticket = find_ticket(session, [mail.id.strip("<>").partition("@")[0]])
-        for style in STYLES.keys() - {"iphone-with-photo"}:
+        for style in styles[number % stride :: stride]:
             reply = read(STYLES[style](mail.message, "Hmm", reader.address))
             lines = fresh_lines(reply, *unpack_sent_text(ticket.memory))
             assert [line for line in lines if line.text] == [("Hmm", "typed")], (name, style)
@@ -141,7 +142,7 @@ def whispering(office):
 def test_a_plain_reply_to_talk_relays_none_of_the_exchange(office, style):
     ann, bo = whispering(office)
     lines = ["Why?", "Because the others are up to something.\nI saw it.", "ok", "Fine by me", "Ok"]
-    for words, (speaker, hearer) in zip(lines[: size(3, 5)], cycle([(ann, bo), (bo, ann)])):
+    for words, (speaker, hearer) in zip(lines[: size(2, 5)], cycle([(ann, bo), (bo, ann)])):
         reply = STYLES[style](speaker.last.message, words, speaker.address)
         answer = speaker.send(reply)
         assert "(a picture)" in answer if "photo" in style else answer is None
@@ -151,7 +152,7 @@ def test_a_plain_reply_to_talk_relays_none_of_the_exchange(office, style):
         assert hearer.last.headers["X-PBEM-Talk"]
 
 
-@pytest.mark.parametrize("style", sample(STYLES, 9))
+@pytest.mark.parametrize("style", sample(STYLES, 6))
 def test_a_copied_command_or_draft_is_meant(office, style):
     party = office.party("messenger", 3, "languages=none")
     words = "We will pay three dollars for each load of your fine wood. That is our last word."

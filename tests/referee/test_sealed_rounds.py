@@ -9,6 +9,7 @@ import pytest
 from pbem.durations import DAY, HOUR
 from pbem.kit.record import verify_record
 from tests.support.players import any_choice
+from tests.support.sizes import size
 from tests.support.snapshots import set_up_once
 
 OPTIONS = "pace=together deadline=2d grace=1h"
@@ -42,7 +43,7 @@ def deadline_in(mail):
 
 def test_a_whole_game_by_taps_leaves_a_record_that_verifies(office):
     party = office.party("plots", 4, f"{OPTIONS} cards=3")
-    party.play_out(any_choice(random.Random(3)))
+    party.play_out(any_choice(random.Random(3), size(16, 1000)))
     seals = {s for m in party[0].mails for s in re.findall(r"far is\s+([a-z2-7-]{19})", m.text)}
     record = json.loads(party[0].last.part(name="record.json"))
     verify_record(record, office.site.games, seals=list(seals))

@@ -6,6 +6,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine, event
 from sqlalchemy.exc import IntegrityError
+from sqlmodel import create_engine
 
 from pbem.errors import OperatorError
 from pbem.health.figures import read_figures
@@ -69,13 +70,16 @@ def test_a_failed_transaction_leaves_nothing_and_shows_no_token(database):
 
 
 @pytest.mark.sqlite
-def test_only_a_transaction_that_says_so_does_not_wait_for_the_disk(database):
+def test_only_a_transaction_that_says_so_does_not_wait_for_the_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr("pbem.store.database.create_engine", create_engine)  # not the tests' own
+
     def level(**how):
         with database.transaction(**how) as session:
             return session.connection().exec_driver_sql("PRAGMA synchronous").scalar()
 
     full, normal = 2, 1
-    assert [level(), level(durable=False), level()] == [full, normal, full]
+    with closing(Database(f"sqlite:///{tmp_path / 'site.sqlite3'}")) as database:
+        assert [level(), level(durable=False), level()] == [full, normal, full]
 
 
 def test_marks_are_replaced_and_cleared(database):

@@ -15,8 +15,9 @@ SPEECHES = (
 
 def size_as_sent(mail):
     """Without the attachments, which are not part of what is shown."""
-    parts = mail.headers.walk()
-    return len(mail.raw) - sum(len(part.get_payload()) for part in parts if part.get_filename())
+    return len(mail.raw) - sum(
+        len(part.get_payload()) for part in mail.parts if part.get_filename()
+    )
 
 
 def eager(rng):

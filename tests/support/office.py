@@ -69,7 +69,7 @@ class Office:
         self.intake = Intake(self.referee, self.verifier, Health())
 
     def allow_snapshots(self, settings):
-        self.blank_settings = repr(settings)
+        self.blank_settings = repr(settings), *self.site.games.values()
         event.listen(
             self.database.engine, "commit", lambda _: setattr(self, "blank_settings", None)
         )

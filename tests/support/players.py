@@ -17,7 +17,7 @@ class Mail:
 
     def __init__(self, raw):
         self.raw = raw
-        self.headers = email.message_from_bytes(raw)
+        self.headers = email.message_from_bytes(raw.partition(b"\r\n\r\n")[0] + b"\r\n")
         self.kind = self.headers["X-PBEM-Kind"]
         self.table = self.headers["X-PBEM-Table"]
         self.id = self.headers["Message-ID"]
@@ -28,8 +28,12 @@ class Mail:
     def message(self):
         return email.message_from_bytes(self.raw, policy=email.policy.default)
 
+    @cached_property
+    def parts(self):
+        return list(email.message_from_bytes(self.raw).walk())
+
     def part(self, media_type=None, name=None):
-        for part in self.headers.walk():
+        for part in self.parts:
             if part.get_filename() == name and media_type in (None, part.get_content_type()):
                 return part.get_payload(decode=True).decode().replace("\r\n", "\n")
         return None
