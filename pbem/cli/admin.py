@@ -14,7 +14,7 @@ from pbem.wiring.opening import open_referee
 _FORMS = "\n\n".join(
     f"{spec.pattern.removeprefix('ADMIN ')}{f' <{spec.text}>' if spec.text else ''}: {spec.summary}"
     for spec in SPECS.values()
-    if spec.topic == "admin"
+    if spec.scope == "admin"
 )
 
 

@@ -106,7 +106,7 @@ class Referee:
         """Carry out an ADMIN command for the operator's shell, and give the answer as text."""
         grammar = catalogue(self.site, None, started=False).grammar
         move = grammar.parse(typed) if grammar.read(typed.partition("\n")[0]) else None
-        if not move or not (spec := spec_of(move)) or spec.topic != "admin":
+        if not move or not (spec := spec_of(move)) or spec.scope != "admin":
             raise Unreadable(f"That is no ADMIN command. {_advice_on(typed, grammar)}", typed)
         with self.transaction(drafts := Drafts()) as tx:
             outcome = submit(tx, Actor.operator(), [move])

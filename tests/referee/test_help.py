@@ -22,7 +22,7 @@ def test_the_sites_commands(office):
     answer = office.player("Mod").write("HELP")
     assert [command.form for command in specs if command.form not in answer] == []
     for command, spec in specs.items():
-        page = "moderating" if spec.topic == "admin" else "commands"
+        page = "moderating" if spec.scope == "admin" else "commands"
         assert missing_from(page, [command.name]) == []
 
 

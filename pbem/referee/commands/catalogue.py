@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from pbem.kit import Command, Move, Wordings
 from pbem.kit.grammar import Grammar
-from pbem.kit.match import AnyGame
+from pbem.kit.match import Any, LiteralGame
 from pbem.referee.actor import ReplyContext, Trust
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.slots import site_slots
@@ -17,6 +17,8 @@ from pbem.referee.site import Site
 from pbem.referee.tables.transaction import Transaction
 
 Handler = Callable[[CommandContext, Move], None]
+Scope = Literal["general", "starting", "table", "orders", "host", "tournament", "settings", "admin"]
+"""What a command acts on. HELP has a section for each."""
 
 
 class Position(Flag):
@@ -51,8 +53,7 @@ class CommandSpec:
 
     pattern: str
     summary: str
-    topic: str
-    """Its section of HELP."""
+    scope: Scope
     handler: Handler
     needs: Trust = Trust.TOKEN
     aliases: tuple[str, ...] = ()
@@ -82,7 +83,7 @@ class CommandSpec:
     @property
     def only_acts(self) -> bool:
         """Its answer is a mere receipt, which tells the writer nothing that they need."""
-        return self.topic in ("table", "orders", "settings", "host") and not self.looks_up
+        return self.scope in ("table", "orders", "settings", "host") and not self.looks_up
 
 
 SPECS: dict[str, CommandSpec] = {}
@@ -95,11 +96,13 @@ def warnings_for(tx: Transaction, context: ReplyContext, moves: Sequence[Move]) 
     return [warning for warn in WARNINGS for warning in warn(tx, context, moves)]
 
 
-def command(pattern: str, summary: str, topic: str, **fields: Any) -> Callable[[Handler], Handler]:
+def command(
+    pattern: str, summary: str, scope: Scope, **fields: Any
+) -> Callable[[Handler], Handler]:
     """Register a handler. `fields` are the other fields of `CommandSpec`."""
 
     def register(handler: Handler) -> Handler:
-        SPECS[pattern] = CommandSpec(pattern, summary, topic, handler, **fields)
+        SPECS[pattern] = CommandSpec(pattern, summary, scope, handler, **fields)
         return handler
 
     return register
@@ -118,14 +121,14 @@ def spec_of(move: Move) -> CommandSpec | None:
 def picks_a_table(move: Move) -> bool:
     """It names or opens a table or a tournament, which the commands after it are then about."""
     spec = spec_of(move)
-    opens = spec and spec.topic in ("starting", "tournament") and move.get("game")
+    opens = spec and spec.scope in ("starting", "tournament") and move.get("game")
     return bool(spec and (move.get("table") or opens))
 
 
 def needs_a_table(move: Move) -> bool:
     """It is for whichever table its mail is about."""
     spec = spec_of(move)
-    at_a_table = not spec or spec.topic in ("starting", "table", "orders", "host")
+    at_a_table = not spec or spec.scope in ("starting", "table", "orders", "host")
     return at_a_table and not picks_a_table(move)
 
 

@@ -215,11 +215,11 @@ def _named_person(ctx: CommandContext, move: Move, *, banned: bool) -> tuple[Per
         return numbered, f"Player {numbered.id}"
     table, seat = ctx.tx.table_named(move["table"]), move["held-seat"]
     table.seat_holder(seat)
-    held = [table.people[m.id] for m in table.members if m.seat == seat and m.id in table.people]
-    if not held:
+    holders = [table.people[m.id] for m in table.members if m.seat == seat and m.id in table.people]
+    if not holders:
         raise Refusal("Only a bot has had that seat.")
-    person = next((person for person in reversed(held) if person.banned == banned), held[-1])
-    which = f' ("{person.known_as}", one of several who have had it)' * bool(held[1:])
+    person = next((person for person in reversed(holders) if person.banned == banned), holders[-1])
+    which = f' ("{person.known_as}", one of several who have had it)' if holders[1:] else ""
     return person, f"The player of {seat} at {table.row.name}{which}"
 
 

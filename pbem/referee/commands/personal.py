@@ -224,7 +224,7 @@ def away_until(ctx: CommandContext, move: Move) -> None:
     if others:
         raise Ambiguous(
             f"That may be {listing([f'{day.day} {day:%B}' for day in days], 'or')}.",
-            [f"AWAY UNTIL {day}{' BOT' * with_bot}" for day in days],
+            [f"AWAY UNTIL {day} BOT" if with_bot else f"AWAY UNTIL {day}" for day in days],
         )
     _go_away(ctx, start_of_day(first, ZoneInfo(ctx.person.timezone)), with_bot=with_bot)
 

@@ -50,12 +50,10 @@ def as_of_now(tx: Transaction, actor: Actor) -> ReplyContext:
     context, here = actor.context, membership_of(tx, actor)
     if not here or not here.table.started:
         return context
-    table, member = here
-    context = replace(context, holders=[each.id for each in table.seated])
+    now = here.table.context_for(here.member)
     if context.by_token or context.asked is not None:
-        return context
-    asked = member.asked if member.may_answer else None
-    return replace(context, asked=asked, stage=table.stage, decision=member.decision)
+        return replace(context, holders=now.holders)
+    return replace(now, by_token=False, orders=())
 
 
 def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation:

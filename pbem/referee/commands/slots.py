@@ -126,7 +126,7 @@ def split_off_bot(typed: str) -> tuple[str, bool]:
 def _time_away(typed: str) -> str | None:
     rest, with_bot = split_off_bot(typed)
     time = _duration(rest)
-    return time and time + " BOT" * with_bot
+    return f"{time} BOT" if time and with_bot else time
 
 
 def _words(expects: str, example: str, spot: Callable[[str], str | None]) -> Slot:

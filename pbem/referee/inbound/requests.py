@@ -241,7 +241,7 @@ class MailReader:
             replace(answer.actor, trust=trust), answer.plan + Plan(others), answer.answered
         )
 
-    def _beside(self, question: Question, plans: list[Plan], held: Plan) -> Request | Question:
+    def _beside(self, question: Question, plans: list[Plan], shown: Plan) -> Request | Question:
         """Other commands in reply to a question are a new mail."""
         plan = plans[0]
         if question.plans and not plan.acts and (plan.unused or plan.doubt):
@@ -249,14 +249,14 @@ class MailReader:
         if question.asks_for_proof:
             # "Accept" and "Cancel" are answers to our question here, and no moves.
             is_move = any(
-                not (s := spec_of(m)) or s.topic in ("orders", "host") for m in plan.moves
+                not (s := spec_of(m)) or s.scope in ("orders", "host") for m in plan.moves
             )
             if is_move or (plan.form == Form.PLAIN and (plan.unused or plan.doubt)):
                 raise Unreadable(
                     "That mail only asked you to confirm a request.", plan.moves[0].typed
                 )
         elif question.trust and plan.acts:
-            self.left_out += [move.text for move in held.moves if move.text]
+            self.left_out += [move.text for move in shown.moves if move.text]
         why = why_ask(plans)
         return self.question_about(plans, why) if why else Request(self._actor, plan)
 

@@ -37,16 +37,16 @@ def take_confirmation(tx: Transaction, drafts: Drafts, sender: Sender) -> Sender
     answer = MailReader(tx, Actor(owner, Trust.NONE), sender.mail, sender.ticket).confirmation()
     if not answer:
         return sender
-    held = identify(tx, question.reply, Proof()) if question.reply and answer == "alone" else None
+    first = identify(tx, question.reply, Proof()) if question.reply and answer == "alone" else None
     # From their first address, an owner vouches for the second, and not for a move made there.
-    if not held or held.ticket_owner is not owner or (not from_there and _is_in_play(tx, held)):
+    if not first or first.ticket_owner is not owner or (not from_there and _is_in_play(tx, first)):
         return replace(sender, confirms_address=True)
     try:
         use_up(tx, question)
     except Refusal:
         return sender
     accept_proof(tx, drafts.to(owner), owner, question, reply_is_kept=True)
-    return replace(held, released_by=sender.mail)
+    return replace(first, released_by=sender.mail)
 
 
 def accept_proof(

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from pbem.kit.page import Block
 from pbem.mail.message import Attachment
+from pbem.referee.actor import ReplyContext
 from pbem.referee.outbound.draft import Kind
 
 
@@ -16,6 +17,8 @@ class ComposedMail:
     attachments: list[Attachment] = field(default_factory=list)
     small_print: list[str] = field(default_factory=list)
     """Hashes and seals, below the footer."""
+    context: ReplyContext | None = None
+    """What a reply is bound to, if the mail is about a table."""
     speakers: str = ""
     """A talk mail is from these players."""
     headers: dict[str, str] = field(default_factory=dict)

@@ -10,7 +10,8 @@ from pbem.mail.writer import write_mail
 from pbem.referee import questions
 from pbem.referee.outbound import talk_timing
 from pbem.referee.outbound.budgeting import Budget
-from pbem.referee.outbound.compose import ComposedMail, compose
+from pbem.referee.outbound.compose import compose
+from pbem.referee.outbound.composed import ComposedMail
 from pbem.referee.outbound.draft import Draft, Drafts
 from pbem.referee.outbound.question_mail import repeat_open_question
 from pbem.referee.outbound.render import Links, button_words, choices_in, mailto, render
@@ -89,7 +90,7 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
     lane = f"{person.id} {_lane_of(draft)}"
     priority, delayed = budget.admit(draft, address, lane)
     composed, shown = _compose(tx, draft), talk_timing.shown_in(draft)
-    context = _reply_context(draft, shown)
+    what_was_shown = _what_was_shown(draft, composed, shown)
     token = new_token(table.row.seed if table else address)
     mail = _write(tx, draft, composed, shown, address, token)
     shows_decision = table and member and table.waits_for(member) and not _is_short(draft)
@@ -115,7 +116,7 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
     elif table and member:
         member.seen, member.resend_at = table.row.events, None
     if person.address:
-        _issue_ticket(tx, draft, token, composed, mail.text, context)
+        _issue_ticket(tx, draft, token, composed, mail.text, what_was_shown)
 
 
 def _lane_of(draft: Draft) -> str:
@@ -194,7 +195,7 @@ def _issue_ticket(
     token: str,
     composed: ComposedMail,
     text: str,
-    context: dict[str, Any] | None,
+    what_was_shown: dict[str, Any] | None,
 ) -> None:
     member = draft.about.member if draft.about else None
     reusable = [choice.draft or choice.command for choice in choices_in(composed)]
@@ -204,28 +205,27 @@ def _issue_ticket(
         person_id=draft.person.id,
         member_id=member.id if member else None,
         tournament_id=draft.tournament_id,
-        asked=member.asked if member and member.may_answer else None,
+        asked=composed.context and composed.context.asked,
         memory=pack_sent_text(f"{text}\n{button_words(composed)}", reusable),
         held=draft.question and questions.dump(draft.question),
-        shown=context,
+        shown=what_was_shown,
         created=tx.now,
     )
 
 
-def _reply_context(draft: Draft, shown: list[str]) -> dict[str, Any] | None:
-    """The later fields of `ReplyContext`."""
-    if draft.about is None:
+def _what_was_shown(draft: Draft, mail: ComposedMail, talk: list[str]) -> dict[str, Any] | None:
+    """Gives `Ticket.shown`, which holds the later fields of the `ReplyContext`."""
+    if not (draft.about and mail.context):
         marks = {"junk": draft.answers_junk, "unplaced": draft.unplaced}
         return {name: True for name, holds in marks.items() if holds} or None
     table, member = draft.about
-    unseen = table.unseen_by(member, shown if _is_short(draft) else ()) if shown else ()
+    unseen = table.unseen_by(member, talk if _is_short(draft) else ()) if talk else ()
     heard = [w for e in unseen if e.speaker_id not in (None, member.id) for _, w in e.quotes]
     return {
-        "stage": table.stage,
-        "decision": member.decision,
-        "orders": member.orders,
+        **{
+            name: getattr(mail.context, name) for name in ("stage", "decision", "orders", "holders")
+        },
         "spoken_to": bool(draft.talk),
         "questioned": any("?" in words for words in heard),
-        "conversations": shown,
-        "holders": [each.id for each in table.seated] if table.started else [],
+        "conversations": talk,
     }

@@ -82,7 +82,7 @@ def talk_header(table: LockedTable, conversation: str) -> str:
 
 def _short_mail(table: LockedTable, member: Member, lead: str, blocks: list[Block]) -> ComposedMail:
     kind: Kind = "turn" if table.waits_for(member) else "update"
-    mail = ComposedMail(kind, table_subject(table, lead), blocks)
+    mail = ComposedMail(kind, table_subject(table, lead), blocks, context=table.context_for(member))
     mail.footer.append("To see how the table stands, reply STATUS.")
     if table.people[member.id].wants_json:
         mail.attachments.append(state_attachment(table, member))

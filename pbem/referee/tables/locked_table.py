@@ -11,6 +11,7 @@ from pbem.kit import EVERYONE, Event, Refusal
 from pbem.kit.match import AnyGame, Entry, Match, Opening
 from pbem.kit.page import Block, Quote
 from pbem.kit.record import make_record
+from pbem.referee.actor import ReplyContext
 from pbem.referee.tables import conversations
 from pbem.referee.tables.lifecycle import LifecycleEvent
 from pbem.store import history
@@ -179,6 +180,19 @@ class LockedTable:
 
     def events_for(self, member: Member, since: int) -> list[EventRow]:
         return [event for event in self.events(since) if may_see(member, event)]
+
+    def context_for(self, member: Member) -> ReplyContext:
+        """What an answer is bound to, if the member is shown the table as it is now."""
+        return ReplyContext(
+            self.row.id,
+            member.id,
+            member.asked if member.may_answer else None,
+            by_token=True,
+            stage=self.stage,
+            decision=member.decision,
+            orders=member.orders,
+            holders=[each.id for each in self.seated] if self.started else [],
+        )
 
     def unseen_by(self, member: Member, talk: Collection[str] = ()) -> list[EventRow]:
         """Lists all their news, or only that of these conversations, if any are named.

@@ -53,7 +53,7 @@ def route(ctx: CommandContext, steps: Sequence[Step]) -> Iterator[Step]:
             continue
         if picks_a_table(move):
             tournament_id = ctx.tx.tournament_id(name) if (name := move.get("table")) else None
-            is_for_one = bool(tournament_id) or spec.topic == "tournament"
+            is_for_one = bool(tournament_id) or spec.scope == "tournament"
         handler, needs = spec.handler, _trust_needed(ctx, move, declared) or spec.needs
         if is_for_one and move.name in _HANDLERS:
             handler, once_started = _HANDLERS[move.name]
@@ -72,7 +72,7 @@ def _trust_needed(ctx: CommandContext, move: Move, declared: CommandSpec) -> Tru
     if not (declared.needs and context.by_token and named):
         return None
     if table_id := tx.table_id(named):
-        is_organising = declared.topic == "host" and context.tournament_id
+        is_organising = declared.scope == "host" and context.tournament_id
         in_it = is_organising and tx.lock(table_id).row.tournament_id == context.tournament_id
         return declared.needs if in_it else None
     return None if tx.tournament_id(named) in (None, in_context(ctx)) else Trust.SURE
