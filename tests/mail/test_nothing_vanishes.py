@@ -9,6 +9,7 @@ from pbem.mail.message import IncomingMail
 from pbem.mail.parse.fresh_text import fresh_lines
 from tests.mail.test_fresh_text import BLOCK, QUOTE, THREAD, WROTE, lines_of, parts, text_of
 from tests.support.replies import marked, refilled, wrapped
+from tests.support.sizes import size
 from tests.support.turn_mail import TEXT, mail_of, read
 
 ANSWERS = ["No", "ok", "cards", "[Ann] Not at that price.", "I promise to dissent", "?", "👍", "42"]
@@ -20,7 +21,7 @@ FRAMES = {
 }
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@settings(derandomize=True, database=None, deadline=None, max_examples=size(60, 300))
 @given(
     st.sampled_from(ANSWERS),
     st.sampled_from(sorted(FRAMES)),

@@ -21,7 +21,7 @@ from tests.support.buttons import commands_on, tap, taps
 from tests.support.first_attempts import Scenes
 from tests.support.gallery import GMAIL_CLIPS_AT, eager, gallery, size_as_sent
 from tests.support.office import Office
-from tests.support.sizes import size
+from tests.support.sizes import sample, size
 from tests.support.turn_mail import read, typed_in
 
 LINKS = Links("games+token@games.test", "Re: Plots")
@@ -83,7 +83,7 @@ def test_it_is_not_played_even_if_its_quote_is_not_recognised(mails, tmp_path):
     scenes = Scenes(tmp_path)
     played = {
         text
-        for situation in ("turn-one-deal", "offered-deal", "favours", "draft", "lobby")
+        for situation in sample(["offered-deal", "turn-one-deal", "favours", "draft", "lobby"], 2)
         for text in (*texts, *lines)
         if (plans := scenes[situation].read(text)) and plans[0].acts and not why_ask(plans)
     }

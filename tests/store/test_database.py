@@ -6,7 +6,6 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine, event
 from sqlalchemy.exc import IntegrityError
-from sqlmodel import create_engine
 
 from pbem.errors import OperatorError
 from pbem.health.figures import read_figures
