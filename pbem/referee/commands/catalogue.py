@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from pbem.kit import Command, Move, Wordings
 from pbem.kit.grammar import Grammar
-from pbem.kit.match import Any, LiteralGame
+from pbem.kit.match import AnyGame
 from pbem.referee.actor import ReplyContext, Trust
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.slots import site_slots
