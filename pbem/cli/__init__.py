@@ -4,10 +4,12 @@ import gc
 import io
 import sys
 from pkgutil import resolve_name
-
-import typer
+from typing import TYPE_CHECKING
 
 from pbem.errors import OperatorError
+
+if TYPE_CHECKING:
+    import typer
 
 SUBCOMMANDS = {
     "serve": "Run the server until it is told to stop.",
@@ -29,8 +31,10 @@ SUBCOMMANDS = {
 """Each is the function, or the group of commands, of its name in the module of its name."""
 
 
-def build(wanted: list[str]) -> typer.Typer:
+def build(wanted: list[str]) -> "typer.Typer":
     """The subcommands that are not wanted are only listed, for the help."""
+    import typer  # here, so that `main` has stopped the collector first
+
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback(help="A play-by-email game server.")(lambda: None)
     for name, summary in SUBCOMMANDS.items():

@@ -3,11 +3,11 @@
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, ColumnElement, Engine, event, func, make_url
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlmodel import Session, SQLModel, create_engine
 
@@ -86,11 +86,9 @@ def is_conflict(error: BaseException) -> bool:
     return isinstance(error, DBAPIError) and getattr(error.orig, "sqlstate", None) in _CONFLICTS
 
 
-def upsert(session: Session, model: type[SQLModel]) -> postgresql.Insert | sqlite.Insert:
+def upsert(session: Session, model: type[SQLModel]) -> Any:
     """An INSERT that can be given an ON CONFLICT clause, on either database."""
-    dialect = sqlite if session.get_bind().dialect.name == "sqlite" else postgresql
-    insert: postgresql.Insert | sqlite.Insert = dialect.insert(model)
-    return insert
+    return import_module(f"sqlalchemy.dialects.{session.get_bind().dialect.name}").insert(model)
 
 
 def contains_bytes(session: Session, column: Any, part: bytes) -> ColumnElement[bool]:

@@ -44,8 +44,11 @@ def _optional_json() -> Any:
 
 
 def _partial_index(name: str, condition: str, *columns: str) -> Index:
-    """An index of the few rows that are waiting, however many are done."""
-    return Index(name, *columns, sqlite_where=text(condition), postgresql_where=text(condition))
+    """An index of the few rows that are waiting, however many are done.
+
+    The migrations give PostgreSQL the same condition. Naming it here would load its dialect.
+    """
+    return Index(name, *columns, sqlite_where=text(condition))
 
 
 def table_of(model: type[SQLModel]) -> sqlalchemy.Table:
