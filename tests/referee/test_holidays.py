@@ -3,6 +3,7 @@
 import pytest
 
 from pbem.durations import DAY
+from tests.support.direct import seats
 
 WAITS = "who is away for"
 
@@ -53,16 +54,16 @@ def test_a_bot_stands_in(office, typed):
 
 @pytest.mark.parametrize("early", [False, True])
 def test_the_seat_comes_back(office, early):
-    party = office.party("plots", 3, "pace=together deadline=off")
-    away, *others = party
-    away.reply("AWAY 5d BOT")
-    assert "send BACK" in away.reply("PASS")
-    away.reply("BACK") if early else office.advance(5 * DAY + 1)
+    away, *others = seats(office, "plots", 3, "pace=together deadline=off")
+    away.do("AWAY 5d BOT")
+    assert "BACK" in str(away.submit("PASS").refusal)
+    away.do("BACK") if early else office.advance(5 * DAY + 1)
     for player in others:
-        player.reply("PASS")
-    assert away.last.kind == "turn"
+        player.do("PASS")
+    assert away.state["your_move"]
 
 
 def test_no_bot_finishes_a_game_that_holds_nobody_up(office):
-    (ann,) = office.party("plots", 1, "bots=2")
-    assert ann.reply("AWAY 5d BOT").kind == "turn"
+    (ann,) = seats(office, "plots", 1, "bots=2")
+    ann.do("AWAY 5d BOT")
+    assert ann.state["your_move"]

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from pbem.kit.record import verify_record
+from tests.support.direct import seats_of
 from tests.support.office import garble
 from tests.support.players import any_choice, compose
 from tests.support.sizes import size
@@ -127,16 +128,16 @@ def test_one_mail_causes_one_mail_to_each(office, party, trio):
     assert "| Thanks, all" in mover.last and "Thanks" not in other.last
 
 
-def test_nothing_may_follow_a_revelation(trio, party):
-    mover, partner, _ = trio
-    mover.reply(f"DEAL {partner.seat} DISSENT")
-    partner.reply("ACCEPT COOPERATE")
-    while party.mover is not mover:
-        party.mover.reply("PASS")
-    mover.reply("REDEEM 1")
-    assert "Put it last" in partner.reply("ACCEPT\nSAY thanks")
-    assert partner.state["view"]["deals"]
-    assert partner.reply("SAY thanks\nACCEPT").state["scores"][mover.seat] == "1"
+def test_nothing_may_follow_a_revelation(party):
+    mover, partner, third = seats_of(party).in_turn_order
+    mover.do(f"DEAL {partner.seat} DISSENT")
+    partner.do("ACCEPT COOPERATE")
+    partner.do("PASS")
+    third.do("PASS")
+    mover.do("REDEEM 1")
+    assert partner.is_refused("ACCEPT", "SAY thanks") and partner.state["view"]["deals"]
+    partner.do("SAY thanks", "ACCEPT")
+    assert partner.state["scores"][mover.seat] == "1"
 
 
 def test_check_plays_nothing(trio):

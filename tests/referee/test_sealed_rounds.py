@@ -8,6 +8,7 @@ import pytest
 
 from pbem.durations import DAY, HOUR
 from pbem.kit.record import verify_record
+from tests.support.direct import seats_of
 from tests.support.players import any_choice
 from tests.support.sizes import size
 from tests.support.snapshots import set_up_once
@@ -35,6 +36,10 @@ def sheet(player):
     sealed = player.state["view"]["sheet"]
     moves = [" ".join(str(v) for v in plan.values() if v) for plan in sealed["plans"]]
     return sealed["answers"], " ELSE ".join(moves)
+
+
+def round_of(seat):
+    return seat.member.sealed_round
 
 
 def deadline_in(mail):
@@ -88,7 +93,7 @@ def test_any_mail_of_the_round_can_change_the_sheet_but_not_the_next(courted):
     bo.reply("PASS")
     cy.reply("PASS")
     assert [deal["sides"] for deal in ann.state["view"]["deals"]] == [[bo.seat, ann.seat]]
-    assert "does not answer the question that is open now" in ann.reply("PASS", turn)
+    assert ann.reply("PASS", turn).kind == "error" and sheet(ann) == ({}, "")
 
 
 def test_a_bare_answer_is_asked_about_unless_one_proposal_is_left(courted):
@@ -120,26 +125,27 @@ def test_once_the_sheet_is_in_a_plain_yes_to_a_whisper_is_only_talk(courted):
 
 
 def test_two_moves_in_one_mail_are_refused(party):
-    ann, bo, _ = party
-    answer = ann.reply(f"DEAL {bo.seat} COOPERATE\nPASS")
-    assert answer.kind == "error" and "ELSE" in answer and sheet(ann) == ({}, "")
+    ann, bo, _ = seats_of(party)
+    assert "ELSE" in str(ann.submit(f"DEAL {bo.seat} COOPERATE", "PASS").refusal)
+    assert sheet(ann) == ({}, "")
 
 
 def test_the_mail_that_closes_a_round_is_read_to_its_end_first(courted):
-    ann, bo, cy = courted
-    bo.reply("PASS")
-    cy.reply("PASS")
-    whole = f"DECLINE FROM {bo.seat}\nDECLINE FROM {cy.seat}\nPASS\n"
-    refused = ann.reply(f"{whole}RIDE 1 {bo.seat}")
-    assert refused.kind == "error" and "Round 2:" not in refused
-    assert "Round 2:" in ann.reply(f"{whole}SAY Not this time.")
+    ann, bo, cy = seats_of(courted)
+    bo.do("PASS")
+    cy.do("PASS")
+    whole = f"DECLINE FROM {bo.seat}", f"DECLINE FROM {cy.seat}", "PASS"
+    assert ann.is_refused(*whole, f"RIDE 1 {bo.seat}") and round_of(ann) == 2
+    ann.do(*whole, "SAY Not this time.")
+    assert ann.state["status"] == "over"
 
 
 def test_a_last_pass_can_carry_a_goodbye(party):
-    ann, bo, cy = party
-    ann.reply("PASS")
-    bo.reply("PASS")
-    assert cy.reply("PASS\nSAY Good game").kind == "result"
+    ann, bo, cy = seats_of(party)
+    ann.do("PASS")
+    bo.do("PASS")
+    cy.do("PASS", "SAY Good game")
+    assert cy.state["status"] == "over"
 
 
 def test_the_deadline_fills_in_what_is_missing_for_all_at_once(office, courted):
@@ -157,11 +163,11 @@ def test_the_deadline_fills_in_what_is_missing_for_all_at_once(office, courted):
 
 
 def test_an_absence_costs_nothing_while_the_sheet_is_in(office, party):
-    ann, bo, _ = party
-    ann.reply(f"DEAL {bo.seat} COOPERATE")
-    ann.reply("AWAY 10d")
+    ann, bo, _ = seats_of(party)
+    ann.do(f"DEAL {bo.seat} COOPERATE")
+    ann.do("AWAY 10d")
     office.advance(2 * DAY + 2 * HOUR)
-    assert "Round 1:" in ann.last
+    assert round_of(ann) == 2
 
 
 def test_undo_takes_back_one_part_and_leaves_the_others_sheets(office, courted):
@@ -181,14 +187,12 @@ def test_undo_takes_back_one_part_and_leaves_the_others_sheets(office, courted):
 
 
 def test_standing_orders_fill_in_the_sheet_as_the_round_opens(party):
-    ann, bo, cy = party
-    ann.reply(
-        f"PASS\nALWAYS IF DEAL THEN ACCEPT COOPERATE\nIF DEAL FROM {cy.seat} THEN DECLINE\n"
-        f"NEXT REDEEM 7 ELSE DEAL {bo.seat} DISSENT ELSE DEAL {cy.seat} DISSENT"
-    )
-    bo.reply(f"DEAL {ann.seat} COOPERATE")
-    cy.reply(f"DEAL {ann.seat} DISSENT")
-    assert "Your sheet is in" in ann.last
+    ann, bo, cy = seats_of(party)
+    ann.do("PASS", "ALWAYS IF DEAL THEN ACCEPT COOPERATE", f"IF DEAL FROM {cy.seat} THEN DECLINE")
+    ann.do(f"NEXT REDEEM 7 ELSE DEAL {bo.seat} DISSENT ELSE DEAL {cy.seat} DISSENT")
+    bo.do(f"DEAL {ann.seat} COOPERATE")
+    cy.do(f"DEAL {ann.seat} DISSENT")
+    assert not ann.state["your_move"]
     assert sheet(ann) == (
         {bo.seat: "COOPERATE", cy.seat: "DECLINE"},
         f"DEAL {bo.seat} DISSENT ELSE DEAL {cy.seat} DISSENT",
@@ -196,12 +200,11 @@ def test_standing_orders_fill_in_the_sheet_as_the_round_opens(party):
 
 
 def test_bots_seal_at_once_and_a_resigned_seat_plays_on(office):
-    party = office.party("plots", 2, f"{OPTIONS} bots=2 cards=3")
-    ann, bo = party
+    ann, bo = seats_of(office.party("plots", 2, f"{OPTIONS} bots=2 cards=3"))
     assert sorted(ann.state["view"]["awaited"]) == sorted([ann.seat, bo.seat])
-    ann.reply("PASS")
-    bo.reply("CONFIRM", bo.reply("RESIGN"))
-    assert "Round 1:" in ann.last
+    ann.do("PASS")
+    bo.do("RESIGN")
+    assert round_of(ann) == 2
 
 
 def what_bo_learns(office, party):

@@ -109,7 +109,11 @@ class Seats(Party):
         return [self.at(seat) for seat in self[0].state["view"]["order"]]
 
 
+def seats_of(party):
+    """From here on, its players get no mail about what they do."""
+    return Seats(Seat(player, party.name) for player in party)
+
+
 def seats(office, *arguments, **named):
     """Takes what `Office.party` takes."""
-    party = office.party(*arguments, **named)
-    return Seats(Seat(player, party.name) for player in party)
+    return seats_of(office.party(*arguments, **named))
