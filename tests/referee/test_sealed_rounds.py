@@ -137,7 +137,7 @@ def test_the_mail_that_closes_a_round_is_read_to_its_end_first(courted):
     whole = f"DECLINE FROM {bo.seat}", f"DECLINE FROM {cy.seat}", "PASS"
     assert ann.is_refused(*whole, f"RIDE 1 {bo.seat}") and round_of(ann) == 2
     ann.do(*whole, "SAY Not this time.")
-    assert ann.state["status"] == "over"
+    assert round_of(ann) == 3
 
 
 def test_a_last_pass_can_carry_a_goodbye(party):
