@@ -15,6 +15,7 @@ NAMES = (
     "idle_inbox",
     "heavy_mail",
     "newsletters",
+    "long_prose",
     "offers",
     "memory",
 )

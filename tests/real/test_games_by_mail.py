@@ -1,4 +1,4 @@
-"""Whole games through Debian's Dovecot and Postfix, and the neural model."""
+"""Whole games in plain words, through Debian's Dovecot and Postfix, and the neural model."""
 
 import random
 from pathlib import Path
@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.live import MailSystem
 from tests.support.neural import neural_models
+from tests.support.plain_play import play_out_in_plain_words
 from tests.support.players import SERVER, any_choice
 from tests.support.servers import HOST, Dovecot, Postfix, free_port
 from tests.support.sizes import size
@@ -43,8 +44,7 @@ def by_imap(tmp_path, monkeypatch):
 
 def test_plots_for_four_through_dovecot(by_imap):
     party = by_imap.party("plots", 4, "cards=3")
-    party.play_out(any_choice(random.Random(4)))
-    assert [player.last.kind for player in party] == ["result"] * 4
+    play_out_in_plain_words(party, any_choice(random.Random(4)))
     record = by_imap.folder / "record.json"
     record.write_text(party[0].last.part(name="record.json"))
     assert by_imap.pbem("verify", record).returncode == 0
@@ -57,11 +57,11 @@ def test_messenger_through_dovecot_and_the_neural_model(by_imap, count):
 
     def choose(state):
         if "FORWARD" in state["choices"]:
-            return "EDIT Friend " + state["view"]["draft"]
+            return "EDIT\nFriend " + state["view"]["draft"]
         heard.append(state["view"]["heard"])
         return f"OFFER 4 RED 1\n{offers.pop()}" if offers else "ACCEPT"
 
-    party.play_out(choose)
+    play_out_in_plain_words(party, choose)
     assert heard[0] is None and not any(offer in words for offer in OFFERS for words in heard[1:])
     for meant, words in zip(reversed(OFFERS), heard[1:], strict=True):
         assert len(set(meant.split()) & set(words.split())) >= 3, words

@@ -1,12 +1,14 @@
 """A player in Debian's Roundcube, who uses nothing but Reply and plain words."""
 
+import random
 import re
 
 import pytest
 
 from tests.support.browser import chromium
 from tests.support.live import MailSystem
-from tests.support.players import compose
+from tests.support.plain_play import play_out_in_plain_words
+from tests.support.players import any_choice, compose
 from tests.support.roundcube import Webmail, roundcube
 from tests.support.servers import HOST, Dovecot, Postfix, free_port
 
@@ -75,3 +77,31 @@ def test_joining_talking_and_moving(site, webmail):
     assert asked.state["view"]["proposal"]["partner"] == ann.seat
     site.wait(lambda: f"You played: DEAL {ann.seat} DISSENT" in bo.last)
     assert "error" not in [mail.kind for mail in bo.mails]
+
+
+def bargain():
+    """Makes two offers, and then accepts."""
+    offers = ["OFFER 4 RED 1\nThat is our last word.", "OFFER 2 RED 1\nThe wood is damp."]
+    return lambda state: offers.pop() if offers else "ACCEPT"
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "choose"),
+    [
+        ("plots", "cards=3", any_choice(random.Random(2), moves=6)),
+        ("messenger", "languages=none", bargain()),
+    ],
+)
+def test_a_game_to_its_result(site, webmail, game, options, choose):
+    party, through_webmail = site.party(game, 2, options), []
+
+    def reply(player, words):
+        if player.name != "Bo":
+            return player.reply(words)
+        before = len(player.mails)
+        webmail.open_newest()
+        through_webmail.append(webmail.reply(words))
+        return site.wait(lambda: [mail for mail in player.mails[before:] if mail.answers])[0]
+
+    play_out_in_plain_words(party, choose, reply)
+    assert through_webmail

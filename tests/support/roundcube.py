@@ -75,6 +75,11 @@ class Webmail:
         row.locator("span.subject").dblclick()
         self.page.wait_for_url("**_action=show**")
 
+    def open_newest(self):
+        self.page.goto(f"{self.url}?_task=mail")
+        self.page.locator("#messagelist tr.message span.subject").first.dblclick()
+        self.page.wait_for_url("**_action=show**")
+
     def reply(self, words):
         """Types where Roundcube puts the cursor. Gives all that the form then held."""
         self.page.locator("#toolbar-menu a.reply").click()
