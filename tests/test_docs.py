@@ -1,4 +1,4 @@
-"""Every relative link in the README and the manual leads to a file, and to a heading in it."""
+"""The manual stays short, and each of its links leads to a file and to a heading in it."""
 
 import re
 from pathlib import Path
@@ -38,6 +38,19 @@ def test_every_link_resolves(page):
 def test_the_readme_lists_every_page():
     readme, *manual = PAGES
     assert {f"docs/{page.name}" for page in manual} - set(links(readme)) == set()
+
+
+def words(page):
+    """As `wc -w` counts them."""
+    return len(page.read_text("utf-8").split())
+
+
+def test_the_players_page_is_short():
+    assert words(ROOT / "docs" / "playing.md") <= 900
+
+
+def test_the_manual_is_short():
+    assert sum(map(words, (ROOT / "docs").rglob("*.md"))) <= 18_000
 
 
 def test_a_broken_link_is_noticed(tmp_path):
