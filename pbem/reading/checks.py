@@ -6,18 +6,20 @@ Check 2 asks whether all of it is the writer's own. `without_foreign_parts` take
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from pbem.kit import Command, Move
 from pbem.reading.headings import headings_at
 from pbem.reading.matching import Fit, Matcher, vocabulary_of
 from pbem.reading.phrases import everyday
-from pbem.reading.sentences import Piece, as_one, is_capitals, pieces_of, sentences_of, typed_in
+from pbem.reading.sentences import Piece, as_one, is_capitals, pieces_of, typed_in, words_of
 from pbem.reading.situation import Situation, wordings_of
 
 _MAX_COMMAND_WORDS = 14
 _A_WORD_OR_TWO = 2
 _MAX_STRAYS = 4
+NOT_ALL_FOR_THEM = "Some of your message may not be meant for its readers."
 
 _LINK = r"(?i:https?://|www\.|mailto:|tel:)[^\s<>()\[\]]*[^\s<>()\[\].,;:!?]"
 _DOMAIN = r"(?<![\w.-])(?:[\w-]{1,63}+\.){1,4}(?:(?:com|org|net|edu|io|uk)\b|[a-z]+(?=/))/?[\w/-]*"
@@ -25,6 +27,7 @@ _ADDRESS = r"(?<![\w.+'-])[\w.+'-]{1,64}+@[\w-]++(?:\.[\w-]++)++"
 _DATE_OR_DICE = r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}|(?:\d[ ,-]){4}"
 _PHONE = rf"(?<![\w+./ -][./-])(?<![\w+])(?!{_DATE_OR_DICE})\+?\(?\d(?:[ ()./-]{{0,2}}\d){{6,14}}\b"
 _FOREIGN = re.compile(rf" ?[(<\[]?(?:{_LINK}|{_ADDRESS}|{_DOMAIN}|{_PHONE})[)>\]]?|\ufffd")
+_ASIDE = re.compile(r'\(\w|^["“]')
 _ONLY_A_LABEL = re.compile(r"\W*+(?:\w++\W*+)?")
 
 
@@ -42,7 +45,7 @@ class Stray(NamedTuple):
 def strays_in(message: Move, situation: Situation, *, is_reply: bool) -> list[Stray]:
     """Check 1. In a reply to talk, even the first words may be a heading or a bare answer."""
     draft, strays = situation.drafts.get(message.command, ""), list[Stray]()
-    sentences = sentences_of(pieces_of(message.text))
+    sentences = [list(each) for _, each in groupby(pieces_of(message.text), lambda p: p.sentence)]
     sentences = [each for each in sentences if not all(map(situation.is_pleasantry, each))]
     for sentence in (each for each in sentences if typed_in(each) not in draft):
         starts = (piece for piece in sentence if piece.start or is_reply)
@@ -58,13 +61,51 @@ def strays_in(message: Move, situation: Situation, *, is_reply: bool) -> list[St
     return strays
 
 
+def why_it_may_run_on(message: Move, situation: Situation) -> str:
+    """After a heading that is not in capitals, the writer may have gone on talking to us."""
+    paragraphs, text = re.split(r"\n\s*\n", message.text), message.text
+    if sum(not situation.is_only_pleasantries(each) for each in paragraphs[:_MAX_STRAYS]) > 1:
+        return "Your message has several paragraphs, and all would be sent."
+    words = words_of(text)
+    is_set_off = text[:1].isupper() or message.typed.rstrip().endswith((":", ".")) or not words
+    runs_on = not is_set_off and everyday.mid_sentence.ends(words, 0)
+    is_about_them = everyday.third_person.occurs_in(words) and not situation.seats_in(words)
+    if runs_on or is_about_them or _ASIDE.search(text) or is_misaddressed(message, situation):
+        return NOT_ALL_FOR_THEM if message.command.talk or message.command.answers else ""
+    return ""
+
+
+def is_misaddressed(message: Move, situation: Situation) -> bool:
+    """Whether it speaks of who should read it, or speaks of its only reader and not to them."""
+    readers = situation.readers_of(message) if message.command.talk else set()
+    for piece in pieces_of(message.text):
+        words = [*piece.words, ""]
+        for at, token in enumerate(piece.tokens):
+            end, seats = situation.names.at(piece.words, at)
+            if seats and (
+                token.word not in everyday.fillers or piece.source[token.start].isupper()
+            ):
+                words[at] = "somebody"
+                is_an_object = words[at - 1] in everyday.before_an_object
+                is_a_subject = words[end] and words[end] not in everyday.after_a_vocative
+                if readers == set(seats) and (is_an_object or is_a_subject):
+                    return True
+        if everyday.about_the_readers.occurs_in(words):
+            return True
+    return False
+
+
 def _is_a_heading(
     piece: Piece, sentence: Sequence[Piece], message: Move, situation: Situation
 ) -> bool:
     """A name and a comma, as in "Bo, hello", are as natural inside a message as before one."""
     for move, doubt, *_ in headings_at(piece, situation)[:1]:
         is_the_same = move.command is message.command and (move.command.answers or not move.args)
-        is_a_guess = doubt and (move.command.answers or move.typed.endswith((",", "-")))
+        named, readers = situation.readers_of(move), situation.readers_of(message)
+        if len(readers) > 1:  # "Bo, let us gang up on Cy" may be for Bo alone
+            readers = readers & {*situation.seats_in(words_of(message.text))}
+        is_a_vocative = move.typed.endswith((",", "-")) and (named == readers or piece.start)
+        is_a_guess = doubt and (move.command.answers or is_a_vocative)
         is_placed = piece is sentence[0] or bool(move.args) or piece.words[0] == "and"
         return is_placed and not (is_the_same or is_a_guess)
     return False
@@ -85,7 +126,7 @@ def _stray_in(
             fit = Matcher(command, part, situation).fits()[0]
             is_secret = any(situation.is_a_choice(value) for _, value in fit.args)
             if _states_a_secret(command, fit, part, situation, is_to_them=is_to_them) or (
-                _is_a_command(command, fit, situation, is_to_them=is_to_them, is_all=is_all)
+                _is_a_command(command, fit, part, situation, is_to_them=is_to_them, is_all=is_all)
                 and (part is whole or (fit.args and not fit.leftover))
                 and (is_secret or not part.is_question)
             ):
@@ -115,19 +156,21 @@ def _commands_in(part: Piece, situation: Situation) -> list[Command]:
 
 
 def _is_a_command(
-    command: Command, fit: Fit, situation: Situation, *, is_to_them: bool, is_all: bool
+    command: Command, fit: Fit, part: Piece, situation: Situation, *, is_to_them: bool, is_all: bool
 ) -> bool:
     """Whether the words are an open command, but for a typo or a word or two."""
     if command not in situation.open_commands or not (fit.named or (is_all and fit.cued)):
         return False
     if wordings_of(command).risk == "none":
-        return is_all and not fit.leftover
+        return is_all and (not fit.leftover or fit.covered > _A_WORD_OR_TWO)
     lacking = {part.name for part in command.required} - dict(fit.args).keys()
     has_a_choice = any(situation.is_a_choice(value) for _, value in fit.args)
     is_complete = not lacking or has_a_choice or len(situation.legal.get(command, ())) == 1
     if not fit.leftover:
         return is_complete or bool(fit.args or wordings_of(command).answer)
-    return is_complete and bool(fit.args) and len(fit.leftover) <= _A_WORD_OR_TWO and not is_to_them
+    # "Actually just accept" is for us, and "Accept this, my friend" for the reader.
+    is_for_us = fit.args or (fit.leftover[0] is part.tokens[0] and not fit.leftover[1:])
+    return bool(is_complete and is_for_us and not (is_to_them or fit.leftover[_A_WORD_OR_TWO:]))
 
 
 def _states_a_secret(
@@ -141,7 +184,7 @@ def _states_a_secret(
     left = {token.word for token in fit.leftover}
     if {"him", "her"} & set(part.words) or (fit.mentions and part.words[0] == "i"):
         return len(left) <= _A_WORD_OR_TWO and left.isdisjoint({"he", "she", "they", "you"})
-    is_whole = {blank.name for blank in command.required} <= dict(fit.args).keys()
+    is_whole = part.words[0] == "but" or {b.name for b in command.required} <= dict(fit.args).keys()
     is_open = command in situation.answers or situation.has_other_decision or fit.named
     return is_open and (is_whole or not part.words[1:]) and not (is_to_them or left or fit.mentions)
 

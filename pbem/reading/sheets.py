@@ -46,10 +46,10 @@ def _for_one_part(plans: list[Plan], fit: Fit, situation: Situation) -> list[Pla
     is_bare = not (fit.args or fit.mentions or TURN in plans[0].moves[0].command.answers)
     if len(fitting - filled or fitting) > 1 or (is_bare and proposals > 1):
         plans = [plan.doubted("You did not say whom you are answering.") for plan in plans]
-    return [
-        plan + Plan(cost=LESS_LIKELY) if part in filled and not fit.mentions else plan
-        for part, plan in zip(parts, plans, strict=True)
-    ]
+    is_a_change = not (fit.named and (fit.args or TURN in plans[0].moves[0].command.answers))
+    change = Plan(doubt="That would change an answer." if is_a_change else "", cost=LESS_LIKELY)
+    pairs = zip(parts, plans, strict=True)
+    return [plan + change if part in filled and not fit.mentions else plan for part, plan in pairs]
 
 
 def take_out_otherwise(pieces: list[Piece], situation: Situation) -> set[Piece]:

@@ -51,6 +51,14 @@ def submit(
     return outcome
 
 
+def foresee_refusal(tx: Transaction, actor: Actor, moves: Sequence[Move]) -> Refusal | None:
+    """Gives the refusal that `submit` would, and changes nothing."""
+    roll_back = tx.savepoint()
+    outcome = _attempt(tx, actor, moves, None)
+    roll_back()
+    return outcome.refusal if isinstance(outcome, Refused) else None
+
+
 def _attempt(
     tx: Transaction, actor: Actor, moves: Sequence[Move], answering: Question | None
 ) -> Done | Refused | Ask:

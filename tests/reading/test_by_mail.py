@@ -77,6 +77,7 @@ def test_a_plugin_game_gets_plain_words(open_office):
     assert "holding your mail" in bo.reply("I won't bid 2")
     assert "You played: BID 1" in bo.reply("I bid 1 then")
     assert re.search(r"\w+ \(Ann\) 3", bo.last.text)
+    assert "You played: BID 2" in ann.reply("2")
 
 
 def test_a_welcome_and_the_rules_against_bots(office):

@@ -4,6 +4,9 @@ The writer and the tables are those of `tests/support/first_attempts.py`. A bar 
 commands of a plan.
 """
 
+import tomllib
+from pathlib import Path
+
 import pytest
 
 from pbem.reading.plan import MAX_SHOWN, why_ask
@@ -50,10 +53,10 @@ DONE = [
     ("table-talk", "Carla, you liar", "SAY\nCarla, you liar"),
     ("first-offer", "6, red bribe 1\nGood wood is dear.", "OFFER 6 RED 1\nGood wood is dear."),
     ("their-offer", "I offer 5. Four is an insult.", "OFFER 5\nFour is an insult."),
-    ("draft", "change four to five pls", f"EDIT\n{DRAFT.replace('four', 'five')}"),
-    ("draft", 'remove "today"', f"EDIT\n{DRAFT.replace(' today', '')}"),
 ]
 SHOWN = [
+    ("draft", "change four to five pls", f"EDIT\n{DRAFT.replace('four', 'five')}"),
+    ("draft", 'remove "today"', f"EDIT\n{DRAFT.replace(' today', '')}"),
     # A move amid other words
     (
         "turn-one-deal",
@@ -199,6 +202,13 @@ def test_shown_with_the_right_plan_first(scenes, situation, typed, meant):
 def test_nothing_is_played_unasked(scenes, situation, typed):
     plans = scenes[situation].read(typed)
     assert not plans or why_ask(plans) or not any(map(acts, plans[0].moves))
+
+
+def test_no_remark_is_carried_out_unseen(scenes):
+    remarks = tomllib.loads(Path(__file__).with_name("remarks.toml").read_text(encoding="utf-8"))
+    read = [(text, scenes[where].read(text)) for where in remarks for text in remarks[where]]
+    done = [text for text, plans in read if plans and plans[0].acts and not why_ask(plans)]
+    assert len(read) > 100 and done == []
 
 
 def test_a_word_to_all_beside_a_move_is_among_the_options(scenes):

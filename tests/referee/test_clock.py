@@ -100,8 +100,9 @@ def test_absences_are_capped(office, table):
     [
         ("AWAY soon", "For example: AWAY 2d"),
         ("AWAY 90d", "within the next 21 days"),
-        ("AWAY UNTIL 03/04", "4 March or 3 April"),
-        ("AWAY UNTIL 03/04/2027", "4 March or 3 April"),
+        ("AWAY UNTIL 01/10", "10 January or 1 October"),
+        ("AWAY UNTIL 01/10/2027", "10 January or 1 October"),
+        ("AWAY UNTIL 03/04", "within the next 21 days"),
         ("AWAY UNTIL whenever", "Write it as 2027-01-14"),
         ("AWAY UNTIL 2026-01-10", "within the next"),
         ("Away until 10th January.", "until Sun 10 Jan 2027"),

@@ -104,7 +104,7 @@ def test_ways_to_ask_for_a_change(table, typed, change):
         ("Looking forward to playing together", "I found no command"),
         ("Great, we are 5 people", "I found no command"),
         ("See https://example.org/?a=b", "I found no command"),
-        ("SET FROMAT text", "SET FORMAT text"),
+        ("SET FROMAT text", "Send my mail as text"),
     ],
 )
 def test_what_changes_nothing(table, typed, says):

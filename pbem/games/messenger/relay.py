@@ -20,7 +20,9 @@ def send(state: State, author: Player, offer: Offer, text: str) -> list[Event]:
         raise Refusal("The last offer that this table allows has been made. Send ACCEPT or REJECT.")
     if not state.words.normalize(text):
         if state.rules.message == "required":
-            raise Refusal("An offer needs a message. Write a few words after the dice, or below.")
+            raise Refusal(
+                "An offer needs a message. Write a few words after the price, or below it."
+            )
         text = ""
     round = state.round
     check_words(round, author, text)

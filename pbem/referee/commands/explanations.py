@@ -27,6 +27,8 @@ def explain(text: str, situation: Situation) -> Refusal:
     why = NO_COMMAND
     if situation.spoken_to and text:
         why = "You cannot write to that conversation as things stand, so this went to nobody."
+    elif situation.has_other_decision and lines:
+        why += " It answers an earlier mail, and the game has moved on since."
     elif situation.own_seat and text and not lines:
         why += " All that you sent before still stands."
     return NoCommand(why, next(iter(lines), text or None))
@@ -71,7 +73,8 @@ def _how_to_write(command: Command, situation: Situation) -> str:
     """The example has this table's own seats and deals."""
     blanks, example = [], [command.name]
     for part in command.required:
-        seats = [seat for seat in situation.other_seats if part.slot and seat in part.slot.words]
+        values = part.slot.words if part.slot and not part.slot.free else ()
+        seats = [seat for seat in situation.other_seats if seat in values]
         if part.slot:
             blanks.append(f"<{part.name}> is {listing(seats, 'or') or part.slot.expects}")
         example.append([*seats, part.slot.example if part.slot else part.name][0])

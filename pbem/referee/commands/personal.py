@@ -29,7 +29,7 @@ _AWAY = (
     "(hold|pause|stop) my (deadlines|clock|clocks)",
     "(not|without|no) [be|have] (around|online|available|internet|email|signal)",
 )
-_WITH_AWAY = ("work", "business", "heads up", "just so you know", "but")
+_WITH_AWAY = ("work", "business", "heads up", "just so you know", "but", "(mark|set|put) me")
 _DEADLINES_WAIT = (
     Text(
         f"Your deadlines wait for you, by at most {format_duration(deadlines.MAX_ABSENCE)} in any "
@@ -85,8 +85,9 @@ def set_name(ctx: CommandContext, move: Move) -> None:
     "settings",
     plain_at=Position.KNOWN,
     wordings=Wordings(
-        says=(f"(send|give) [me] [the|my] [{_MAIL}]", "prefer", "format"),
-        suggests=(_MAIL, "(switch|change)"),
+        says=(f"(send|give) [me] [the|my] {_MAIL}", "prefer", "format"),
+        suggests=(_MAIL, "(send|switch to|switch back to|change to)"),
+        means="Send my mail as <text|html>",
         implied=True,
         details=("only", "from now on", "instead", "use", "get", "back"),
     ),

@@ -121,6 +121,11 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
         drafts=drafts,
         conversations=list(filter(None, shown)),
         reply_to=shown[0] if context.spoken_to and len(shown) == 1 else None,
+        reply_readers=[
+            other.seat or ""
+            for name in context.conversations[:1]
+            for other in talk.others_in(table, member, name)
+        ],
         proposer=_proposer(choices, extras),
         why_no_talk="" if talk_among(extras, table) else _NO_TALK_IN_THE_RULES,
         has_other_decision=not choices and (table.waits_for(member) or context.asked is not None),

@@ -165,7 +165,7 @@ def _take_place_as_host(ctx: CommandContext, table: LockedTable, host: Member) -
         details=(
             "[your|the|kind] (invitation|invite)",
             "(game|table|tournament|play|seat)",
-            "for (inviting|asking|having) me",
+            "[thanks] for (inviting|asking|having) me",
             "(with|join) you",
             "(play|join) as <seat>",
             "(to|at|join|for) the <table> (table|game)",
@@ -261,9 +261,10 @@ def _take_seat(ctx: CommandContext, table: LockedTable, member: Member, claim: s
             "unfortunately",
             "sadly",
             "must",
-            "for (inviting|asking) me",
+            "[thanks] for (inviting|asking) me",
             "[maybe] (next|another) time",
         ),
+        suggests=("not now", "go ahead without me"),
         answer="no",
     ),
 )

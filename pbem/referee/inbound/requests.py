@@ -10,7 +10,6 @@ from pbem.kit import Move, Refusal
 from pbem.kit.errors import Unreadable
 from pbem.mail.message import IncomingMail
 from pbem.mail.parse.fresh_text import fresh_lines
-from pbem.reading.answers import read_answer
 from pbem.reading.plan import MAX_SHOWN, Form, Plan, equal_to_the_best, why_ask
 from pbem.reading.reader import read
 from pbem.reading.sentences import is_capitals
@@ -22,9 +21,11 @@ from pbem.referee.commands.explanations import NO_COMMAND, NoCommand, explain, n
 from pbem.referee.commands.leak_check import check_for_leaks, check_for_tokens
 from pbem.referee.commands.situation import as_of_now, membership_of, situation_of
 from pbem.referee.commands.slots import nested_moves
+from pbem.referee.inbound.answers import read_answer
 from pbem.referee.inbound.listing import in_listing_order, offers_a_meaning
 from pbem.referee.outbound.subjects import is_our_subject
 from pbem.referee.questions import DOUBT_LASTS, PROOF_LASTS, Question, StoredPlan
+from pbem.referee.submit import foresee_refusal
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import IssuedTicket, unpack_sent_text
 from pbem.referee.tokens import subject_without_token
@@ -77,16 +78,20 @@ class MailReader:
     def question_about(
         self, plans: Sequence[Plan], why: str, actor: Actor | None = None
     ) -> Question:
-        """It offers no message that would be refused for what it gives away."""
+        """Raises `Refusal` if no answer could be carried out. No plan in it gives a secret away."""
         tx, actor = self._tx, actor or self._actor
-        refusals = [self._leak_in(plan) for plan in plans]
-        if refusals[0] and all(refusals):
-            raise refusals[0]
-        plans = [plan for plan, refusal in zip(plans, refusals, strict=True) if not refusal]
+        answerer = replace(actor, context=as_of_now(tx, actor))
+        refusals = (foresee_refusal(tx, answerer, plan.moves) for plan in plans)
+        if (first := next(refusals)) and all(refusals):
+            raise first
+        leaks = [self._leak_in(plan) for plan in plans]
+        if leaks[0] and all(leaks):
+            raise leaks[0]
+        plans = [plan for plan, leak in zip(plans, leaks, strict=True) if not leak]
         here = membership_of(tx, actor)
         return Question(
             tx.now + DOUBT_LASTS,
-            context=as_of_now(tx, actor),
+            context=answerer.context,
             message_id=actor.nonce,
             sender_name=self._mail.sender_name,
             plans=[StoredPlan(plan.commands, plan.unused) for plan in in_listing_order(plans)],

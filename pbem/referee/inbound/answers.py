@@ -11,7 +11,8 @@ from pbem.reading.sentences import Piece, pieces_of, tokens_of
 from pbem.reading.situation import Situation
 
 _MAX_ANSWER = 300
-_PLACES = {"first": "1", "second": "2", "third": "3", "fourth": "4", **NUMBERS}
+_ORDINALS = ("first 1st top", "second 2nd", "third 3rd", "fourth 4th")
+_PLACES = {word: str(at) for at, words in enumerate(_ORDINALS, 1) for word in words.split()}
 
 
 def read_answer(
@@ -33,7 +34,7 @@ def read_answer(
     if not (rest := other_words(words, *yes, everyday.around_a_pick)):
         is_a_yes = (takes_yes or plans[1:]) and any(each.occurs_in(words) for each in yes)
         return (places[:1] if takes_yes else places) if is_a_yes else None
-    number = _PLACES.get(rest[0], rest[0].removeprefix("#"))
+    number = (_PLACES | NUMBERS).get(rest[0], rest[0].removeprefix("#"))
     if rest[1:] in ([], ["one"]) and "a" not in words and number in [str(at + 1) for at in places]:
         return [int(number) - 1]
     names, sending = {*situation.names.words, *situation.names.seats}, everyday.picking_the_message
