@@ -16,7 +16,7 @@ demo: install
 	@$(BIN)/pbem demo $(ARGS)
 
 test: .venv/has-test
-	$(PYTEST) --numprocesses auto --dist worksteal --ignore tests/real
+	$(PYTEST) --numprocesses auto --dist worksteal --ignore tests/real -m 'not slow'
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
@@ -28,7 +28,7 @@ lint: .venv/has-dev
 test-tools: .venv/has-dev servers $(NEURAL)/imported
 
 test-real: test-tools
-	$(PYTEST) --numprocesses 2 --dist loadgroup --durations 10 -m real
+	$(PYTEST) --numprocesses 2 --dist loadgroup --durations 10 -m 'real or slow'
 	$(PYTEST) --numprocesses 2 --dist worksteal --database postgresql $(ON_POSTGRESQL)
 
 # The same tests at their full size.

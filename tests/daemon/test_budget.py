@@ -65,6 +65,7 @@ def test_a_spammers_auto_responder_stays_within_the_allowance(open_office):
     assert len(robot.mails) == 5
 
 
+@pytest.mark.slow
 def test_strangers_leave_a_reserve_and_their_mail_expires(open_provider):
     office = open_provider(send_per_day=40)
     strangers = [office.player(f"Stranger{number}") for number in range(size(48, 60))]
@@ -77,6 +78,7 @@ def test_strangers_leave_a_reserve_and_their_mail_expires(open_provider):
     assert "In the outbox: 0 waiting" in office.admin("QUEUE")
 
 
+@pytest.mark.slow
 def test_a_flood_at_one_table_leaves_the_others_all_their_mail(open_provider):
     budget = size(150, 450)
     office = open_provider(send_per_day=budget)
@@ -126,6 +128,7 @@ def test_a_budget_spent_to_the_last_mail_stops_only_the_clocks_of_those_not_reac
     assert idle.address in late and partner.address not in late
 
 
+@pytest.mark.slow
 def test_addresses_that_differ_in_a_tag_have_one_share(open_provider):
     office = open_provider(send_per_day=60)
     for number in range(size(28, 40)):
@@ -175,6 +178,7 @@ def test_a_game_against_bots_goes_on_slowly_beyond_its_share(open_provider):
     assert [mail.kind for mail in player.mails[before:]] == ["turn"]
 
 
+@pytest.mark.slow
 def test_forged_mail_does_not_use_up_a_players_answers(open_provider):
     office = open_provider(send_per_day=100)
     player = office.party().mover

@@ -248,6 +248,7 @@ def test_a_start_stops_the_tables_of_a_missing_game_and_a_later_one_goes_on(site
     assert "You played" in mover.reply("PASS")
 
 
+@pytest.mark.slow
 def test_while_the_listener_refuses_mail_clocks_stop_and_health_says_so(open_site, monkeypatch):
     site = open_site()
     site.party()

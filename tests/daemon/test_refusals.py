@@ -77,6 +77,7 @@ def test_a_refusal_that_is_about_us_costs_no_turn(open_provider, reply, how):
     assert "You played" in partner.reply("ACCEPT COOPERATE", partner.mails[heard])
 
 
+@pytest.mark.slow
 def test_the_whole_deadline_is_left_after_the_mail_gets_through(open_provider):
     office = open_provider()
     mover, partner = table(office)
@@ -94,6 +95,7 @@ def test_the_whole_deadline_is_left_after_the_mail_gets_through(open_provider):
     assert missed(office) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["refused", "bounced"])
 def test_a_full_mailbox_holds_its_table_for_a_few_days_and_no_other(open_provider, how):
     office = open_provider(moderators=())
@@ -121,6 +123,7 @@ def test_a_full_mailbox_cannot_stall_the_only_table_of_a_site(open_provider):
     assert "declined" in mover.reply("HISTORY")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["refused", "bounced"])
 def test_words_that_a_filter_refuses_do_not_keep_a_turn_away(open_provider, how):
     office = open_provider(send_per_day=450)
@@ -174,6 +177,7 @@ def test_a_bounced_result_is_sent_again(open_provider):
     assert party[0].last.kind == "result"
 
 
+@pytest.mark.slow
 def test_a_tournament_outlasts_a_quota_that_bounces_each_of_its_mails(open_provider):
     office = open_provider()
     office.bounce_with, office.bouncing = ABOUT_US[0], {f"p{n}cup@players.test" for n in range(5)}
@@ -198,6 +202,7 @@ def test_a_tournament_outlasts_a_quota_that_bounces_each_of_its_mails(open_provi
         assert [mail.text for mail in loser.bulletins(subject)] == [lost.text]
 
 
+@pytest.mark.slow
 def test_an_invitation_that_always_bounces_is_given_up(open_provider):
     office = open_provider()
     office.bounce_with, office.bouncing = "552 5.2.2 Mailbox full", {"p1cup@players.test"}

@@ -31,6 +31,7 @@ def test_an_answered_mail_is_kept_unless_it_is_large(office):
     assert office.player("Bo").mails and texts(office) == [small, None]
 
 
+@pytest.mark.slow
 @pytest.mark.sqlite
 def test_spam_does_not_swell_the_database(open_office):
     def stored():

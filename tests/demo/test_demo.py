@@ -13,6 +13,7 @@ from tests.support.servers import HOST, wait_until
 FOX = "fox@players.test"
 
 
+@pytest.mark.slow
 def test_with_no_terminal_it_plays_both_games_and_leaves_nothing(tmp_path):
     (tmp_path / "pbem.toml").write_text("this is not read")
     with demo(tmp_path) as process:
@@ -25,7 +26,7 @@ def test_with_no_terminal_it_plays_both_games_and_leaves_nothing(tmp_path):
     assert not list((tmp_path / "tmp").iterdir())
 
 
-@pytest.mark.real
+@pytest.mark.slow
 def test_it_shows_a_tournament(tmp_path):
     with demo(tmp_path, "--tournament") as process:
         output, _ = process.communicate(timeout=600)
@@ -34,6 +35,7 @@ def test_it_shows_a_tournament(tmp_path):
     assert "The champion of forest-cup is" in output
 
 
+@pytest.mark.slow
 def test_a_busy_port_is_one_line(tmp_path):
     with socket.create_server((HOST, 0)) as busy:
         port = busy.getsockname()[1]

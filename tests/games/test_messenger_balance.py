@@ -19,6 +19,7 @@ def gaps(name, tempers):
     return max(abs(card / mean(cards) - 1) for card in cards), max(countries) / min(countries) - 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tempers", "furthest"), sample([(TUNED_ON, 0.10), ([HELD_OUT], 0.11)], 1), ids=str
 )

@@ -37,6 +37,7 @@ def test_every_option_is_checked():
     }
 
 
+@pytest.mark.slow
 def test_the_bots_clearly_beat_the_random_player():
     for temper in GAME.tempers:
         tally = Tally()
@@ -78,6 +79,7 @@ def test_a_bot_translator_uses_its_budget_against_a_deal_it_dislikes(mistranslat
 INTRIGUE = setup(style="intrigue", languages="none")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "trick",
     [
@@ -93,6 +95,7 @@ def test_no_trick_beats_the_bots_at_intrigue(trick):
     assert shown.score.mean <= usual.score.mean
 
 
+@pytest.mark.slow
 def test_hints_are_worth_more_than_a_letter():
     hinting, mute = (
         showing(Guest(hints=each), INTRIGUE, size(120, 300), "test") for each in (True, False)

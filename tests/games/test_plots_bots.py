@@ -111,6 +111,7 @@ def test_a_bot_plays_on_from_a_state_without_the_tallies():
     assert not table.state.proposal
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["sleeper", "sure thing"])
 @pytest.mark.parametrize("pace", ["turns", "together"])
 def test_the_known_tricks_do_not_pay(name, pace):

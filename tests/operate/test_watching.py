@@ -157,6 +157,7 @@ def test_a_dead_worker_starves_the_watchdog(watch):
     assert not site.is_fed(within=1)
 
 
+@pytest.mark.slow
 def test_a_hung_worker_starves_the_watchdog_until_it_recovers(watch):
     site, release = watch(hung_after=1.5), threading.Event()
     site.worker("sender").step = lambda: not release.wait(30)
@@ -176,6 +177,7 @@ def test_a_taken_port_stops_the_start(tmp_path, monkeypatch):
         run(site.daemon, Liveness(site.daemon), systemd.Notifier())
 
 
+@pytest.mark.slow
 def test_the_real_process_logs_for_the_journal_and_is_missed_once_killed(tmp_path, monkeypatch):
     (tmp_path / "daemon.log").touch()
     stream = (tmp_path / "daemon.log").stat()

@@ -75,6 +75,7 @@ def test_it_has_the_words_of_the_text_in_their_order(mails):
         assert words(html_to_text(page.html)) == words(text), name
 
 
+@pytest.mark.slow
 def test_it_is_not_played_even_if_its_quote_is_not_recognised(mails, tmp_path):
     # At its worst, a mail program gives each cell a line.
     texts = [html_to_text(mail.html.replace("</td>", "<br></td>")) for mail in mails.values()]

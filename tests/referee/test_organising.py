@@ -167,6 +167,7 @@ def test_more_time_to_answer_and_for_a_substitute(office):
     assert "(in 8 days)" in zed.turns[0]
 
 
+@pytest.mark.slow
 def test_the_limits_allow_a_club_of_64_again_and_again_but_no_more_strangers(office):
     office.reopen(rate_limits=True)
     club, ann = addresses(64), office.player("Ann")

@@ -10,6 +10,7 @@ from studies.pace import play_by_mail, play_without_mail
 from tests.support.sizes import size
 
 
+@pytest.mark.slow
 def test_playing_together_takes_fewer_days_and_mails(office):
     cards = size(3, 8)
     by_turns = play_by_mail(office, 6, f"cards={cards}", seed=1)

@@ -68,6 +68,7 @@ def test_a_game_counts_for_those_who_finish_it(office):
         assert f"Your rating in the standings starts at {rating}, with 1 win in 1 game" in result
 
 
+@pytest.mark.slow
 def test_the_result_says_what_changed_and_a_newcomer_settles(office):
     before = None
     for games in range(1, 6):

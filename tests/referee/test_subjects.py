@@ -27,6 +27,7 @@ def mails(office):
     return mails | {"announcement": office.player("Ant").last, "admin": moderator.last}
 
 
+@pytest.mark.slow
 def test_the_subject_alone_tells_what_a_mail_is(mails):
     leads = {
         "plots-turn": "Your move",
@@ -53,6 +54,7 @@ def test_a_refusal_is_not_taken_for_the_help_that_came_with_it(office):
     assert subject(mover.reply("HELP\nREDEEM 9")).startswith("Not carried out: ")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shift", range(size(1, len(PREFIXES))))
 def test_no_subject_of_ours_is_a_command(office, mails, shift):
     """In a mail with nothing else to mark it as a reply, from a newcomer and from a player."""

@@ -226,6 +226,7 @@ def test_what_is_left_out_of_a_plain_reply_brings_a_receipt(office):
     assert answer.text.startswith("This was left out") and "7946" not in speaker.last
 
 
+@pytest.mark.slow
 def test_sixty_lines_in_ten_minutes_gather(office):
     speaker, *silent = table(office, 6)
     before = [len(player.mails) for player in silent]
@@ -239,6 +240,7 @@ def test_sixty_lines_in_ten_minutes_gather(office):
     assert f"MUTE {speaker.seat}" in silent[0].last
 
 
+@pytest.mark.slow
 def test_two_who_answer_each_other_wait_for_nothing(open_office):
     office = open_office(rate_limits=True)
     _, speaker, hearer, _ = whispering(office)
@@ -352,6 +354,7 @@ def auto_respond(office, robots, text, delay):
     return office.sent - sent
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["Thank you. Your ticket has the number {}.", "OK"])
 def test_auto_responders_cannot_keep_each_other_talking(open_office, text):
     office = open_office(rate_limits=True)

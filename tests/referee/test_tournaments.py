@@ -17,6 +17,7 @@ from tests.support.sizes import size
 MESSENGER = "languages=none max_offers=2"
 
 
+@pytest.mark.slow
 def test_sixteen_meet_nobody_twice_and_change_country_and_role(office):
     club = club_in_the_heats(office, 16, "messenger", MESSENGER)
     tables = club.seating.values()
@@ -100,6 +101,7 @@ def drive(club, rng):
     raise AssertionError("the tournament does not end")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "players"),
     size([("plots", 9), ("messenger", 5)], [*product(["plots", "messenger"], range(4, 34))]),

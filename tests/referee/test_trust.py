@@ -176,6 +176,7 @@ def test_list_unsubscribe_works(office, marked):
     assert bo.command("NEW plots bots=1").kind == "turn"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("says", "most"), [("I am out of office.", 9), ("STATUS", 33)])
 @pytest.mark.parametrize("delay", [0, DAY])
 def test_a_robot_that_marks_nothing_cannot_keep_us_talking(guarded, says, most, delay):

@@ -43,6 +43,7 @@ def test_a_language_named_twice_in_a_row_is_one_stop(engine):
     assert run(engine, ("Hat", ("en", "de", "de", "en"))) == [["Jcv", "Jcv", "Het"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "layout", [{}, {"old": True}, {"bpe": True}, {"bpe": True, "old": True}], ids=str
 )
@@ -97,6 +98,7 @@ def test_odd_text_has_a_defined_result(engine, typed, expected):
     assert run(engine, (typed, GERMAN))[0][-1] == expected
 
 
+@pytest.mark.slow
 def test_a_very_long_sentence_loses_nothing(engine):
     sentence = " ".join(f"word{number}" for number in range(250))
     assert run(engine, (sentence, GERMAN))[0][-1] == heard(sentence)
