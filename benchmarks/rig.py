@@ -162,7 +162,7 @@ def _fill(url, tables, options, boxes):
     bo.reply("SET UPDATES all\nJOIN")
     mover = next(player for player in (ann, bo) if player.last.kind == "turn")
     token = TOKEN.search(mover.last.reply_to)[0]
-    tokens = [token, *(new_token(str(number)) for number in range(1, tables))]
+    tokens = [token, *(new_token(str(number), b"", "") for number in range(1, tables))]
     with closing(office.database), office.database.transaction() as session:
         run = session.connection().execute
         for table in SiteValue.metadata.sorted_tables:
@@ -200,7 +200,7 @@ def _copy(table, row, number, tokens):
         case "tables":
             copy["name"] = f"table-{number}"
         case "tickets":
-            copy["token"] = tokens.get(row["token"]) or new_token(str(number))
+            copy["token"] = tokens.get(row["token"]) or new_token(str(number), b"", "")
         case "events":
             copy["text"] = members_moved(row["text"])
             copy["audience"] = [members_moved(name) for name in row["audience"]]

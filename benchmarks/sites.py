@@ -69,7 +69,7 @@ def _copy(table, row, circle):
                 value.replace(".0@", f".{circle}@") if "@" in value else f"{value}{circle}"
             )
         elif value and column == "token":
-            copy[column] = new_token(str(circle))
+            copy[column] = new_token(str(circle), b"", "")
     if table == "tables":
         copy["name"] = f"table-{copy['id']}"
     if table == "events":

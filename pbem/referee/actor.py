@@ -25,12 +25,14 @@ class ReplyContext:
     asked: int | None = None
     """Which of that member's decisions is being answered. See `Member.asked`."""
     by_token: bool = False
-    unplaced: Literal["lapsed", "restored", "no game"] | None = None
+    unplaced: Literal["lapsed", "no game"] | None = None
     """Why the table that they were meant for is out of reach. No other may stand in for it."""
     tournament_id: int | None = None
     """In the place of a table."""
 
     # What they were shown, as kept in `Ticket.shown`
+    decisions: int = 0
+    """How many had been put to them, whether or not one was open."""
     stage: int = 0
     """See `Game.stage`."""
     decision: int | None = None

@@ -64,6 +64,11 @@ class Question:
         return bool(self.commands or self.alias)
 
     @property
+    def offered(self) -> Sequence[str]:
+        """The commands that a yes carries out."""
+        return self.plans[0].commands if self.plans and self.takes_yes else self.commands
+
+    @property
     def key(self) -> str:
         """It names the counter that shows that the question is used up."""
         return f"confirmed {self.id}"

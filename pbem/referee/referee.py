@@ -18,6 +18,7 @@ from pbem.kit.words import closest
 from pbem.mail.message import IncomingMail, Proof
 from pbem.referee.actor import Actor
 from pbem.referee.commands.catalogue import catalogue, spec_of
+from pbem.referee.inbound.bounces import note_refusal
 from pbem.referee.inbound.handler import apologise, handle_mail
 from pbem.referee.inbound.postmaster import pass_on_if_for_postmaster
 from pbem.referee.inbound.retention import keeps_its_text
@@ -27,7 +28,7 @@ from pbem.referee.outbound.queueing import queue_mail
 from pbem.referee.outbound.render import as_text
 from pbem.referee.site import Site
 from pbem.referee.submit import Ask, Refused, submit
-from pbem.referee.tables import departures, play, sweep, talk
+from pbem.referee.tables import play, sweep, talk
 from pbem.referee.tables.lifecycle import GameEnded, LifecycleEvent
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable
 from pbem.referee.tables.standings import update_standings
@@ -38,7 +39,7 @@ from pbem.referee.upkeep.alerts import alert_moderators
 from pbem.referee.upkeep.prune import prune_in_batches
 from pbem.store import delivery, inbox
 from pbem.store.database import Database
-from pbem.store.models import Member, Person, Table, TranslationJob
+from pbem.store.models import Member, OutboxItem, Table, TranslationJob
 
 log = logging.getLogger(__name__)
 
@@ -184,10 +185,11 @@ class Referee:
                 table.row.translating = None
                 play.apply_entry(table, Entry("translation", texts=list(texts)), automatic=True)
 
-    def undeliverable(self, person_id: int) -> None:
+    def undeliverable(self, mail_id: int, *, has_no_mailbox: bool) -> None:
+        """The relay has refused a mail for good."""
         with self.transaction() as tx:
-            if person := tx.session.get(Person, person_id):
-                departures.suspend(tx, person)
+            if mail := tx.session.get(OutboxItem, mail_id):
+                note_refusal(tx, mail, has_no_mailbox=has_no_mailbox)
 
     def alert(self, topic: str, text: str) -> None:
         with self.transaction(drafts := Drafts()) as tx:

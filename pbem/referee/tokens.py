@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import hmac
 import html
 import re
 import secrets
@@ -16,13 +17,27 @@ _LANE = 4
 """A token begins with its table's lane, so that mail can be queued without a look-up."""
 TOKEN = re.compile(rf"(?:(?<![a-z0-9])|(?<=%2B))[a-z2-7]{{{LENGTH}}}(?![a-z0-9])", re.IGNORECASE)
 """In a button's link, the plus before it is escaped."""
+_RANDOM = 10
+PURPOSES = ("FORGET ME", "UNSUBSCRIBE")
+"""The token of a question about one of these also vouches for that."""
 _MOST_TRIED = 10
 _MOST_ENCODINGS = 3
 _LETTERS = b"abcdefghijklmnopqrstuvwxyz234567" * 8  # one for each byte, so five bits a letter
 
 
-def new_token(lane_of: str) -> str:
-    return lane_for(lane_of) + secrets.token_bytes(LENGTH - _LANE).translate(_LETTERS).decode()
+def new_token(lane_of: str, key: bytes, issued_for: str) -> str:
+    """Its end is a keyed hash, by which it can be recognised when a restore has lost its ticket."""
+    start = lane_for(lane_of) + secrets.token_bytes(_RANDOM).translate(_LETTERS).decode()
+    return _signed(start, key, issued_for)
+
+
+def is_genuine(token: str, key: bytes, issued_for: str) -> bool:
+    return hmac.compare_digest(token, _signed(token[: _LANE + _RANDOM], key, issued_for))
+
+
+def _signed(start: str, key: bytes, issued_for: str) -> str:
+    digest = hmac.digest(key, f"{start} {issued_for}".encode(), "sha256")
+    return (start + digest.translate(_LETTERS).decode())[:LENGTH]
 
 
 def lane_for(name: str) -> str:

@@ -38,6 +38,13 @@ def time_out_of_reach(session: Session, member: Member, address: str, now: float
     return max((_clock_stopped_until(session, address, *gap) - gap[0] for gap in gaps), default=0)
 
 
+def is_kept_back(session: Session, member: Member, address: str) -> bool:
+    """Whether the relay is still refusing a mail that shows their open decision."""
+    refused = select(OutboxItem.id).where(outbox.WAITING, col(OutboxItem.refused).is_not(None))
+    theirs = refused.where(OutboxItem.recipient == address, OutboxItem.member_id == member.id)
+    return session.exec(theirs.where(OutboxItem.asked == member.asked)).first() is not None
+
+
 def _clock_stopped_until(session: Session, address: str, since: float, reached: float) -> float:
     limit = since + _SAME_MOMENT
     for _ in range(_MAX_STOPPED_DAYS):

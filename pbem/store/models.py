@@ -83,6 +83,16 @@ class Stage(StrEnum):
     SET_ASIDE = "aside"
 
 
+class Purpose(StrEnum):
+    """What would be lost with an outgoing mail."""
+
+    NEWS = "news"
+    """Nothing, as a later mail about its table can say the same."""
+    ANSWER = "answer"
+    NOTICE = "notice"
+    """Words that its reader has not asked for, and cannot ask for again."""
+
+
 class _Row(SQLModel):
     # Rows are never validated, and building the validators would slow the start of each command.
     model_config = SQLModel.model_config | {"defer_build": True}
@@ -125,7 +135,7 @@ class Person(_Row, table=True):
     banned: bool = False
     bouncing: bool = False
     endings: list[list[str]] | None = _optional_json()
-    """Hashes of the last lines of their last few mails, by which their signature is known."""
+    """Release 2 kept hashes of their mails' last lines here. FORGET ME still clears them."""
 
     @property
     def gets_mail(self) -> bool:
@@ -224,6 +234,8 @@ class Member(_Row, table=True):
     contribution: str = ""
     seen: int = 0
     """How many of the table's events had happened at their last mail."""
+    owed: list[int] | None = _optional_json()
+    """The events that count as unseen all the same, as the mail that told them did not arrive."""
     conversations: dict[str, dict[str, Any]] | None = _optional_json()
     """Their `Progress` in each."""
     mail_due: float | None = _time()
@@ -240,6 +252,8 @@ class Member(_Row, table=True):
     asked: int = 0
     """How many decisions they have been given, a whole sheet being one. A ticket is fresh while it
     has the same count."""
+    clock_for: str | None = None
+    """The decision or round that their seat's clock runs for, even while a bot plays the seat."""
     due: float | None = _time()
     alarm: float | None = _time()
     """When the clock next has something to do for them."""
@@ -419,9 +433,11 @@ class OutboxItem(_Row, table=True):
     member_id: int | None = Field(default=None, sa_type=_Id)
     asked: int | None = None
     """`Member.asked`, if it shows their open decision."""
-    news_from: dict[str, int] | None = _optional_json()
-    """The event at which each conversation in it begins, or under "" all its news, in case that
-    has to be told again."""
+    purpose: Purpose = Field(
+        default=Purpose.NEWS, sa_type=String, sa_column_kwargs={"server_default": "news"}
+    )
+    tells: list[int] | None = _optional_json()
+    """The numbers of the events in it, in case they have to be told again. See `Member.owed`."""
     refused: float | None = _time()
     """When the relay last refused it, or it bounced, unless there is no such mailbox."""
     person_id: int | None = Field(default=None, sa_type=_Id)

@@ -8,20 +8,38 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import Executable, String, Update, bindparam, exists, func, literal_column
+from sqlalchemy import Executable, String, bindparam, exists, func, literal_column
 from sqlmodel import Session, col, delete, insert, select, update
 
+from pbem.durations import MINUTE
 from pbem.store.advisory_locks import AdvisoryLocks
-from pbem.store.models import OutboxItem, Stage, table_of
+from pbem.store.models import OutboxItem, Purpose, Stage, table_of
 
 # A literal, because a query planner may not match a parameter to a partial index.
 _WAITING_STAGE = literal_column(f"'{Stage.WAITING}'", String)
 _outbox = table_of(OutboxItem)
 WAITING = _outbox.c.stage == _WAITING_STAGE
+BLOCKS_ITS_LANE_FOR = 15 * MINUTE
+"""A mail whose words a filter refuses then leaves its lane, and so is merged into no other."""
 _ALL_PRIORITIES = 100
 _ADD = insert(_outbox)
 # A bounce may come before we have noted that the relay took the mail, and must not be undone.
 _CHANGE = update(_outbox).where(_outbox.c.id == bindparam("mail_id"), WAITING)
+_WITHDRAW = (
+    update(_outbox)
+    .where(WAITING, _outbox.c.sent.is_(None))
+    .values(stage=Stage.DONE, raw=None, refused=None)
+)
+_IS_RATIONED_BEHIND = _outbox.c.held & (_outbox.c.priority >= bindparam("of_class"))
+_IS_REFUSED_NEWS = (_outbox.c.purpose == Purpose.NEWS) & (
+    _outbox.c.refused > _outbox.c.created + 2 * BLOCKS_ITS_LANE_FOR
+)
+_WITHDRAW_OUTDATED = (
+    _WITHDRAW.where(_outbox.c.lane == bindparam("of_lane"), _outbox.c.purpose != Purpose.NOTICE)
+    .where(_IS_RATIONED_BEHIND | _IS_REFUSED_NEWS)
+    .values(outcome="merged into a later mail")
+    .returning(_outbox.c.kind, _outbox.c.purpose, _outbox.c.priority, _outbox.c.tells)
+)
 
 
 class QueuedMail(NamedTuple):
@@ -39,7 +57,9 @@ class QueuedMail(NamedTuple):
 
 class WithdrawnMail(NamedTuple):
     kind: str
-    news_from: dict[str, int] | None
+    purpose: Purpose
+    priority: int
+    tells: list[int] | None
 
 
 def add(session: Session, **values: object) -> None:
@@ -105,38 +125,26 @@ def close(session: Session, mails: Sequence[QueuedMail], sent: float | None, out
         session.exec(delete(OutboxItem).where(col(OutboxItem.id).in_(forgotten)))
 
 
-def withdraw_rationed(session: Session, lane: str, priority: int) -> list[WithdrawnMail]:
-    """Take out the rationed mail of a lane, of this class or a lower one."""
-    mail = _outbox.c
-    rows = session.connection().execute(
-        _withdraw("merged into a later mail")
-        .where(mail.lane == lane, mail.priority >= priority)
-        .returning(mail.kind, mail.news_from)
-    )
+def withdraw_outdated(session: Session, lane: str, priority: int) -> list[WithdrawnMail]:
+    """Take out the waiting mail of a lane that a new one of this class can replace."""
+    rows = session.connection().execute(_WITHDRAW_OUTDATED, {"of_lane": lane, "of_class": priority})
     return [WithdrawnMail(*row) for row in rows]
 
 
 def expire_rationed(session: Session, before: float) -> None:
-    """A table's mail does not expire, as it may hold the only telling of some news."""
+    """Only answers that are about no table expire, as their readers can ask again."""
     mail = _outbox.c
-    session.connection().execute(
-        _withdraw("not sent, for want of budget").where(
-            mail.created < before, mail.member_id.is_(None)
-        )
-    )
+    stale = _WITHDRAW.where(mail.held, mail.created < before, mail.member_id.is_(None))
+    stale = stale.where(mail.purpose == Purpose.ANSWER)
+    session.connection().execute(stale.values(outcome="not sent, for want of budget"))
 
 
 def promote_rationed(session: Session, before: float, priority: int) -> None:
-    """A table's rationed mail from before that time rises to this class at least."""
+    """The rationed mail from before that time that never expires rises to this class at least."""
     mail = _outbox.c
-    old = (WAITING, mail.held, mail.created < before, mail.member_id.is_not(None))
-    rising = update(_outbox).where(*old, mail.priority > priority)
-    session.connection().execute(rising.values(priority=priority))
-
-
-def _withdraw(outcome: str) -> Update:
-    rationed = update(_outbox).where(WAITING, _outbox.c.held, _outbox.c.sent.is_(None))
-    return rationed.values(stage=Stage.DONE, raw=None, refused=None, outcome=outcome)
+    is_kept = mail.member_id.is_not(None) | (mail.purpose != Purpose.ANSWER)
+    rising = update(_outbox).where(WAITING, mail.held, mail.created < before, is_kept)
+    session.connection().execute(rising.where(mail.priority > priority).values(priority=priority))
 
 
 def _update(session: Session, mails: Sequence[QueuedMail], **values: object) -> None:

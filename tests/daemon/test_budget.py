@@ -1,5 +1,6 @@
 """A day's budget that play always gets, whatever strangers and other players send."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -7,6 +8,7 @@ from sqlmodel import select
 
 from pbem.durations import DAY, HOUR
 from pbem.referee.upkeep import rate_limits
+from pbem.store import outbox
 from pbem.store.models import Member, OutboxItem, Person
 from tests.support.office import SIGNED
 from tests.support.sizes import size
@@ -188,3 +190,43 @@ def test_forged_mail_does_not_use_up_a_players_answers(open_provider):
     while len(office.accepted) < 42:
         assert office.player(f"Stranger{office.now}").write("HELP")
     assert player.reply("STATUS", turn)
+
+
+def send_to_others(office, mails):
+    """As if the site had just sent so many to others."""
+    row = {"lane": "", "recipient": "other@x.test", "kind": "turn", "priority": 0, "stage": "done"}
+    with office.database.transaction() as session:
+        for _ in range(mails):
+            outbox.add(session, **row, created=office.now, not_before=0, sent=office.now)
+
+
+def test_each_whisper_in_merged_mail_arrives_once_and_in_order(open_provider):
+    office = open_provider(send_per_day=450, talk_gap=0)
+    ann, bo = office.party("plots", 2, "pace=together")
+    turns, before = (ann.last, bo.last), len(bo.mails)
+    send_to_others(office, 340 - office.sent)
+    ann.reply(f"TELL {bo.seat} apples", turns[0])
+    bo.reply(f"DEAL {ann.seat} COOPERATE", turns[1])
+    ann.reply(f"TELL {bo.seat} pears", turns[0])
+    ann.reply("PASS", turns[0])
+    office.pass_time(2 * DAY, step=12 * HOUR)
+    assert re.findall("apples|pears", "".join(m.text for m in bo.mails[before:])) == [
+        "apples",
+        "pears",
+    ]
+
+
+def test_invitations_to_a_tournament_wait_for_room_and_never_expire(open_provider):
+    office = open_provider(send_per_day=450)
+    guests = [f"guest{number}@players.test" for number in range(size(12, 64))]
+    send_to_others(office, 288)
+    office.player("Olga").write(
+        f"NEW TOURNAMENT plots WITH {', '.join(guests)} playing=no", **SIGNED
+    )
+    for _ in range(3):
+        office.now += DAY
+        send_to_others(office, 288)
+        office.advance(HOUR)
+    assert [[mail.kind for mail in office.mailbox(each)] for each in guests] == [
+        ["invitation"]
+    ] * len(guests)

@@ -1,6 +1,7 @@
 """Only "no such mailbox" counts against a player. No other refusal or bounce costs a turn."""
 
 import random
+import re
 from itertools import product
 
 import pytest
@@ -256,3 +257,27 @@ def test_an_address_is_no_part_of_the_cause(open_provider, name):
     office.relay.replies[address] = f"550 5.1.1 <{address}>: User unknown"
     office.player("Ann").command(f"NEW plots WITH {address}")
     assert "bounced" in office.player("Ann").last and not office.problems
+
+
+def test_the_commitment_is_told_again_if_its_mail_bounces(open_provider):
+    office = open_provider()
+    ann, bo = office.player("Ann"), office.player("Bo")
+    office.bounce_with, office.bouncing = "452 4.2.2 Mailbox full", {bo.address}
+    ann.command(f"NEW plots WITH {bo.address}")
+    office.bounce_with = None
+    office.advance(HOUR)
+    bo.reply("JOIN")
+    assert ["bound to" in mail for mail in bo.mails] == [True, False]
+
+
+def test_a_turn_mail_that_a_quota_kept_back_is_not_sent_twice(open_provider):
+    office = open_provider()
+    mover, partner = table(office)
+    before = len(partner.mails)
+    office.relay.replies["DATA"] = ABOUT_US[0]
+    mover.reply(f"DEAL {partner.seat} COOPERATE")
+    office.pass_time(3 * DAY, 3 * HOUR)
+    office.relay.replies.clear()
+    office.pass_time(2 * HOUR)
+    assert re.search(r"Reply by (Thu 7|Fri 8) Jan", partner.last.text)
+    assert sum("offers you a deal" in mail for mail in partner.mails[before:]) == 1

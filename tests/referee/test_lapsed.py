@@ -1,18 +1,10 @@
 """A reply acts only where it was meant, even when its mail is no longer known."""
 
-import time
-from contextlib import closing
-
 import pytest
 
-from pbem.config import check_settings
 from pbem.durations import DAY
-from pbem.mail.message import Delivery
-from pbem.operate.restore import restore_backup
-from pbem.store.database import default_url
-from pbem.wiring.backup import write_backup
-from tests.support.office import SIGNED, Office
-from tests.support.players import SERVER, compose
+from tests.support.office import SIGNED
+from tests.support.players import SERVER
 from tests.support.snapshots import set_up_once
 
 LAPSED = "can no longer be answered"
@@ -100,40 +92,6 @@ def test_what_only_looks_like_a_token_is_none(office, headers):
     ann, bo = office.party()
     ann.write("SAY hello", **headers, **SIGNED)
     assert "| hello" in bo.last
-
-
-@pytest.mark.sqlite
-def test_a_restore_replays_nothing_into_another_table(office, tmp_path):
-    ann, bo, _ = first = office.party(names=("Ann", "Bo", "Di"), count=3)
-    first.mover.reply("PASS")
-    settings = check_settings({"address": SERVER, "data_dir": tmp_path / "restored"})
-    write_backup(settings, office.database, tmp_path / "backup.zip")
-    mover = first.mover
-    inbox = [compose(mover.address, "PASS", mover.last)]
-    office.deliver(inbox[0])
-    ann.reply("RESIGN", **SIGNED)
-    office.party(names=("Ann", "Cy"))
-    for proof in SIGNED, {}:
-        inbox += [
-            compose(ann.address, text, to, headers=proof)
-            for text in ("SAY for Cy", "PASS", "RESIGN")
-            for to in (ann.last, None)
-        ]
-    arrived = time.time()
-
-    restore_backup(settings, tmp_path / "backup.zip")
-    restored = Office(default_url(settings.data_dir))
-    restored.now = max(office.now, time.time()) + 60
-    with closing(restored.database):
-        for raw in inbox:
-            restored.intake.accept(Delivery(raw, len(raw), arrived=arrived))
-        restored.run()
-        mails = [mail for player in first for mail in restored.mailbox(player.address)]
-        assert sum("You played: PASS" in mail for mail in mails) == 1
-        assert sum(LAPSED in mail and mail.kind == "error" for mail in mails) == len(inbox) - 1
-        assert not any("for Cy" in mail for mail in restored.mailbox(bo.address))
-        restored.player("Ann").write("SAY for Bo", **SIGNED)
-        assert "| for Bo" in restored.player("Bo").last
 
 
 def test_nor_does_a_thread_from_a_table_that_they_have_left(office):

@@ -134,10 +134,9 @@ def test_automatic_mail_is_neither_obeyed_nor_answered(office, party, headers):
     assert office.sent == sent
 
 
-def test_forged_mail_gets_no_answer_unless_it_has_a_token(party):
+def test_forged_mail_without_a_token_gets_no_answer(party):
     failed = {"Authentication-Results": f"{RECEIVER}; dmarc=fail header.from=players.test"}
     assert party.mover.write("HELP", **failed) is None
-    assert "You played" in party.mover.reply("PASS", **failed)
 
 
 def test_a_hard_bounce_suspends_until_the_player_writes(office, party):
@@ -145,7 +144,8 @@ def test_a_hard_bounce_suspends_until_the_player_writes(office, party):
     office.deliver(bounce("<made-up@games.test>", guest.address))
     office.deliver(bounce(host.last.id, guest.address))
     assert "bounces" not in host.last
-    office.deliver(bounce(guest.last.id, guest.address))
+    for _ in ("the mail", "the probe"):
+        office.deliver(bounce(guest.last.id, guest.address))
     assert "bounces" in host.last
     heard = len(guest.mails)
     host.reply("SAY anyone there?")

@@ -129,7 +129,7 @@ def test_no_query_of_a_queue_reads_the_mail_that_is_done(database):
         outbox.count_urgent(session, 0)
         outbox.any_waiting(session)
         outbox.count_sent(session, 0, 60)
-        outbox.withdraw_rationed(session, "a lane", 0)
+        outbox.withdraw_outdated(session, "a lane", 0)
         outbox.expire_rationed(session, 0)
         budget.spent(session, 0)
         budget.spent_on(session, "ann@players.test", 0)

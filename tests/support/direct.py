@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from unittest import mock
 
 from pbem.kit.match import Entry, in_force
-from pbem.referee.actor import Actor, ReplyContext, Trust
+from pbem.referee.actor import Actor, Trust
 from pbem.referee.commands.situation import catalogue_for
 from pbem.referee.outbound.state_json import state_attachment
 from pbem.referee.submit import Done, Refused, submit
@@ -14,14 +14,6 @@ from tests.support.players import Party
 
 def without_mail():
     return mock.patch("pbem.referee.referee.queue_mail", lambda tx, drafts: None)
-
-
-def context_of(table, member):
-    """That of a mail which they were sent just now."""
-    asked = member.asked if member.may_answer else None
-    shown = {"stage": table.stage, "decision": member.decision, "orders": member.orders}
-    holders = [each.id for each in table.seated] if table.started else []
-    return ReplyContext(table.row.id, member.id, asked, by_token=True, holders=holders, **shown)
 
 
 def state_of(table, member):
@@ -39,7 +31,7 @@ def play_while_asked(tx, table_name, addresses, choose):
     ours = [m for m in table.seated if m.person_id and table.people[m.id].address in addresses]
     while member := next(filter(table.waits_for, ours), None):
         person, move = table.people[member.id], choose(state_of(table, member))
-        outcome = submit_as(tx, person, context_of(table, member), move)
+        outcome = submit_as(tx, person, table.context_for(member), move)
         assert isinstance(outcome, Done), outcome
         table.notify([member])
 
@@ -69,7 +61,7 @@ class Seat:
     def context(self):
         """Keep it to answer this moment later, as with an old mail."""
         with self._at_the_table() as (_, table, member):
-            return context_of(table, member)
+            return table.context_for(member)
 
     @property
     def state(self):
@@ -86,7 +78,7 @@ class Seat:
 
     def submit(self, *commands, answering=None):
         with self._at_the_table() as (tx, table, member):
-            context = answering or context_of(table, member)
+            context = answering or table.context_for(member)
             return submit_as(tx, table.people[member.id], context, *commands)
 
     def do(self, *commands, answering=None):

@@ -28,7 +28,6 @@ _GIVE_UP_OTHERS_AFTER = 5 * DAY
 _RATIONED_EXPIRES_AFTER = DAY
 _OVER_SHARE_WAITS = 4 * HOUR
 """On a site that is always half busy, mail beyond a person's share would otherwise never go."""
-_BLOCKS_ITS_LANE_FOR = 15 * MINUTE
 _REFUSED_LOGIN_DELAY = 10 * MINUTE
 _MIN_OUTAGE_DELAY = 0.5
 _MAX_OUTAGE_DELAY = 5 * MINUTE
@@ -122,6 +121,7 @@ class Sender(Worker):
         if per_day := self.budgets.get(DAY):
             outbox.expire_rationed(session, now - _RATIONED_EXPIRES_AFTER)
             outbox.promote_rationed(session, now - _OVER_SHARE_WAITS, int(Priority.NEWS))
+            outbox.promote_rationed(session, now - _RATIONED_EXPIRES_AFTER, int(Priority.ANSWER))
             spent = budget.spent(session, now)
             room = [budget.ceiling(per_day, priority) - spent for priority in Priority]
         return max(min(left.values()), 0), room
@@ -136,8 +136,8 @@ class Sender(Worker):
         answered = any(batch.sent or isinstance(batch.failure, Refused) for batch in batches)
         outage = next((b.failure for b in batches if isinstance(b.failure, RelayDown)), None)
         for batch in batches:
-            if isinstance(batch.failure, NoSuchMailbox):
-                self._suspend(batch.mails[batch.sent])
+            if self._is_given_up(batch):
+                self._note_loss(batch.mails[batch.sent], batch.failure)
         with self.database.transaction() as session:
             sent = [mail for batch in batches for mail in batch.mails[: batch.sent]]
             outbox.close(session, sent, self.clock(), "accepted by the relay")
@@ -162,11 +162,10 @@ class Sender(Worker):
         mail, now = unsent[0], self.clock()
         known = isinstance(failure, RelayDown | Refused)
         why = str(failure).replace("\0", "") if known else describe(failure)
-        kept_for = _GIVE_UP_AFTER.get(Priority(mail.priority), _GIVE_UP_OTHERS_AFTER)
         outcome = f"to be tried again: {why}"
         if isinstance(failure, RelayDown):
             outbox.release(session, [mail], outcome=outcome)
-        elif isinstance(failure, NoSuchMailbox) or now - mail.created > kept_for:
+        elif self._is_given_up(batch):
             log.warning("outgoing mail %d is given up; ADMIN TRACE tells why", mail.id)
             outbox.close(session, [mail], None, f"refused: {why}")
         else:
@@ -178,13 +177,19 @@ class Sender(Worker):
 
     def _is_singled_out(self, session: Session, mail: QueuedMail) -> bool:
         """Whether other mail gets through, so that a filter may be refusing this mail's words."""
-        since = mail.created + _BLOCKS_ITS_LANE_FOR
+        since = mail.created + outbox.BLOCKS_ITS_LANE_FOR
         return delivery.others_reached(session, mail.recipient, since) is not None
 
-    def _suspend(self, mail: QueuedMail) -> None:
+    def _is_given_up(self, batch: Batch) -> bool:
+        if batch.failure is None or isinstance(batch.failure, RelayDown):
+            return False
+        mail = batch.mails[batch.sent]
+        kept_for = _GIVE_UP_AFTER.get(Priority(mail.priority), _GIVE_UP_OTHERS_AFTER)
+        return isinstance(batch.failure, NoSuchMailbox) or self.clock() - mail.created > kept_for
+
+    def _note_loss(self, mail: QueuedMail, failure: Exception | None) -> None:
         try:
-            if mail.person_id:
-                self.referee.undeliverable(mail.person_id)
+            self.referee.undeliverable(mail.id, has_no_mailbox=isinstance(failure, NoSuchMailbox))
         except Exception as error:
             if is_transient(error):
                 raise

@@ -116,9 +116,10 @@ class SenderVerifier:
         # The parser ends the headers at a malformed line, or drops it. A signer may read past it.
         if _MALFORMED_HEADER_LINE.search(split_mail(raw)[0]):
             return False
+        oldest = min(now, incoming.arrived or now) - MAX_AGE  # a restore has old mail read again
         try:
             date = parsedate_tz(mail.get("date", "")[:100])
-            recent = date is None or -MAX_CLOCK_LEAD <= now - mktime_tz(date) <= MAX_AGE
+            recent = date is None or oldest <= mktime_tz(date) <= now + MAX_CLOCK_LEAD
         except (ValueError, OverflowError, IndexError):
             return False
         return recent and (

@@ -64,6 +64,8 @@ class CommandSpec:
     must_be_last: bool = False
     needs_the_moment: bool = False
     """What it does depends on the decision at hand, so a question about it lapses with that."""
+    outlives_a_restore: bool = False
+    """It is carried out even from a mail that a restore has the server read again."""
     before_start: bool = False
     """It wins over a command of the same name only until the game starts."""
     precheck: Handler | None = None

@@ -1,5 +1,6 @@
 """What a command's handler is given: who asks, at which table, and where its answer goes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pbem.kit import Move, Refusal
@@ -8,6 +9,7 @@ from pbem.kit.words import listing
 from pbem.referee.actor import Actor
 from pbem.referee.notice import Notice
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
+from pbem.referee.tables.orders import Order
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.models import Member, Person, Role, Status
 
@@ -15,8 +17,6 @@ PAUSED = "The game is paused. You will get a mail when it goes on."
 WHY_UNPLACED = {
     "lapsed": "The mail that you replied to can no longer be answered: its table is over, or the "
     "server no longer knows it. Send GAMES, and then STATUS with a table's name, for a new one.",
-    "restored": "This mail can no longer be answered, as the server has gone back to a backup "
-    "since you sent it. Send GAMES, and then STATUS with a table's name, to see how it stands.",
     "no game": GAME_MISSING,
 }
 
@@ -53,6 +53,10 @@ class CommandContext:
     result: Result
     sheet: SheetInHand | None = None
     has_moved: bool = False
+    numbered: Sequence[Order] = ()
+    """Their standing orders, by the numbers that they had before the first CANCEL."""
+    reopened: int | None = None
+    """The decision that an UNDO among these commands has opened again. A later move is for it."""
 
     @property
     def person(self) -> Person:
@@ -72,7 +76,7 @@ class CommandContext:
     def answers_open_decision(self, member: Member) -> bool:
         """Whether what the actor replied to was sent while the member's decision was open."""
         context = self.actor.context
-        return (context.member_id, context.asked) == (member.id, member.asked)
+        return context.member_id == member.id and member.asked in (context.asked, self.reopened)
 
     def set_table(self, table: LockedTable, member: Member) -> None:
         """Make this the table that the remaining commands and the reply are about."""

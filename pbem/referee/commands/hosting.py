@@ -1,6 +1,6 @@
 """The host's commands."""
 
-from pbem.durations import DAY, format_duration, read_duration
+from pbem.durations import format_duration, read_duration
 from pbem.kit import Move, Refusal, Wordings
 from pbem.kit.words import count
 from pbem.referee.commands.catalogue import Position, command
@@ -12,14 +12,12 @@ from pbem.referee.commands.context import (
 )
 from pbem.referee.commands.starting import guest_addresses, invite_guest
 from pbem.referee.tables import deadlines, lobby, play
+from pbem.referee.tables.deadlines import HOST_DELAY
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.transitions import change_role
 from pbem.referee.upkeep.rate_limits import NUDGES, try_hit
 from pbem.store.counters import increment
 from pbem.store.models import Role
-
-HOST_DELAY = 14 * DAY
-"""How long a host's pauses and extensions may hold up one table, in all."""
 
 
 @command(

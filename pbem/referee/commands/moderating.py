@@ -41,6 +41,7 @@ def admin(pattern: str, summary: str, text: str | None = None) -> Callable[[Hand
         needs=Trust.SURE,
         text=text,
         counts_as_play=True,
+        outlives_a_restore=pattern.startswith(("BAN", "UNBAN")),
         precheck=_require_moderator,
     )
 

@@ -245,6 +245,7 @@ def _go_away(ctx: CommandContext, until: float, *, with_bot: bool) -> None:
     "End an absence, or take back the seats that UNSUBSCRIBE gave up",
     "settings",
     aliases=("RESUBSCRIBE",),
+    outlives_a_restore=True,
     plain_at=Position.KNOWN,
     wordings=Wordings(
         says=(
@@ -290,6 +291,7 @@ def _set_absence(ctx: CommandContext, until: float | None, told: str) -> None:
     "Stop all mail, and leave your games",
     "general",
     in_footers=True,
+    outlives_a_restore=True,
     plain_at=Position.KNOWN,
     wordings=Wordings(
         says=(
@@ -319,6 +321,7 @@ def unsubscribe(ctx: CommandContext, move: Move) -> None:
     needs=Trust.SURE,
     counts_as_play=True,
     must_be_last=True,
+    outlives_a_restore=True,
     plain_at=Position.KNOWN,
     wordings=Wordings(
         says=(

@@ -1,7 +1,5 @@
 """Commands that leave, list and cancel standing orders."""
 
-from dataclasses import asdict, replace
-
 from pbem.kit import TURN, Move, Refusal, Wordings
 from pbem.kit.page import Items
 from pbem.kit.words import listing
@@ -66,7 +64,10 @@ def _leave_order(
         if kind not in move.command.answers:
             fitting = [each.form for each in table.game.commands if kind in each.answers]
             raise Refusal(f"That order can only play {listing(fitting, 'or')}.")
-    order = Order(kind, [str(move) for move in moves], source, always)
+    knows_of_it = ctx.answers_open_decision(member) or ctx.has_moved or table.started_now
+    is_for_now = knows_of_it and member.decision is not None
+    since = member.asked if is_for_now else member.asked + 1
+    order = Order(kind, [str(move) for move in moves], source, always, since)
     trigger = (kind, source, always)
     orders = [
         o for o in orders_of(member) if kind == TURN or (o.kind, o.source, o.always) != trigger
@@ -75,10 +76,9 @@ def _leave_order(
         raise Refusal(f"You can have {MAX_ORDERS} standing orders at most. CANCEL some first.")
     save_orders(member, [*orders, order])
     ctx.say(f"Your standing order is noted: {order}")
-    if member.decision is not None and ctx.answers_open_decision(member):
-        if (new := table.newly_asked.setdefault(member.id, [])) is not None:
-            new.append(asdict(order))
-    elif member.decision is not None and member.id not in table.newly_asked:
+    if is_for_now:
+        table.newly_asked.add(member.id)
+    elif member.decision is not None:
         ctx.say("It is not used for the question below, which you may not have seen.")
 
 
@@ -119,15 +119,12 @@ def cancel(ctx: CommandContext, move: Move) -> None:
         ctx.say("You now have no standing orders.")
         return
     # Numbers mean the list as it was shown, whatever has been played or cancelled since.
-    context = ctx.actor.context
-    shown = [*context.orders, *(order for order in member.orders if order not in context.orders)]
-    shown = shown if context.orders else member.orders
-    ctx.actor = replace(ctx.actor, context=replace(context, orders=shown))
-    orders = orders_of(member)
+    orders, seen = orders_of(member), [Order(**order) for order in ctx.actor.context.orders]
+    ctx.numbered = shown = ctx.numbered or [*seen, *(each for each in orders if each not in seen)]
     for number in map(int, move["number"].split(",")):
         if not 1 <= number <= len(shown):
             raise Refusal(f"You have no order number {number}. ORDERS lists them.")
-        if (order := Order(**shown[number - 1])) not in orders:
+        if (order := shown[number - 1]) not in orders:
             raise Refusal(f"Your order number {number} has already been played or cancelled.")
         orders.remove(order)
         ctx.say(f"This order is cancelled: {order}")

@@ -57,7 +57,8 @@ def screen(tx: Transaction, sender: Sender) -> str | None:
         return "ignored: a second copy of an earlier mail"
     _use_up_signature(tx, sender)
     # Unproved mail never spends the real owner's allowance. See `junk.may_answer` for its own.
-    allowed = not sender.trust or rate_limits.try_hit(tx, rate_limits.MAILS, sender.mail.mailbox)
+    is_counted_now = sender.trust and not sender.predates_restore
+    allowed = not is_counted_now or rate_limits.try_hit(tx, rate_limits.MAILS, sender.mail.mailbox)
     return None if allowed else OVER_A_LIMIT
 
 

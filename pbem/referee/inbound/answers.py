@@ -40,8 +40,8 @@ def read_answer(
     names, sending = {*situation.names.words, *situation.names.seats}, everyday.picking_the_message
     if sending.occurs_in(words) and names >= {*other_words(words, sending, *yes)} - {"no", "is"}:
         readers, firsts = set(situation.seats_in(words)), dict[str, int]()
-        for at, (talk, *more) in enumerate(plans):
-            if talk.command.talk and not more and readers in (set(), situation.readers_of(talk)):
+        for at, talk in ((at, plan[0]) for at, plan in enumerate(plans) if len(plan) == 1):
+            if talk.command.talk and readers in (set(), situation.readers_of(talk)):
                 firsts.setdefault(talk.heading(), at)
         return list(firsts.values()) or None
     picking = [piece for piece in pieces if other_words(piece.words, *yes, everyday.around_a_pick)]

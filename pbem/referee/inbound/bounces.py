@@ -3,38 +3,42 @@
 from sqlmodel import select
 
 from pbem.durations import DAY, HOUR
+from pbem.kit import Event
 from pbem.mail.message import IncomingMail
+from pbem.referee.outbound.draft import Drafts
 from pbem.referee.tables import conversations, departures
 from pbem.referee.tables.lifecycle import MailBounced
+from pbem.referee.tables.locked_table import audience_of
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import IssuedTicket, find_ticket
 from pbem.referee.tokens import TOKEN, tokens_in
 from pbem.store import delivery
-from pbem.store.models import OutboxItem, Person, Stage
+from pbem.store.counters import increment
+from pbem.store.models import Member, OutboxItem, Person, Stage
 
 _FIRST_DELAY = 10.0
 _MAX_DELAY = 12 * HOUR
 _AFTER_THE_END = 5 * DAY
 _FORWARDED = "their mail is forwarded to a mailbox that does not exist"
+_PROBE_TAKES = HOUR
 _TRIES = 3
 """After so many bounces the news is left to HISTORY, as a filter may be refusing its words."""
 
 
-def handle_bounce(tx: Transaction, mail: IncomingMail) -> str:
-    """Only its recipient and the mail system have seen a token, so it shows the bounce is real."""
+def handle_bounce(tx: Transaction, drafts: Drafts, mail: IncomingMail) -> str:
+    """A bounce counts only if it names a token of ours."""
     ticket = find_ticket(tx.session, tokens_in(*mail.returned, *mail.recipients))
     if ticket and ticket.table_id:
         tx.lock(ticket.table_id)
     person = tx.session.get(Person, ticket.person_id) if ticket else None
     if not ticket or not person:
         return "a bounce, not acted on"
-    if person.address in mail.failed:
-        departures.suspend(tx, person)
-        return "a bounce of our mail: the address is suspended"
     ours = select(OutboxItem).where(
         OutboxItem.recipient == person.address, OutboxItem.token == ticket.token
     )
     sent = tx.session.exec(ours).first()
+    if person.address in mail.failed:
+        return _test_the_address(tx, drafts, ticket, person, sent)
     refusal = mail.refusal or (_FORWARDED if mail.failed else "")
     if not refusal or not sent or sent.refused:
         return "a bounce, not acted on"
@@ -46,16 +50,47 @@ def handle_bounce(tx: Transaction, mail: IncomingMail) -> str:
     cause = refusal.split()[0] if quotes_us else TOKEN.sub("…", refusal)
     sent.refused, sent.outcome = tx.now, f"bounced: {cause}"
     again_at = tx.now + min(_FIRST_DELAY * 4**bounces, _MAX_DELAY)
-    if ticket.table_id:
-        _resend_table(tx, ticket, sent, again_at)
+    is_filtered = delivery.bounces_in_a_row(tx.session, sent, _TRIES) >= _TRIES
+    _tell_again(tx, sent, again_at, is_filtered=is_filtered)
     tx.lifecycle_events.append(MailBounced(ticket, person, sent, again_at))
     return "a bounce of our mail, for another cause than the address"
 
 
-def _resend_table(tx: Transaction, ticket: IssuedTicket, sent: OutboxItem, at: float) -> None:
-    table = tx.table(ticket.table_id)
-    member = next(each for each in table.members if each.id == ticket.member_id)
-    if tx.now < (table.row.ended or tx.now) + _AFTER_THE_END:
-        if delivery.bounces_in_a_row(tx.session, sent, _TRIES) < _TRIES:
-            conversations.show_again(member, sent.news_from)
+def _test_the_address(
+    tx: Transaction, drafts: Drafts, ticket: IssuedTicket, person: Person, sent: OutboxItem | None
+) -> str:
+    """Whoever was forwarded a player's mail could fake its bounce, but not that of a probe."""
+    if sent:
+        _tell_again(tx, sent, tx.now + _PROBE_TAKES)
+    if "probe" in (ticket.shown or ()) or not person.proved:
+        departures.suspend(tx, person)
+        return "a bounce of our mail: the address is suspended"
+    if increment(tx.session, f"probe {person.id}", tx.now, _PROBE_TAKES) == 1:
+        probe = drafts.to(person)
+        probe.title, probe.is_probe = "Is our mail reaching you?", True
+        probe.say("A mail of ours to you seems to have come back, so this one tests your address.")
+        probe.say("If you can read this, all is well. There is no need to answer.")
+    return "a bounce of our mail: a probe tests the address"
+
+
+def note_refusal(tx: Transaction, mail: OutboxItem, *, has_no_mailbox: bool) -> None:
+    _tell_again(tx, mail, None, is_filtered=not has_no_mailbox)
+    if has_no_mailbox and (person := tx.session.get(Person, mail.person_id or 0)):
+        departures.suspend(tx, person)
+
+
+def _tell_again(
+    tx: Transaction, lost: OutboxItem, at: float | None, *, is_filtered: bool = False
+) -> None:
+    """Its news goes into the member's next mail, which is sent at that time if not before."""
+    table_id = tx.session.exec(select(Member.table_id).where(Member.id == lost.member_id)).first()
+    if not table_id:
+        return
+    table, tells, lost.tells = tx.table(table_id), {*(lost.tells or ())}, None
+    member = next(each for each in table.members if each.id == lost.member_id)
+    conversations.owe(member, tells & {conversations.COMMITMENT} if is_filtered else tells)
+    if not at and is_filtered:
+        text = "A mail of ours to you was refused. HISTORY has all the news."
+        table.add_event(Event([audience_of(member)], text))
+    elif at and tx.now < (table.row.ended or tx.now) + _AFTER_THE_END:
         member.resend_at = at

@@ -212,6 +212,7 @@ class MailReader:
         if question.asks_for_proof:
             return Request(replace(self._actor, trust=Trust.SURE, nonce=nonce), plan, question)
         trust = Trust.SURE if tx.now < question.proves_until else question.trust
+        trust = trust if self._actor.trust else Trust.NONE
         actor = Actor(self._actor.person, trust, question.context, nonce)
         if self._has_moved_on(question, plan, actor):
             raise Refusal("That question has lapsed, as the game has moved on since.")

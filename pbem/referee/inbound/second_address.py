@@ -32,7 +32,8 @@ def take_confirmation(tx: Transaction, drafts: Drafts, sender: Sender) -> Sender
     if not question or not owner:
         return sender
     from_there = _is_named_in(question, sender)
-    if not (from_there or sender.owns_ticket) or tx.now > question.expires:
+    is_late = sender.predates_restore or tx.now > question.expires
+    if is_late or not (from_there or sender.owns_ticket):
         return sender
     answer = MailReader(tx, Actor(owner, Trust.NONE), sender.mail, sender.ticket).confirmation()
     if not answer:
@@ -77,7 +78,8 @@ def ask_the_owner(tx: Transaction, drafts: Drafts, sender: Sender, person: Perso
     assert owner
     earlier = _question_about_an_address(sender)
     reply = _held(mail) if not earlier else earlier.reply if _is_named_in(earlier, sender) else None
-    if asked := rate_limits.try_hit(tx, rate_limits.NEW_ADDRESSES, owner.address):
+    may_be_theirs = not sender.is_a_fellow_player
+    if asked := may_be_theirs and rate_limits.try_hit(tx, rate_limits.NEW_ADDRESSES, owner.address):
         question = Question(tx.now + questions.PROOF_LASTS, alias=mail.sender, reply=reply)
         ask_for_proof(drafts.to(owner), question)
     if sender.trust and not rate_limits.try_hit(tx, rate_limits.NO_COMMAND, person.address):
@@ -86,12 +88,15 @@ def ask_the_owner(tx: Transaction, drafts: Drafts, sender: Sender, person: Perso
     draft.kind = "error"
     draft.say("Nothing was done.", "warning")
     draft.say("You replied to a mail that was sent to another address.")
-    draft.say(
-        'If that one is yours too, look for our mail there with the subject "Please confirm", and '
-        "reply yes to that mail. You can do so from either address."
-        if asked
-        else "We have already written there today to ask about new addresses. Try again tomorrow."
-    )
+    if asked:
+        draft.say(
+            'If that one is yours too, look for our mail there with the subject "Please confirm", '
+            "and reply yes to that mail. You can do so from either address."
+        )
+    elif may_be_theirs:
+        draft.say("We have already written there today about new addresses. Try again tomorrow.")
+    else:
+        draft.say("To play or to talk, reply to a mail that we sent to you.")
 
 
 def _question_about_an_address(sender: Sender) -> Question | None:

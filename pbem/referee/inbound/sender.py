@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from pbem.mail.message import IncomingMail, Proof
 from pbem.mailboxes import mailbox_of
+from pbem.referee import questions
 from pbem.referee.actor import ReplyContext, Trust
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import IssuedTicket, find_ticket
@@ -29,11 +30,16 @@ class Sender:
     """It says yes to the question whether its `From` is the ticket's owner's."""
     released_by: IncomingMail | None = None
     """For a reply that was held until its address was confirmed: the mail that did so."""
+    is_a_fellow_player: bool = False
+    """Its `From` has sat at a table with the ticket's owner, and so is not the owner's too."""
+    predates_restore: bool = False
+    vouched_for: str | None = None
+    """It has a token of its writer's that a restore has lost. See `tokens.PURPOSES`."""
 
     @property
     def owns_ticket(self) -> bool:
         owner = self.ticket_owner
-        if not (owner and owner.address and self.mail.mailbox):
+        if not (owner and owner.address and self.mail.mailbox) or self.is_a_fellow_player:
             return False
         theirs = map(mailbox_of, (owner.address, *owner.aliases))
         return self.confirms_address or self.mail.mailbox in theirs
@@ -47,7 +53,14 @@ class Sender:
         # A signature from an alias proves the alias, and not the person.
         if self.proof.verdict == "proved" and self.person is self.address_owner:
             return Trust.SURE
-        return Trust.TOKEN if self.owns_ticket else Trust.NONE
+        if self.proof.verdict == "forged" and not self._answers_a_request_for_proof:
+            return Trust.NONE  # the token may be from a mail that its owner has forwarded
+        return Trust.TOKEN if self.owns_ticket or self.vouched_for is not None else Trust.NONE
+
+    @property
+    def _answers_a_request_for_proof(self) -> bool:
+        question = questions.load(self.ticket.held) if self.ticket else None
+        return question is not None and not question.trust
 
 
 def identify(tx: Transaction, mail: IncomingMail, proof: Proof) -> Sender:
@@ -67,7 +80,10 @@ def identify(tx: Transaction, mail: IncomingMail, proof: Proof) -> Sender:
     known = owner if owner and owner.address == mail.sender else None
     if mail.sender and not known:
         known = tx.find_person(mail.sender)
-    return Sender(mail, proof, ticket, context, owner, known, lapsed, by_button)
+    sender = Sender(mail, proof, ticket, context, owner, known, lapsed, by_button)
+    if owner and known and known.mailbox != owner.mailbox:
+        sender.is_a_fellow_player = tx.have_played_together(owner, known)
+    return sender
 
 
 def _find_ticket(tx: Transaction, mail: IncomingMail) -> tuple[IssuedTicket | None, bool]:

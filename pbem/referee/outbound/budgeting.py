@@ -1,7 +1,7 @@
 """Each mail's class, and whether the day's budget delays it.
 
-A delayed mail waits in the outbox. A later one to the same person at the same table takes
-its place, and says all that it would have said of the table.
+A delayed or refused mail waits in the outbox. A later one to the same person at the same table
+takes its place, and says all that it would have said of the table.
 """
 
 from sqlalchemy import ColumnElement
@@ -12,13 +12,14 @@ from pbem.referee.tables import conversations
 from pbem.referee.tables.transaction import Transaction
 from pbem.store import budget, outbox
 from pbem.store.budget import Priority
-from pbem.store.models import OutboxItem, Role
+from pbem.store.models import OutboxItem, Purpose, Role
 
 # One person's share of the day's budget is this part of it, and never less than the minimum.
 _PLAY_SHARE = 4
 _OTHER_SHARE = 15
 _MIN_SHARE = 5
 _WARN_AT = Priority.NEWS
+_UNANSWERED = "We are short of mail today, so our answer to an earlier mail of yours was not sent."
 
 
 class Budget:
@@ -34,13 +35,12 @@ class Budget:
         """Gives the mail's class, and whether it is delayed."""
         tx, priority = self._tx, _class_of(self._tx, draft)
         if not self._limit:
-            return priority, False
+            return self._merge(draft, lane, priority), False
         if self._spent is None:
             self._spent = budget.spent(tx.session, tx.now)
         if not (tx.site.is_moderator(address) or _is_a_result(draft)):
             priority = self._within_share(draft, address, priority)
-        if draft.about or draft.is_answer:
-            self._merge(draft, lane, priority)
+        priority = self._merge(draft, lane, priority)
         delayed = priority != Priority.PLAY and self._spent >= budget.ceiling(self._limit, priority)
         if delayed:
             self._has_delayed = True
@@ -81,18 +81,23 @@ class Budget:
         )
         return Priority.SURPLUS if is_over(_OTHER_SHARE, *alike) else priority
 
-    def _merge(self, draft: Draft, lane: str, priority: Priority) -> None:
-        replaced = outbox.withdraw_rationed(self._tx.session, lane, priority)
+    def _merge(self, draft: Draft, lane: str, priority: Priority) -> Priority:
+        """Gives the class of the most urgent mail that the draft now stands for."""
+        if not (draft.about or draft.is_answer):
+            return priority
+        replaced = outbox.withdraw_outdated(self._tx.session, lane, priority)
         if replaced and draft.about:
             for mail in replaced:
-                conversations.show_again(draft.about.member, mail.news_from)
+                conversations.owe(draft.about.member, mail.tells)
             draft.talk, draft.receipt = (), "full"
-        if any(mail.kind in ("error", "confirm") for mail in replaced):
+        if answers := [mail.kind for mail in replaced if mail.purpose == Purpose.ANSWER]:
+            is_undone = "error" in answers or "confirm" in answers
             draft.say(
-                "We are short of mail today, so our answer to an earlier mail of yours was not "
-                "sent. That mail was not carried out.",
+                f"{_UNANSWERED} That mail was not carried out." if is_undone else _UNANSWERED,
                 "warning",
             )
+            draft.is_a_receipt = False
+        return Priority(min([priority, *(mail.priority for mail in replaced)]))
 
 
 def _is_a_result(draft: Draft) -> bool:

@@ -1,7 +1,5 @@
 """A mail about a table: its kind, the page that it shows, its footer and its attachments."""
 
-from sqlmodel import select
-
 from pbem.kit.match import commitment
 from pbem.kit.page import Block, Heading, Items
 from pbem.kit.words import listing
@@ -17,9 +15,10 @@ from pbem.referee.outbound.subjects import subject_of
 from pbem.referee.outbound.teaching import orders_hint
 from pbem.referee.site import Site
 from pbem.referee.tables import play
+from pbem.referee.tables.conversations import COMMITMENT
 from pbem.referee.tables.describe import label
 from pbem.referee.tables.locked_table import LockedTable
-from pbem.store.models import Member, Role, Status, Ticket
+from pbem.store.models import Member, Role, Status
 
 
 def compose(draft: Draft, site: Site) -> ComposedMail:
@@ -28,7 +27,9 @@ def compose(draft: Draft, site: Site) -> ComposedMail:
     if draft.about is None:
         return mail
     table, member = draft.about
-    events = table.events_for(member, 0) if draft.whole_history else table.unseen_by(member)
+    unseen = table.unseen_by(member)
+    events = table.events_for(member, 0) if draft.whole_history else unseen
+    mail.tells = [event.number for event in unseen]
     news = News(events, draft.whole_history)
     if (member.role == Role.GONE and kind != "result") or table.row.status == Status.CLOSED:
         mail.blocks += tell_events(table, member, events)
@@ -64,7 +65,7 @@ def _add_lobby(mail: ComposedMail, draft: Draft, site: Site, news: News) -> None
     else:
         mail.blocks += [*told, *lobby_page(site, table, member)]
         mail.footer.append(f"If it is not full by {expires}, the table closes.")
-    mail.small_print += _luck(table, member, news)
+    _add_luck(mail, table, member, news)
 
 
 def _add_game(mail: ComposedMail, draft: Draft, site: Site, news: News) -> None:
@@ -89,8 +90,7 @@ def _add_game(mail: ComposedMail, draft: Draft, site: Site, news: News) -> None:
         mail.blocks += _introduction(table, member)
     players = [label(table, other, member) for other in table.seated]
     mail.footer += [f"At the table: {listing(players)}.", *table.game.describe(table.row.setup)]
-    if not member.seen or table.started_now or news.is_the_whole_story:
-        mail.small_print += _luck(table, member, news)
+    _add_luck(mail, table, member, news)
     mail.small_print.append(f"The seal of the moves so far is {table.public_seal}.")
     if draft.person.wants_json:
         mail.attachments.append(state_attachment(table, member))
@@ -106,12 +106,12 @@ def _introduction(table: LockedTable, member: Member) -> list[Block]:
     return [Heading("What to expect"), *expected] if expected else []
 
 
-def _luck(table: LockedTable, member: Member, news: News) -> list[str]:
-    """The long hash goes into a member's first mail, and after that only into the history."""
-    mailed = select(Ticket.token).where(Ticket.member_id == member.id).limit(1)
-    lines = []
-    if news.is_the_whole_story or not table.session.exec(mailed).first():
-        lines.append(f"The luck of this game is bound to {commitment(table.row.seed)}.")
-    if member.contribution:
-        lines.append(f"Your own mail added {member.contribution} to the luck.")
-    return lines
+def _add_luck(mail: ComposedMail, table: LockedTable, member: Member, news: News) -> None:
+    """The long hash goes into the first mail that reaches a member, and into the history."""
+    if is_owed := COMMITMENT in (member.owed or ()):
+        mail.tells.append(COMMITMENT)
+    if is_owed or news.is_the_whole_story:
+        mail.small_print.append(f"The luck of this game is bound to {commitment(table.row.seed)}.")
+    is_early = is_owed or not table.started or table.started_now
+    if member.contribution and (is_early or news.is_the_whole_story):
+        mail.small_print.append(f"Your own mail added {member.contribution} to the luck.")

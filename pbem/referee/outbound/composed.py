@@ -19,6 +19,8 @@ class ComposedMail:
     """Hashes and seals, below the footer."""
     context: ReplyContext | None = None
     """What a reply is bound to, if the mail is about a table."""
+    tells: list[int] = field(default_factory=list)
+    """The numbers of the events that are news in it."""
     speakers: str = ""
     """A talk mail is from these players."""
     headers: dict[str, str] = field(default_factory=dict)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pbem.referee.notice import Notice
 from pbem.referee.questions import Question
-from pbem.store.models import Person
+from pbem.store.models import Person, Purpose
 
 Kind = Literal["confirm", "invitation", "turn", "reminder", "update", "result", "info", "error"]
 
@@ -28,6 +28,16 @@ class Draft(Notice):
     """What a reply to this mail can answer."""
     erased_address: str | None = None
     """Where the last mail to somebody who has just been forgotten goes."""
+    is_a_receipt: bool = False
+    """It only says that commands were carried out, which the table's news shows too."""
+    is_probe: bool = False
+    """It is sent only to see whether it bounces."""
+
+    @property
+    def purpose(self) -> Purpose:
+        if self.about and (self.is_a_receipt or not self.blocks or self.kind == "reminder"):
+            return Purpose.NEWS
+        return Purpose.ANSWER if self.is_answer else Purpose.NOTICE
 
 
 class Drafts:

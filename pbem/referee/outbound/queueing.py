@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 from pbem.durations import DAY
@@ -21,11 +22,12 @@ from pbem.referee.tables.locked_table import LockedTable, Membership
 from pbem.referee.tables.play import hears_of_the_end
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import issue_ticket, pack_sent_text
-from pbem.referee.tokens import new_token
+from pbem.referee.tokens import PURPOSES, new_token
 from pbem.referee.upkeep.alerts import alert_moderators
 from pbem.store import outbox
 from pbem.store.models import Member, Role, Status
 
+_KEPT_OF_A_CONTEXT = ("decisions", "stage", "decision", "orders", "holders")
 OTHER_COMPOSERS: list[Callable[[Transaction, Draft], ComposedMail | None]] = []
 """Each composes the drafts that are its own, which are about something other than a table."""
 
@@ -91,7 +93,7 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
     priority, delayed = budget.admit(draft, address, lane)
     composed, shown = _compose(tx, draft), talk_timing.shown_in(draft)
     what_was_shown = _what_was_shown(draft, composed, shown)
-    token = new_token(table.row.seed if table else address)
+    token = new_token(table.row.seed if table else address, tx.token_key, _issued_for(draft))
     mail = _write(tx, draft, composed, shown, address, token)
     shows_decision = table and member and table.waits_for(member) and not _is_short(draft)
     outbox.add(
@@ -105,18 +107,27 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
         token=token,
         member_id=member and member.id,
         asked=member.asked if member and shows_decision else None,
-        news_from=member and conversations.news_from(member, shown if _is_short(draft) else ()),
+        purpose=draft.purpose,
+        tells=composed.tells or None,
         raw=write_mail(mail),
         created=tx.now,
         not_before=draft.not_before,
     )
     if table and member and _is_short(draft):
+        conversations.note_as_told(member, composed.tells)
         for name in shown:
             conversations.update(member, name, seen=table.row.events)
-    elif table and member:
+    elif table and member:  # any other events that they were owed are not for their eyes
+        conversations.note_as_told(member, chain(composed.tells, range(table.row.events)))
         member.seen, member.resend_at = table.row.events, None
     if person.address:
         _issue_ticket(tx, draft, token, composed, mail.text, what_was_shown)
+
+
+def _issued_for(draft: Draft) -> str:
+    """The reader, and the command that their yes would carry out if a restore must honour it."""
+    offered = draft.question.offered if draft.question else ()
+    return f"{draft.person.id} {next((each for each in PURPOSES if each in offered), '')}"
 
 
 def _lane_of(draft: Draft) -> str:
@@ -216,15 +227,13 @@ def _issue_ticket(
 def _what_was_shown(draft: Draft, mail: ComposedMail, talk: list[str]) -> dict[str, Any] | None:
     """Gives `Ticket.shown`, which holds the later fields of the `ReplyContext`."""
     if not (draft.about and mail.context):
-        marks = {"junk": draft.answers_junk, "unplaced": draft.unplaced}
+        marks = {"junk": draft.answers_junk, "unplaced": draft.unplaced, "probe": draft.is_probe}
         return {name: True for name, holds in marks.items() if holds} or None
     table, member = draft.about
     unseen = table.unseen_by(member, talk if _is_short(draft) else ()) if talk else ()
     heard = [w for e in unseen if e.speaker_id not in (None, member.id) for _, w in e.quotes]
     return {
-        **{
-            name: getattr(mail.context, name) for name in ("stage", "decision", "orders", "holders")
-        },
+        **{name: getattr(mail.context, name) for name in _KEPT_OF_A_CONTEXT},
         "spoken_to": bool(draft.talk),
         "questioned": any("?" in words for words in heard),
         "conversations": talk,

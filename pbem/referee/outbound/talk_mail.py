@@ -1,7 +1,6 @@
 """The short mails of a conversation: what others have said, and the receipt for one's own words."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from pbem.kit.page import Block, Heading, Quote, Text
 from pbem.kit.words import listing
@@ -52,6 +51,7 @@ def compose_talk(table: LockedTable, member: Member, conversation: str) -> Compo
     names = {speaker.seat or "": _name(table, speaker) for speaker in speakers}
     named = [f"{name} ({seat})" if name else seat for seat, name in names.items()]
     mail = _short_mail(table, member, f"{listing(named)} to {listing(to)}", blocks)
+    mail.tells = [event.number for event in new]
     mail.speakers = listing([name or seat for seat, name in names.items()])
     return mail
 
@@ -69,9 +69,11 @@ def compose_receipt(draft: Draft, table: LockedTable, member: Member) -> Compose
         blocks += [Heading("Still open"), *decision] if decision else [Text(waiting)]
     elif table.waits_for(member):
         blocks.append(Text("The game is still waiting for your move."))
-    if draft.kind == "error":
-        return replace(_short_mail(table, member, lead_of(draft, "error"), blocks), kind="error")
-    return _short_mail(table, member, "Message sent", blocks)
+    lead = lead_of(draft, "error") if draft.kind == "error" else "Message sent"
+    mail = _short_mail(table, member, lead, blocks)
+    mail.kind = "error" if draft.kind == "error" else mail.kind
+    mail.tells = [event.number for event in spoken]
+    return mail
 
 
 def talk_header(table: LockedTable, conversation: str) -> str:

@@ -10,6 +10,8 @@ from pbem.store.history import EventRow
 from pbem.store.models import Member
 
 EVERYONE = "*"
+COMMITMENT = -1
+"""Among the events that a member is owed, this stands for the hash that binds the game's luck."""
 
 
 class Progress(NamedTuple):
@@ -21,7 +23,7 @@ class Progress(NamedTuple):
     """The same, at the last mail that showed this conversation without the rest of the news."""
     hold_until: float = 0
     unattended: int = 0
-    """How much their replies since their last command look like a robot's."""
+    """How many plain replies they have sent here since their last command."""
     whispered: int = 0
     cheated: int = 0
     """For a bot: how often it has spoken here on each occasion, so that its lines take turns."""
@@ -51,21 +53,23 @@ def update_all(member: Member, **changes: float) -> None:
 
 def has_seen(member: Member, event: EventRow) -> bool:
     seen = progress(member, event.conversation).seen if event.conversation else 0
-    return event.number < max(member.seen, seen)
+    return event.number < max(member.seen, seen) and event.number not in (member.owed or ())
 
 
-def news_from(member: Member, talk: Iterable[str]) -> dict[str, int]:
-    """Gives the first event that a mail shows of each conversation, or else of all the news."""
-    seen = {name: max(member.seen, progress(member, name).seen) for name in talk}
-    return seen or {"": member.seen}
+def first_unseen(member: Member, talk: Iterable[str]) -> int:
+    """Gives the first event of these conversations, or else of all the news, that is not told."""
+    marks = [max(member.seen, progress(member, name).seen) for name in talk] or [member.seen]
+    return min([*marks, *(number for number in member.owed or () if number != COMMITMENT)])
 
 
-def show_again(member: Member, news_from: dict[str, int] | None) -> None:
-    """Mark this news as unseen, because the mail with it never reached them."""
-    for name, first in (news_from or {}).items():
-        member.seen = min(member.seen, first)
-        if name:
-            update(member, name, seen=min(progress(member, name).seen, first))
+def owe(member: Member, events: Iterable[int] | None) -> None:
+    """The mail that told these never reached the member, so they are news again."""
+    member.owed = sorted({*(member.owed or ()), *(events or ())}) or None
+
+
+def note_as_told(member: Member, events: Iterable[int]) -> None:
+    if member.owed:
+        member.owed = sorted({*member.owed} - {*events}) or None
 
 
 def unsent(member: Member) -> dict[str, float]:

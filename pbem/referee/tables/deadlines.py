@@ -15,23 +15,37 @@ from pbem.store.models import Member, OutboxItem, Person, Status, Table, Tournam
 
 MAX_ABSENCE = 21 * DAY
 """How long one player's absences may hold up one table, in all."""
+HOST_DELAY = 14 * DAY
+"""How long a host's pauses and extensions may hold up one table, in all."""
 _REMINDER_SHARE = 1 / 4
 _USUAL_DELAY = 1.0
 """Seconds from the outbox to the relay."""
 
 
 def start_clock(table: LockedTable, member: Member) -> None:
+    member.due = _one_period_ahead(table)
+    apply_absence(table, member)
+
+
+def allow_for_a_substitute(table: LockedTable, member: Member) -> None:
+    """A newcomer gets a whole period if the host's allowance can pay for it."""
+    whole, left = _one_period_ahead(table), HOST_DELAY - table.row.host_delay
+    if whole and member.due and (extra := min(whole - member.due, left)) > 0:
+        table.row.host_delay += extra
+        member.due, member.reminded, member.warned = member.due + extra, False, False
+        set_alarm(table, member)
+
+
+def _one_period_ahead(table: LockedTable) -> float | None:
     row = table.row
     start = row.paused or table.now  # resuming adds the whole pause
-    member.due = add_clock_time(start, row.deadline, row.weekend_zone) if row.deadline else None
-    apply_absence(table, member)
+    return add_clock_time(start, row.deadline, row.weekend_zone) if row.deadline else None
 
 
 def stop_clock(table: LockedTable, member: Member) -> None:
     _excuse_until(table, member, table.now)
     member.due = member.alarm = member.excused_until = None
     member.reminded = member.warned = False
-    member.out_of_reach = 0
 
 
 def clock_of(table: LockedTable, member: Member) -> dict[str, Any]:
@@ -72,6 +86,8 @@ def excuse_undelivered_mail(table: LockedTable, member: Member) -> bool:
         table.add_event(Event(others, text, key=True))
     member.due = add_clock_time(member.due, lost - member.out_of_reach, table.row.weekend_zone)
     member.out_of_reach = lost
+    if delivery.is_kept_back(table.session, member, address):  # and so names the old deadline
+        table.notify([member])
     set_alarm(table, member)
     return True
 
@@ -100,7 +116,7 @@ def resume(table: LockedTable) -> None:
     change_status(row, Status.PLAYING)
     row.paused, row.expires, row.paused_for_return = None, None, False
     extend(table, lost)
-    table.newly_asked |= {member.id: None for member in table.seated if table.waits_for(member)}
+    table.newly_asked |= {member.id for member in table.seated if table.waits_for(member)}
 
 
 def set_alarm(table: LockedTable, member: Member) -> None:
@@ -136,12 +152,12 @@ def shift_all(session: Session, since: float, now: float) -> None:
         col(OutboxItem.asked) == Member.asked,
     )
     running = col(Member.alarm).is_not(None)
-    paused = col(Member.table_id).in_(select(Table.id).where(Table.status == Status.PAUSED))
     if seconds > 0:
         shift(Member.out_of_reach, where=running & was_waiting)
-    # A paused game's clocks too, as its pause is moved.
-    with_sheet = col(Member.sealed_round).is_not(None)
-    shift(Member.due, Member.alarm, Member.excused_until, where=running | paused | with_sheet)
+    # A paused game's clocks too, as its pause is moved. A suspended one gets its time back later.
+    suspended = select(Table.id).where(col(Table.suspended).is_not(None))
+    timed = col(Member.due).is_not(None) & col(Member.table_id).not_in(suspended)
+    shift(Member.due, Member.alarm, Member.excused_until, where=timed)
     shift(Table.expires, Table.paused)
     shift(Tournament.expires)
     shift(Member.held_until, where=col(Member.held_until) > since)

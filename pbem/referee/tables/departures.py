@@ -2,7 +2,7 @@
 
 from sqlmodel import col, select
 
-from pbem.durations import DAY
+from pbem.durations import DAY, format_duration
 from pbem.kit import Refusal
 from pbem.referee.tables import absence, deadlines, lobby, play
 from pbem.referee.tables.lifecycle import PersonLost
@@ -36,18 +36,15 @@ def leave(table: LockedTable, member: Member) -> None:
 def replace_member(table: LockedTable, member: Member, person: Person | None) -> Member:
     """The seat and its state go to a new member. The old one's talk, orders and tokens do not."""
     _end_pause_of(table, member)
-    was_due = deadlines.clock_of(table, member)["due"]
-    play.withdraw_decision(table, member)
     change_role(member, Role.GONE)
     member.orders = []
     for earlier in table.members if person else ():
         if earlier.seat == member.seat:
             earlier.held_until = None
     successor = table.add_member(person, Role.SEATED, seat=member.seat)
-    play.open_decisions(table)
-    if successor.due and was_due and was_due > successor.due:  # the seat keeps an extension
-        successor.due = was_due
-        deadlines.set_alarm(table, successor)
+    play.hand_over(table, member, successor)
+    if person:
+        deadlines.allow_for_a_substitute(table, successor)
     return successor
 
 
@@ -85,9 +82,17 @@ def unsubscribe(tx: Transaction, person: Person) -> None:
             continue
         member.held_until = person.seats_held_until = tx.now + RESERVED_FOR
         if table.row.status == Status.PLAYING and all(map(play.played_by_bot, table.seated)):
-            deadlines.pause(table, RESERVED_FOR, by_host=False)  # or the bots would end it at once
-            table.row.paused_for_return = True
-            table.announce("Only bots are left, so the game waits for a week.", key=False)
+            _wait_for_return(table, member)
+
+
+def _wait_for_return(table: LockedTable, member: Member) -> None:
+    """The bots would end the game at once. The wait counts as an absence, so that it has an end."""
+    if (wait := min(RESERVED_FOR, deadlines.MAX_ABSENCE - member.away_used)) > 0:
+        member.away_used += wait
+        deadlines.pause(table, wait, by_host=False)
+        table.row.paused_for_return = True
+        text = f"Only bots are left, so the game waits for {format_duration(wait)}."
+        table.announce(text, key=False)
 
 
 def reserved_seats(tx: Transaction, person: Person) -> list[Membership]:
@@ -123,10 +128,12 @@ def return_to_seat(table: LockedTable, member: Member) -> None:
         lobby.seat(table, member, None)
         return
     assert member.seat
-    for other in filter(None, (table.member_for(member.person_id), table.seat_holder(member.seat))):
+    bot = table.seat_holder(member.seat)
+    for other in filter(None, (table.member_for(member.person_id), bot)):
         change_role(other, Role.GONE)
     reseat(member)
     absence.end_stand_in(table, member, key=True)
+    play.hand_over(table, bot, member)
     _go_on(table)
 
 

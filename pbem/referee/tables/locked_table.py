@@ -71,9 +71,8 @@ class LockedTable:
         """The ids of the members who have written to the table, and so wait for no talk."""
         self.reminders: dict[int, str] = {}
         """The text of each reminder, under the id of the member who is to get it."""
-        self.newly_asked: dict[int, list[dict[str, Any]] | None] = {}
-        """The members whose decision has to be put to them, unless an order answers it. With a
-        list, the decision is not new, and only those new orders may answer it."""
+        self.newly_asked: set[int] = set()
+        """The ids of those whose decision has to be put to them, unless an order answers it."""
 
     # Who is here
 
@@ -120,6 +119,7 @@ class LockedTable:
             seat=seat,
             name=person.known_as if person else "",
             seen=self.row.events,
+            owed=[conversations.COMMITMENT] if person else None,
             first_entry=self.row.entries,
         )
         self.session.add(member)
@@ -188,6 +188,7 @@ class LockedTable:
             member.id,
             member.asked if member.may_answer else None,
             by_token=True,
+            decisions=member.asked,
             stage=self.stage,
             decision=member.decision,
             orders=member.orders,
@@ -199,7 +200,7 @@ class LockedTable:
 
         Their own talk is news to them only in the answer to the mail that said it.
         """
-        since = min(conversations.news_from(member, talk).values())
+        since = conversations.first_unseen(member, talk)
         events = (
             history.talk_since(self.session, self.row.id, talk, since)
             if talk

@@ -1,7 +1,7 @@
 """Standing orders: moves left in advance, which nobody else can see."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 
 from pbem.kit import TURN, Decision, Move, Refusal, SheetPart
 from pbem.kit.match import AnyGame
@@ -20,6 +20,8 @@ class Order:
     """The first of them that is legal is played."""
     source: str | None = None
     always: bool = False
+    since: int = field(default=0, compare=False)
+    """The first of the member's decisions that it may answer. See `Member.asked`."""
 
     def __str__(self) -> str:
         moves = " ELSE ".join(" ".join(move.split("\n")) for move in self.moves)
@@ -38,6 +40,11 @@ def save_orders(member: Member, orders: list[Order]) -> None:
     member.orders = [asdict(order) for order in orders]
 
 
+def keep_for_later(member: Member) -> None:
+    if member.orders:
+        save_orders(member, [replace(order, since=member.asked + 1) for order in orders_of(member)])
+
+
 def play_an_order(table: LockedTable, member: Member, play: Callable[[Move], None]) -> bool:
     """Answer the member's decision, or in a sealed round any part that their sheet lacks."""
     decision = table.match.decision(member.seat)
@@ -52,8 +59,7 @@ def _answer(
 ) -> bool:
     """Try the order that fits best: one that names the other party, then one that fires once."""
     orders = orders_of(member)
-    new = table.newly_asked[member.id]
-    allowed = orders if new is None else [order for order in orders if asdict(order) in new]
+    allowed = [order for order in orders if order.since <= member.asked]
     fitting = [
         o for o in allowed if o.kind == decision.kind and o.source in (None, decision.source)
     ]
@@ -61,8 +67,7 @@ def _answer(
         return False
     order = min(fitting, key=lambda order: (order.source is None, order.always))
     if not order.always:
-        orders.remove(order)
-        save_orders(member, orders)
+        save_orders(member, [other for other in orders if other is not order])
     reasons = []
     moves = [table.game.grammar.parse(typed) for typed in order.moves]
     if isinstance(decision, SheetPart):

@@ -64,33 +64,62 @@ def apply_entry(table: LockedTable, entry: Entry, *, automatic: bool = False) ->
 
 
 def make_move(table: LockedTable, member: Member, move: Move, *, automatic: bool = False) -> None:
-    before = {"entries": table.row.entries, **deadlines.clock_of(table, member)}
+    before = deadlines.clock_of(table, member)
+    before |= {"entries": table.row.entries, "asked": member.asked}
     apply_entry(table, Entry("move", member.seat, str(move)), automatic=automatic)
     member.before_move = before
     member.missed_in_a_row = 0
 
 
 def open_decisions(table: LockedTable) -> None:
-    """Start the clock of each person who is newly asked something, and stop the others'."""
+    """Bring each seat's clock, and the question put to its holder, into line with the game.
+
+    A clock belongs to its decision. It starts only when that opens, whoever comes or goes.
+    """
     for member in table.seated if table.has_game else ():
         absence.review_stand_in(table, member)
-        is_person = not played_by_bot(member)
-        decision = table.match.decision(member.seat) if is_person else None
-        sealed_round = table.match.sealed_round if is_person else None
+        decision, sealed_round = table.match.decision(member.seat), table.match.sealed_round
         number = decision.number if decision else None
-        if (number, sealed_round) == (member.decision, member.sealed_round):
-            continue
-        if sealed_round is not None and sealed_round == member.sealed_round:
-            member.decision = number  # another part of the same sheet, under the same deadline
+        subject = f"decision {number}" if decision else None
+        subject = subject if sealed_round is None else f"round {sealed_round}"
+        if subject != member.clock_for:
+            _begin_decision(table, member, subject)
+            if subject:
+                deadlines.start_clock(table, member)
+        if played_by_bot(member):
+            number = sealed_round = None
+        if (number, sealed_round) != (member.decision, member.sealed_round):
+            if number is not None and not member.may_answer:
+                table.newly_asked.add(member.id)
+            member.decision, member.sealed_round = number, sealed_round
             deadlines.apply_absence(table, member)
-            continue
-        withdraw_decision(table, member)
-        member.decision, member.sealed_round = number, sealed_round
-        if member.may_answer:
-            member.asked += 1
-            deadlines.start_clock(table, member)
-        if decision:
-            table.newly_asked[member.id] = None
+
+
+def hand_over(table: LockedTable, old: Member, new: Member) -> None:
+    """The open decision of a seat goes to its new holder, with the time that is left for it."""
+    clock = deadlines.clock_of(table, old)
+    _stop_asking(table, old)
+    if new.clock_for != old.clock_for:  # else they were asked it before they left
+        _begin_decision(table, new, old.clock_for)
+    deadlines.restore_clock(table, new, clock)
+    open_decisions(table)
+
+
+def withdraw_decision(table: LockedTable, member: Member) -> None:
+    _begin_decision(table, member, None)
+
+
+def _begin_decision(table: LockedTable, member: Member, subject: str | None) -> None:
+    _stop_asking(table, member)
+    member.clock_for, member.out_of_reach = subject, 0
+    if subject:
+        member.asked += 1
+
+
+def _stop_asking(table: LockedTable, member: Member) -> None:
+    member.decision = member.sealed_round = None
+    deadlines.stop_clock(table, member)
+    table.newly_asked.discard(member.id)
 
 
 def open_extras(table: LockedTable, member: Member) -> list[Choice]:
@@ -102,12 +131,6 @@ def open_extras(table: LockedTable, member: Member) -> list[Choice]:
 def talk_among(extras: Sequence[Choice], table: LockedTable) -> list[Choice]:
     verbs = tuple(f"{command.name} " for command in table.game.commands if command.talk)
     return [extra for extra in extras if extra.command.startswith(verbs)]
-
-
-def withdraw_decision(table: LockedTable, member: Member) -> None:
-    member.decision = member.sealed_round = None
-    deadlines.stop_clock(table, member)
-    table.newly_asked.pop(member.id, None)
 
 
 def played_by_bot(member: Member) -> bool:
@@ -194,10 +217,16 @@ def _answer_automatically(table: LockedTable, decision: Decision) -> bool:
         return False
     if orders.play_an_order(table, member, lambda m: make_move(table, member, m, automatic=True)):
         return True
-    del table.newly_asked[member.id]
+    leave_to_the_player(table, member)
     table.notify([member])
     table.must_reach.add(member.id)
     return False
+
+
+def leave_to_the_player(table: LockedTable, member: Member) -> None:
+    """No order that they have now will answer the decision that is open."""
+    table.newly_asked.discard(member.id)
+    orders.keep_for_later(member)
 
 
 def _queue_translation(table: LockedTable) -> None:

@@ -31,25 +31,29 @@ def speak(table: LockedTable, member: Member, talk: Move) -> None:
             table_id=table.row.id,
             text=talk.text,
             path=list(route.path),
-            talk={"speaker_id": member.id, "command": talk.heading()},
+            talk={"speaker_id": member.id, "command": talk.heading(), "hearers": audience},
             created=table.now,
             not_before=0,
         )
     )
 
 
-def deliver_translated(table: LockedTable, text: str, speaker_id: int, command: str) -> None:
-    """The game is asked again who may hear it, as somebody may have been removed meanwhile."""
+def deliver_translated(
+    table: LockedTable, text: str, speaker_id: int, command: str, hearers: list[str] | None = None
+) -> None:
+    """It is not passed on if one of its hearers has been removed or replaced meanwhile."""
     member = next(member for member in table.members if member.id == speaker_id)
     try:
         talk = table.game.grammar.parse(command)
         route = table.game.route(table.match.state, member.seat or "", talk)
+        _, audience, label, conversation = _addressed(table, member, route)
     except Refusal:
+        audience = []
+    if not audience or audience != (hearers or audience):
         table.announce_to(
             member, "Your message could no longer be delivered once it was translated."
         )
         return
-    _, audience, label, conversation = _addressed(table, member, route)
     heard = Event(audience, "", [Quote(f"{label}, translated", text)])
     table.add_event(heard, member.id, conversation)
 

@@ -1,6 +1,7 @@
 """One database transaction of the referee, and the tables that it has locked."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
@@ -10,6 +11,7 @@ from pbem.mailboxes import mailbox_of
 from pbem.referee.site import Site
 from pbem.referee.tables.lifecycle import LifecycleEvent
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
+from pbem.store import site_values
 from pbem.store.database import upsert
 from pbem.store.models import LIVE, PLACES, Member, Person, Role, Table, Tournament
 
@@ -42,6 +44,10 @@ class Transaction:
         """Kept apart, as they can neither run on nor be mailed."""
         self.lifecycle_events: list[LifecycleEvent] = []
         self._locked: dict[int, LockedTable] = {}
+
+    @cached_property
+    def token_key(self) -> bytes:
+        return site_values.token_key(self.session)
 
     def lock(self, table_id: int) -> LockedTable:
         """Lock a table and read it afresh. Unlike `table`, this does not make its game run on."""
@@ -133,6 +139,12 @@ class Transaction:
             self.session.exec(select(link).where(link == person.id).limit(1)) for link in PLACES
         )
         return self.site.is_moderator(person.address) or any(found.first() for found in places)
+
+    def have_played_together(self, one: Person, other: Person) -> bool:
+        has_a_place = (col(Member.role) != Role.GONE) | col(Member.seat).is_not(None)
+        tables = select(Member.table_id).where(has_a_place)
+        first, second = (tables.where(Member.person_id == each.id) for each in (one, other))
+        return self.session.connection().execute(first.intersect(second)).first() is not None
 
     def live_tables(self, person: Person) -> Sequence[Table]:
         """Lists the tables where they play, watch or are invited, without locking them."""

@@ -33,7 +33,7 @@ def undo_own_move(table: LockedTable, member: Member) -> str:
     play.open_decisions(table)
     if member.decision is not None and move.command.answers:
         deadlines.restore_clock(table, member, before)
-    table.newly_asked.pop(member.id, None)  # or a standing order would answer in their place
+    play.leave_to_the_player(table, member)
     table.notify(other for other in awaited if not table.waits_for(other))
     return move.heading()
 
@@ -51,6 +51,7 @@ def _unseal(table: LockedTable, member: Member) -> str:
         raise Refusal("The deadline has passed. To change your sheet, send what you want instead.")
     _take_out(table, rows, at, hidden=True)
     play.open_decisions(table)
+    play.leave_to_the_player(table, member)
     return str(rows[at].entry["command"])
 
 

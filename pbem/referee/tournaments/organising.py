@@ -19,6 +19,7 @@ from pbem.referee.commands.starting import (
     guest_addresses,
 )
 from pbem.referee.tables import play
+from pbem.referee.tables.deadlines import HOST_DELAY
 from pbem.referee.tables.transitions import change_role
 from pbem.referee.tournaments import dropouts, entry, options, stages
 from pbem.referee.tournaments.addressing import (
@@ -214,7 +215,7 @@ def extend(ctx: CommandContext, tournament: LockedTournament, move: Move) -> Non
     _require_organiser(ctx, tournament)
     seconds = read_duration(move["duration"]) or 0
     if tournament.forming:
-        latest = ctx.tx.now + hosting.HOST_DELAY
+        latest = ctx.tx.now + HOST_DELAY
         tournament.row.expires = min((tournament.row.expires or 0) + seconds, latest)
         ctx.say("Those who have not answered have more time.")
         return

@@ -73,4 +73,4 @@ def _go_on(table: LockedTable) -> None:
     deadlines.extend(table, clock_time_between(since, table.now, row.weekend_zone))
     table.announce("The game is installed again, and no clock has run meanwhile.", key=False)
     play.open_decisions(table)
-    table.newly_asked |= {member.id: None for member in table.seated if table.waits_for(member)}
+    table.newly_asked |= {member.id for member in table.seated if table.waits_for(member)}
