@@ -181,3 +181,24 @@ def test_nothing_goes_to_a_remote_host_in_the_clear(sink, scheme, reason):
     with relay_to(sink.port, scheme, Remote) as relay, pytest.raises(RelayDown, match=reason):
         relay.send(OURS, ANN, RAW)
     assert sink.mails == []
+
+
+@pytest.mark.parametrize("whose", ["Mailbox", "Tenant"])
+def test_a_mailbox_with_smtp_turned_off_is_not_told_to_sign_in_again(whose):
+    refusal = (
+        "535 5.7.139 Authentication unsuccessful, "
+        f"SmtpClientAuthentication is disabled for the {whose}."
+    )
+
+    class Microsoft(Sink):
+        async def auth_XOAUTH2(self, server, arguments):
+            return AuthResult(success=False, handled=False, message=refusal)
+
+    with (
+        Microsoft(auth_require_tls=False) as sink,
+        relay_to(sink.port, access_token=lambda: "good") as relay,
+        pytest.raises(RelayDown, match=r'turn on "Authenticated SMTP".*another relay') as raised,
+    ):
+        relay.check()
+    assert "pbem login" not in str(raised.value)
+    assert refusal in str(raised.value)

@@ -16,6 +16,10 @@ from pbem.mail.writer import ascii_address
 TIMEOUT_SECONDS = 60
 CONNECT_SECONDS = 20
 STALE_SECONDS = 120  # a firewall may forget an idle connection, and a send would time out
+_SMTP_IS_OFF = (
+    'SMTP is turned off for this mailbox. On Microsoft 365, turn on "Authenticated SMTP" for it. '
+    "Outlook.com has no such switch, so put another relay in smtp_url, or use another mailbox."
+)
 
 Reply = tuple[int, bytes | str]
 
@@ -178,6 +182,8 @@ def _log_in(smtp: smtplib.SMTP, user: str, password: str, token: str | None) -> 
             reply = smtp.docmd(b64encode(answer.encode()).decode())
     if reply[0] >= 500:
         advice = "Run pbem login." if token else "Check smtp_password and the user in smtp_url."
+        if "smtpclientauthentication is disabled" in _format_reply(reply).lower():
+            advice = _SMTP_IS_OFF
         raise LoginRefusedError(f"it refused the login. {advice} It said: {_format_reply(reply)}")
     if reply[0] != 235:
         raise smtplib.SMTPResponseException(*reply)
