@@ -270,3 +270,62 @@ def test_what_cannot_be_shortened_goes_as_text_alone():
     mail = drawn(*[blocks.Quote("From red", "Hello")] * 400)
     assert mail.html is None
     assert mail.text.count("Hello") == 400
+
+
+@pytest.mark.parametrize("subject", ["Re: a turn [token]", f"Re: {'𠮷' * 200} [token]"])
+def test_no_link_is_too_long_for_windows(subject):
+    links = Links("games+token@games.test", subject)
+    short = links(Choice("EDIT <text>", draft="EDIT wood"))
+    long = links(Choice("EDIT <text>", draft=f"EDIT {'wood ' * 300}"))
+    whole = links(Choice(f"SAY {'wood ' * 300}"))
+    assert short.endswith("%5Btoken%5D&body=EDIT%20wood")
+    assert long.endswith("%5Btoken%5D&body=EDIT%20")
+    assert whole.endswith("%5Btoken%5D")
+    assert max(map(len, (short, long, whole))) <= 2000
+
+
+def test_a_long_message_is_edited_by_pasting_it_after_the_button(office):
+    party = office.party("messenger", 4)
+    message = "Das Holz ist schön und wir zahlen. " * 42
+    party.mover.reply(f"OFFER 3\n{message}")
+    translator = party.mover
+    links = [a.attributes["href"] for a in LexborHTMLParser(translator.last.html).css("a")]
+    assert max(map(len, links)) <= 2000
+    assert any(link.endswith("&body=EDIT%20") for link in links)
+    answer = translator.reply(f"EDIT {message.replace('schön', 'faul', 1)}")
+    assert answer.kind != "error", answer
+    assert party.mover is not translator
+
+
+def test_the_speaker_is_named_in_the_body_and_not_only_in_the_sender(mails):
+    spoken = [mail for mail in mails.values() if mail.headers["X-PBEM-Talk"]]
+    assert spoken
+    for mail in spoken:
+        speakers = mail.message["From"].addresses[0].display_name.partition(" via ")[0]
+        for name in re.split(", | and ", speakers):
+            for body in mail.text, LexborHTMLParser(mail.html).body.text():
+                assert re.search(rf"From [^:]*{name}[^:]* to ", body), mail
+
+
+def luminance(colour):
+    digits = colour[1:] if colour[4:] else "".join(2 * digit for digit in colour[1:])
+    red, green, blue = ((value / 255) ** 2.2 for value in bytes.fromhex(digits))
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
+
+def inline_colour(node, pattern):
+    while not (found := re.search(pattern, str(node.attributes))):
+        node = node.parent
+    return luminance(found[1])
+
+
+def test_it_is_readable_without_its_style_sheet_or_an_indent(mails):
+    """Gmail and Yahoo ignore `prefers-color-scheme` and a negative `text-indent`."""
+    for mail in mails.values():
+        for node in LexborHTMLParser(mail.html).css("body *"):
+            if re.search(r"\w", node.text(deep=False)) and "display:none" not in node.html:
+                ink = inline_colour(node, r"(?<![\w-])color:(#\w+)")
+                paper = inline_colour(node, r"(?:background:|bgcolor': ')(#\w+)")
+                assert (max(ink, paper) + 0.05) / (min(ink, paper) + 0.05) >= 3, node.html
+        # An indent only makes up for the bar before a line, and hides nothing.
+        assert all(int(px) <= 7 for px in re.findall(r"text-indent:-(\d+)", mail.html))

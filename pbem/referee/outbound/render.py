@@ -20,6 +20,8 @@ from pbem.resources import TEMPLATES
 
 CLIPPED_AT = 96_000
 """The most bytes of both encoded bodies. Gmail clips at about 100 KB, headers included."""
+LONGEST_LINK = 2_000
+"""On Windows, a longer `mailto:` link opens nothing."""
 _MOST_GROWTH = 4  # of a byte in quoted-printable, with its share of a line end
 _LONGEST_OPENING = 5_000
 
@@ -32,14 +34,23 @@ class Links:
     subject: str
 
     def __call__(self, choice: Choice) -> str:
-        body = (choice.command if choice.draft is None else choice.draft).replace("\n", "\r\n")
-        quoted = quote(body, safe="", errors="replace")
+        """If the words make it too long, the link holds only the command that they follow."""
+        link = self._with_body(choice.command if choice.draft is None else choice.draft)
+        if len(link) > LONGEST_LINK:
+            link = self._with_body(choice.command.partition("<")[0])
+        return link if len(link) <= LONGEST_LINK else self._start
+
+    def _with_body(self, body: str) -> str:
+        quoted = quote(body.replace("\n", "\r\n"), safe="", errors="replace")
         return f"{self._start}&body={quoted}"
 
     @cached_property
     def _start(self) -> str:
+        subject = self.subject
+        if len(quote(subject)) > LONGEST_LINK // 2:
+            subject = f"Re: …{subject[-80:]}"  # its end may hold the token
         # Some mail programs read a plus in a link as a space.
-        return mailto(self.address, self.subject).replace("+", "%2B")
+        return mailto(self.address, subject).replace("+", "%2B")
 
 
 @dataclass(frozen=True)
