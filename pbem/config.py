@@ -111,6 +111,7 @@ class Settings(BaseModel):
     imap_poll: Seconds = 60
     imap_delete: bool = False
     imap_junk: bool = True
+    imap_clean: bool = True
     listen: Annotated[Endpoint, _url("smtp", "lmtp")] | None = None
     plus_addressing: bool = True
     trusted_receiver: str | None = None

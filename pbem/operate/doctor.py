@@ -8,6 +8,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 from imapclient.exceptions import IMAPClientError
+from imapclient.imapclient import JUNK
 from sqlalchemy.exc import DBAPIError
 
 from pbem.config import Settings, config_path, load_settings
@@ -113,7 +114,7 @@ def _inbox(context: _Context) -> Iterator[Finding]:
         account = imap_account(context.settings)
         try:
             with Folder(account) as folder:
-                junk = folder.junk_folder() if context.settings.imap_junk else None
+                junk = folder.special_folder(JUNK) if context.settings.imap_junk else None
                 if junk:
                     folder.has_changed(junk)
         except _EXPECTED_ERRORS as error:

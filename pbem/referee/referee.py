@@ -37,7 +37,7 @@ from pbem.referee.tournaments import hooks, upkeep
 from pbem.referee.upkeep import disputes, suspension
 from pbem.referee.upkeep.alerts import alert_moderators
 from pbem.referee.upkeep.prune import prune_in_batches
-from pbem.store import delivery, inbox
+from pbem.store import delivery, forgotten, inbox
 from pbem.store.database import Database
 from pbem.store.models import Member, OutboxItem, Table, TranslationJob
 
@@ -98,6 +98,7 @@ class Referee:
             outcome = outcome or handle_mail(tx, drafts, mail, proof)
             if any(draft.erased_address for draft in drafts.by_person.values()):
                 inbox.erase(tx.session, item_id)
+                forgotten.keep_request(tx.session, mail.message_id, tx.now)
             else:
                 keep_text = keeps_its_text(mail, outcome)
                 inbox.close(tx.session, item_id, mail.mailbox, outcome, keep_text=keep_text)

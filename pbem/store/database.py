@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -75,6 +75,12 @@ class Database:
         """A session that takes no lock, and must not write."""
         return Session(self._reader, expire_on_commit=False, autoflush=False)
 
+    def empty_journal(self) -> None:
+        """SQLite's journal keeps old copies of rows that have since been erased."""
+        if self.is_sqlite:
+            with self._writer, closing(self.engine.raw_connection()) as connection:
+                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         self.locks.release()
         for engine in (self._reader, self._unsynced, self.engine):
@@ -126,7 +132,7 @@ def _prepare_sqlite(connection: Any, synchronous: str) -> None:
         f"journal_size_limit = {_MAX_WAL_BYTES}",
         f"synchronous = {synchronous}",
         "foreign_keys = ON",
-        "secure_delete = FAST",
+        "secure_delete = ON",
     ):
         connection.execute(f"PRAGMA {pragma}")
 

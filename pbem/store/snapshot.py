@@ -9,6 +9,15 @@ from pbem.store.copying import copy_to_sqlite
 from pbem.store.database import Database
 from pbem.store.schema import revision_of, upgrade
 
+# Handled mail is never read again, and may quote somebody who is forgotten. Their last mail from us
+# may still wait. Free pages hold whatever was deleted.
+_LEAVE_OUT_THE_FORGOTTEN = """
+    UPDATE inbox SET raw = NULL
+    WHERE stage = 'done' AND EXISTS (SELECT 1 FROM people WHERE address IS NULL);
+    DELETE FROM outbox WHERE person_id IS NULL;
+    VACUUM;
+"""
+
 
 def take_snapshot(database: Database, file: Path) -> str:
     """Copy a database without blocking writers, and return its revision, which may be old."""
@@ -24,6 +33,8 @@ def take_snapshot(database: Database, file: Path) -> str:
             with closing(Database(f"sqlite:///{file}")) as empty, empty.engine.begin() as target:
                 upgrade(target, revision)
                 copy_to_sqlite(source, target)
+    with closing(sqlite3.connect(file)) as copy:
+        copy.executescript(_LEAVE_OUT_THE_FORGOTTEN)
     return revision
 
 

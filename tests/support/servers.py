@@ -92,7 +92,7 @@ class Dovecot(_Server):
     `tls` adds STARTTLS and `imaps_port`, under `certificate`. `capabilities` replaces what IMAP
     offers. `relay_port` adds submission, on `smtp_port` and with TLS on `smtps_port`, and is where
     its mail goes. `introspection_url` is asked about OAuth2 tokens. A folder `Unwanted`, once it
-    has been made, is marked as the one for junk.
+    has been made, is marked as the one for junk, and likewise `Gesendet` and `Papierkorb`.
     """
 
     name = "dovecot"
@@ -113,7 +113,9 @@ class Dovecot(_Server):
         self.smtp_port, self.smtps_port = free_port(), free_port()
         self.certificate = make_certificate(self.folder) if tls else None
         junk = _block("mailbox Unwanted", "special_use = \\Junk")
-        extra = [_block("namespace inbox", "inbox = yes", junk)]
+        sent = _block("mailbox Gesendet", "special_use = \\Sent")
+        trash = _block("mailbox Papierkorb", "special_use = \\Trash")
+        extra = [_block("namespace inbox", "inbox = yes", junk, sent, trash)]
         if tls:
             extra += [
                 "ssl = yes",

@@ -6,6 +6,7 @@ from functools import partial
 from pbem.config import Settings
 from pbem.daemon.receive.inbox_writer import store_delivery
 from pbem.daemon.receive.intake import Intake
+from pbem.daemon.receive.mailbox_cleaner import MailboxCleaner
 from pbem.daemon.receive.processor import headers_if_readable
 from pbem.health.parts import INBOX
 from pbem.mail.message import Delivery
@@ -44,7 +45,8 @@ def inbox_watcher(account: Account, settings: Settings, intake: Intake) -> Inbox
         reader(JUNK, "junk place"),
     )
     inbox.delete, junk.wanted = settings.imap_delete, has_our_token
+    cleaner = MailboxCleaner(intake.referee, settings, inbox)
+    inbox.is_all_handled, inbox.must_stay = cleaner.is_all_handled, cleaner.is_request
     on_health = partial(intake.health.report, INBOX)
-    return InboxWatcher(
-        inbox, junk if settings.imap_junk else None, on_health, settings.imap_poll, clock
-    )
+    read_junk = junk if settings.imap_junk else None
+    return InboxWatcher(inbox, read_junk, on_health, settings.imap_poll, clock, cleaner.clean)

@@ -11,7 +11,7 @@ from pbem.mail.parse.button_text import move_button_text
 from pbem.mail.parse.footers import added_lines
 from pbem.mail.parse.gateway_tags import without_leading_tag
 from pbem.mail.parse.quote_headers import Answered
-from pbem.mail.parse.quotes import QuoteMatcher
+from pbem.mail.parse.quotes import QuoteMatcher, with_erased_words
 from pbem.mail.parse.signatures import is_only_a_closing, mark_signatures
 from pbem.mail.parse.structure import read_structure
 
@@ -29,6 +29,7 @@ def fresh_lines(mail: IncomingMail, sent: str = "", reusable: Sequence[str] = ()
 
     `reusable` is what a player may copy out of `sent` and mean: offered commands and a draft.
     """
+    sent = with_erased_words(sent, "\n".join(text for text, _ in mail.lines))
     return _Reader(mail, sent, reusable).read()
 
 

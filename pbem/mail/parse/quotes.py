@@ -10,6 +10,8 @@ from functools import cached_property
 from itertools import accumulate, groupby
 from typing import Literal
 
+ERASED = "\0"
+"""Stands in our record of a mail for the name or address of somebody who is forgotten."""
 _SECRET_RUN_WORDS = 6
 _MIN_SECRET_WORDS = 4
 _MAX_SEARCHES = 1_000
@@ -50,6 +52,17 @@ def _words(text: str) -> list[str]:
 def _without_links(text: str) -> str:
     """Turning HTML into text writes each link's target after its label."""
     return _LINK.sub(lambda link: "\n" * link[0].count("\n"), text)
+
+
+def with_erased_words(sent: str, reply: str) -> str:
+    """Fill each gap with what the reply has between the same words, so that its quote is ours."""
+    filled, *pieces = sent.split(ERASED)
+    for piece in pieces:
+        before = r"\W+".join(re.findall(r"\w+", filled[-100:])[-3:])
+        after = r"\W+".join(re.findall(r"\w+", piece)[:3])
+        gap = re.search(f"{before}(.{{1,100}}?){after}", reply, re.DOTALL)
+        filled += " ".join(re.findall(r"\w+", gap[1] if gap else "")) + piece
+    return filled
 
 
 def repeats(text: str, secrets: Iterable[str]) -> bool:

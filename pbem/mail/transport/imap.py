@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from imapclient.exceptions import IMAPClientAbortError
+from imapclient.imapclient import JUNK
 
 from pbem.durations import HOUR, format_duration
 from pbem.mail.transport.endpoint import LoginRefusedError
@@ -35,7 +36,10 @@ class InboxWatcher:
         on_health: Callable[[str | None], None],
         poll_seconds: float = MAX_POLL_SECONDS,
         clock: Callable[[], float] = time.time,
+        clean: Callable[[Folder], bool] = lambda folder: False,
     ) -> None:
+        """`clean` is called when all mail is stored, and returns whether it left the inbox."""
+        self._clean = clean
         self.first_attempt = threading.Event()
         self.drained_at = 0.0
         """All mail that had reached either folder by this time of `clock` has been stored."""
@@ -92,7 +96,8 @@ class InboxWatcher:
                 self._wake_reader.recv(65536)
             looked_at = self._clock()
             busy |= self._inbox.read_new(folder)
-            if self._junk and self._read_junk(folder, self._junk):
+            left_for_junk = self._junk and self._read_junk(folder, self._junk)
+            if self._clean(folder) or left_for_junk:
                 self._inbox.resume(folder)
                 busy |= self._inbox.read_new(folder)  # IDLE does not tell of what came meanwhile
             self.drained_at = looked_at
@@ -108,7 +113,7 @@ class InboxWatcher:
 
     def _read_junk(self, folder: Folder, reader: FolderReader) -> bool:
         """Read the junk folder if it has changed. Returns whether the inbox was left for that."""
-        if not (name := folder.junk_folder()):
+        if not (name := folder.special_folder(JUNK)):
             reader.expect_folder()
         if not name or not folder.has_changed(name):
             return False

@@ -1,7 +1,7 @@
 """How far an inbox has been read, and how to resume when its UIDs change."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from pbem.durations import DAY
 from pbem.mail.transport.imap_folder import MailSummary
@@ -28,6 +28,8 @@ class Cursor:
     """After a renumbering, old and new mail are mixed up to here."""
     sift_from: float = 0
     """Among those, whatever arrived before this is old."""
+    to_delete: list[int] = field(default_factory=list)
+    """With `imap_delete`: the UIDs of the mails that are stored, and still in the inbox."""
 
     @classmethod
     def first(
@@ -45,6 +47,7 @@ class Cursor:
             self,
             uidvalidity=uidvalidity,
             last_uid=0,
+            to_delete=[],
             sift_to_uid=highest_uid,
             sift_from=max(self.began, min(taken_to, now - SAFE_TO_REPEAT)),
         )

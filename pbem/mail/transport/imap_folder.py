@@ -14,6 +14,7 @@ from typing import Any
 
 from imapclient import IMAPClient, SocketTimeout
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
+from imapclient.imapclient import JUNK, TRASH
 
 from pbem.errors import OperatorError
 from pbem.mail.limits import MAX_HEADER_BYTES, MAX_MAIL_BYTES
@@ -75,7 +76,7 @@ class Folder:
         self._flagged: set[int] = set()
         self._writable = writable
         self._visiting = False
-        self._junk_name: str | None = None
+        self._special: dict[bytes, str] = {}
         self._statuses: dict[str, object] = {}
         self._client = client = IMAPClient(
             endpoint.host,
@@ -93,7 +94,7 @@ class Folder:
             if not endpoint.implicit_tls and account.wants_starttls(offered):
                 client.starttls(account.tls_context())
             self._log_in(endpoint.user or "", account.password or "", token)
-            self._select(endpoint.path or "INBOX")
+            self._select(endpoint.path or "INBOX", writable=writable)
             self.can_idle = bool(client.has_capability("IDLE"))
         except BaseException:
             self.close()
@@ -128,41 +129,54 @@ class Folder:
             advice = "Run pbem login." if token else "Check imap_password and the user in imap_url."
             raise LoginRefusedError(f"it refused the login. {advice} It said: {said}") from None
 
-    def _select(self, name: str) -> None:
-        what = _about_junk(name) if self._visiting else f"the folder {name} in imap_url"
+    def _select(self, name: str, *, writable: bool) -> None:
+        what = self._about(name) if self._visiting else f"the folder {name} in imap_url"
         with _explaining(f"{what} cannot be opened"):
-            status = self._client.select_folder(name, readonly=self._visiting or not self._writable)
+            status = self._client.select_folder(name, readonly=not writable)
         self.name = name
         self.uidvalidity = int(status[b"UIDVALIDITY"])
         self.uidnext: int | None = status.get(b"UIDNEXT")
         self._total = int(status.get(b"EXISTS", 0))
 
-    def junk_folder(self) -> str | None:
-        """Find the folder marked `\\Junk`, or else one with a usual name. It may appear later."""
-        if self._junk_name is None:
-            with _explaining("the folders cannot be listed, as imap_junk needs"):
+    def special_folder(self, use: bytes) -> str | None:
+        """Find the folder with this flag, or for junk one with a usual name. It may come later."""
+        if use not in self._special:
+            with _explaining("the folders cannot be listed, as imap_junk and imap_clean need"):
                 listed = self._client.list_folders()
             folders = {str(name): b" ".join(flags).lower().split() for flags, _, name in listed}
             names = [name for name, flags in folders.items() if b"\\noselect" not in flags]
-            marked = (name for name in names if b"\\junk" in folders[name])
-            self._junk_name = next(marked, None) or next(filter(_JUNK_NAME.fullmatch, names), None)
-        return None if self._junk_name == self.name else self._junk_name
+            found = [name for name in names if use.lower() in folders[name]]
+            if use == JUNK:
+                found += filter(_JUNK_NAME.fullmatch, names)
+            if not found:
+                return None
+            self._special[use] = found[0]
+        return None if self._special[use] == self.name else self._special[use]
+
+    def gmail_trash(self) -> str | None:
+        """Gmail deletes only from there. An expunge anywhere else just archives the mail."""
+        return self.special_folder(TRASH) if self._client.has_capability("X-GM-EXT-1") else None
 
     def has_changed(self, name: str) -> bool:
-        """Whether the junk folder may have had mail since this connection last asked."""
-        with _explaining(f"{_about_junk(name)} cannot be opened"):
+        """Whether another folder may have had mail since this connection last asked."""
+        with _explaining(f"{self._about(name)} cannot be opened"):
             status = self._client.folder_status(name, ["UIDVALIDITY", "UIDNEXT", "MESSAGES"])
         before, self._statuses[name] = self._statuses.get(name), status
         return bool(status != before)
 
     @contextmanager
-    def visiting(self, name: str) -> Iterator[None]:
-        """Have the junk folder open, read-only. After an error the connection must be closed."""
+    def visiting(self, name: str, *, writable: bool = False) -> Iterator[None]:
+        """Have another folder open. After an error the connection must be closed."""
         home, self._visiting = self.name, True
-        self._select(name)
+        self._select(name, writable=writable)
         yield
         self._visiting = False
-        self._select(home)
+        self._select(home, writable=self._writable)
+
+    def _about(self, name: str) -> str:
+        if name == self._special.get(JUNK):
+            return f"the junk folder {name}, which is read unless imap_junk is off,"
+        return f"the folder {name}, which is cleaned unless imap_clean is off,"
 
     def uids_after(self, uid: int) -> list[int]:
         """The UIDs above this one. In a huge folder, only the next `SEARCH_WINDOW` or so."""
@@ -180,10 +194,11 @@ class Folder:
         total = self._total
         return sorted(self._client.search([f"{max(total - count + 1, 1)}:*"])) if total else []
 
-    def listing(self, uids: Sequence[int]) -> Iterator[MailSummary]:
+    def listing(self, uids: Sequence[int], *more_headers: str) -> Iterator[MailSummary]:
         """Summarise these mails in order, leaving out those that have been removed meanwhile."""
         # Fingerprints are stored, so the inbox's headers must stay these.
         names = _IDENTIFYING_HEADERS + (f" {_ADDRESSING_HEADERS}" if self._visiting else "")
+        names = " ".join([names, *more_headers])
         items = ["RFC822.SIZE", "INTERNALDATE", f"BODY.PEEK[HEADER.FIELDS ({names})]"]
         for start in range(0, len(uids), FETCH_BATCH):
             batch = uids[start : start + FETCH_BATCH]
@@ -210,16 +225,22 @@ class Folder:
             return None
         return Delivery(raw, len(raw) if whole else mail.size, arrived=mail.arrived)
 
-    def delete(self, uid: int) -> None:
-        self._client.delete_messages([uid], silent=True)
-        if self._client.has_capability("UIDPLUS"):
-            self._client.uid_expunge([uid])
-            return
-        # A plain EXPUNGE takes all that is flagged, so ours stay while anyone else's is.
-        self._flagged.add(uid)
-        if self._flagged.issuperset(self._client.search("DELETED")):
-            self._client.expunge()
-            self._flagged.clear()
+    def delete(self, uids: Sequence[int]) -> None:
+        """At Gmail they go to the Trash, unless that is the folder that is open."""
+        for start in range(0, len(uids), FETCH_BATCH):
+            batch = uids[start : start + FETCH_BATCH]
+            if trash := self.gmail_trash():
+                self._client.move(batch, trash)
+                continue
+            self._client.delete_messages(batch, silent=True)
+            if self._client.has_capability("UIDPLUS"):
+                self._client.uid_expunge(batch)
+            elif not self._visiting:
+                # A plain EXPUNGE takes all that is flagged, so ours stay while anyone else's is.
+                self._flagged.update(batch)
+                if self._flagged.issuperset(self._client.search("DELETED")):
+                    self._client.expunge()
+                    self._flagged.clear()
 
     def idle(self, seconds: float, wake: socket.socket) -> None:
         """Wait until the server reports a change, `wake` can be read or the time is up.
@@ -268,10 +289,6 @@ def _explaining(problem: str) -> Iterator[None]:
         raise
     except IMAPClientError as error:
         raise OperatorError(f"{problem}: {error}") from None
-
-
-def _about_junk(name: str) -> str:
-    return f"the junk folder {name}, which is read unless imap_junk is off,"
 
 
 def wait_to_read(sockets: list[socket.socket], seconds: float) -> bool:

@@ -30,6 +30,9 @@ class FolderReader:
     wanted: Callable[[bytes], bool] = lambda headers: True
     """Decides by a mail's headers whether to fetch the rest of it."""
     delete: bool = False
+    is_all_handled: Callable[[], bool] = lambda: True
+    """Nothing is deleted before then, as only handling a mail shows whether it `must_stay`."""
+    must_stay: Callable[[MailSummary], bool] = lambda mail: False
     _fetch_failing_since: float | None = field(default=None, init=False)
 
     @property
@@ -70,11 +73,15 @@ class FolderReader:
                 with _without_error_text():
                     wanted = cursor.wants(mail) and self.wanted(mail.headers)
                 if wanted and (delivery := self._fetch(folder, mail, uids[-1])):
-                    cursor = self._advance(delivery, cursor.after(mail))
                     if self.delete:
-                        folder.delete(mail.uid)
+                        cursor = replace(cursor, to_delete=[*cursor.to_delete, mail.uid])
+                    cursor = self._advance(delivery, cursor.after(mail))
             if cursor.last_uid < uids[-1]:
                 cursor = self._advance(None, replace(cursor, last_uid=uids[-1]))
+        if self.delete and cursor.to_delete and self.is_all_handled():
+            stored = folder.listing(cursor.to_delete)
+            folder.delete([mail.uid for mail in stored if not self.must_stay(mail)])
+            self._advance(None, replace(cursor, to_delete=[]))
         return cursor != before
 
     def _fetch(self, folder: Folder, mail: MailSummary, last_uid: int) -> Delivery | None:

@@ -3,17 +3,32 @@
 import json
 import re
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from typing import Any
 
 from sqlalchemy import ColumnElement, Text, cast, func, or_
 from sqlmodel import Session, col, delete, select, update
 
+from pbem.mail.parse.quotes import ERASED
+from pbem.mail.rewording import reworded
 from pbem.mailboxes import mailbox_of, spellings_pattern
 from pbem.referee.tables.departures import leave_everywhere
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import pack_sent_text, unpack_sent_text
+from pbem.store import forgotten
 from pbem.store.database import contains_bytes
-from pbem.store.models import InboxItem, Member, OutboxItem, Person, Stage, Standing, Ticket
+from pbem.store.models import (
+    InboxItem,
+    Member,
+    OutboxItem,
+    Person,
+    Stage,
+    Standing,
+    StoredEvent,
+    Table,
+    Ticket,
+)
+from pbem.store.outbox import WAITING
 
 OTHER_TRACES: list[Callable[[Session, Person], tuple[Sequence[Any], set[int]]]] = []
 """Each gives further rows with the person's `name`, and the ids of those who met them there."""
@@ -33,20 +48,32 @@ def forget(tx: Transaction, person: Person) -> None:
     pattern = _pattern_for(addresses, names - {""}, first_names=bool(person.name))
 
     at_their_tables = col(Member.table_id).in_([member.table_id for member in memberships])
+    naming = or_(*(contains_bytes(session, col(InboxItem.raw), a.encode()) for a in addresses))
+    typed_it = select(InboxItem.sender).where(naming)
     others = {
         *(each for _, met in traces for each in met),
         *session.exec(select(Member.person_id).where(at_their_tables)),
         *(known.id for each in tx.site.moderators if (known := tx.find_person(each))),
         *session.exec(select(Ticket.person_id).where(_mentions(col(Ticket.held), addresses))),
+        *session.exec(select(Person.id).where(col(Person.mailbox).in_(typed_it))),
         *_drop_as_second_address(session, person),
     } - {None, *ids}
-    _erase_mail(session, people, addresses, others)
+    _erase_mail(session, people, naming, others)
+    not_anothers = [each for each in addresses if tx.find_person(each) in (None, *people)]
+    forgotten.note(session, not_anothers, tx.now)
     session.exec(delete(Ticket).where(col(Ticket.person_id).in_(ids)))
     were_listed = session.exec(delete(Standing).where(col(Standing.person_id) == person.id))
     tickets: ColumnElement[bool] = col(Ticket.person_id).in_(others)
+    mails: ColumnElement[bool] = col(OutboxItem.person_id).in_(others)
     if were_listed.rowcount or entries:  # anybody may have asked for the standings
         tickets |= col(Ticket.member_id).is_(None)
+        mails |= col(OutboxItem.member_id).is_(None)
     _erase_from_tickets(session, tickets, pattern)
+    # People will read these, so a Will must not take every "will" with him.
+    blank = partial(re.compile(pattern.pattern).sub, "…")
+    _erase_from_talk(session, [member.table_id for member in memberships], blank)
+    for mail in session.exec(select(OutboxItem).where(WAITING, mails)):
+        mail.raw = mail.raw and reworded(mail.raw, blank)
 
     for each in people:
         each.address = each.mailbox = each.name = each.earlier_names = None
@@ -82,14 +109,14 @@ def _mentions(column: Any, addresses: Collection[str]) -> ColumnElement[bool]:
 
 
 def _erase_mail(
-    session: Session, people: Sequence[Person], addresses: Collection[str], others: Collection[Any]
+    session: Session, people: Sequence[Person], naming: ColumnElement[bool], others: Collection[Any]
 ) -> None:
     # The mail of those who know them quotes their name, in encodings that cannot be searched.
     known = select(Person.address, Person.mailbox).where(col(Person.id).in_(others))
     writers = {spelling for row in session.exec(known) for spelling in row}
-    naming = (contains_bytes(session, col(InboxItem.raw), each.encode()) for each in addresses)
-    handled = update(InboxItem).where(col(InboxItem.stage) == Stage.DONE)
-    session.exec(handled.where(or_(col(InboxItem.sender).in_(writers), *naming)).values(raw=None))
+    kept = update(InboxItem).where(col(InboxItem.stage) != Stage.WAITING)
+    quoting = kept.where(col(InboxItem.sender).in_(writers) | naming)
+    session.exec(quoting.values(raw=None, envelope_from=None, envelope_to=[], stage=Stage.DONE))
     own = {spelling for each in people for spelling in (each.address, each.mailbox)}
     session.exec(delete(InboxItem).where(col(InboxItem.sender).in_(own)))
     theirs = col(OutboxItem.person_id).in_([each.id for each in people])
@@ -103,10 +130,18 @@ def _pattern_for(
     firsts = {name.split()[0] for name in names if first_names and len(name.split()[0]) > 2}
     longest_first = sorted({*names, *firsts}, key=len, reverse=True)
     wrapped = (r"\s+".join(map(re.escape, name.split())) for name in longest_first)
-    return re.compile(
-        rf"(?<!\w)(?:{'|'.join([*map(spellings_pattern, addresses), *wrapped])})(?!\w)",
-        re.IGNORECASE,
-    )
+    spellings = (f"(?i:{spellings_pattern(address)})" for address in addresses)
+    return re.compile(rf"(?<!\w)(?:{'|'.join([*spellings, *wrapped])})(?!\w)", re.IGNORECASE)
+
+
+def _erase_from_talk(session: Session, table_ids: list[int], blank: Callable[[str], str]) -> None:
+    """Talk and reports are no part of a game's sealed log, so they can change."""
+    talk = col(StoredEvent.table_id).in_(table_ids), col(StoredEvent.speaker_id).is_not(None)
+    for event in session.exec(select(StoredEvent).where(*talk)):
+        event.quotes = [[caption, blank(words)] for caption, words in event.quotes]
+    for table in session.exec(select(Table).where(col(Table.id).in_(table_ids))):
+        if held := table.held_for_moderators:
+            table.held_for_moderators = [each | {"text": blank(each["text"])} for each in held]
 
 
 def _erase_from_tickets(
@@ -116,6 +151,6 @@ def _erase_from_tickets(
         sent, reusable = unpack_sent_text(ticket.memory)
         if any(map(pattern.search, (sent, *reusable))):
             reusable = [pattern.sub("", each) for each in reusable]
-            ticket.memory = pack_sent_text(pattern.sub("", sent), reusable)
+            ticket.memory = pack_sent_text(pattern.sub(ERASED, sent), reusable)
         if ticket.held and pattern.search(json.dumps(ticket.held, ensure_ascii=False)):
             ticket.held = None

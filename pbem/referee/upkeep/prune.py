@@ -51,6 +51,7 @@ def prune_in_batches(database: Database, site: Site) -> Iterator[None]:
         yield from step(database, old)
     yield from scan_once(database, "tickets", Ticket.created, old, ROWS, _clear_tickets)
     yield from scan_once(database, "people", Person.created, old, ROWS, _clear_strangers)
+    database.empty_journal()
 
 
 def _delete_all(database: Database, key: Any, these: Condition) -> Iterator[None]:
