@@ -84,6 +84,8 @@ def test_a_seats_mail_does_not_depend_on_others_secrets(open_office, game, count
             break
         if "\n- Round " in mover.last:
             continue  # it closed the round, which shows what the sheets came to
+        if "together" in options and twin.of(mover).state["your_move"] != mover.state["your_move"]:
+            continue  # the redrawn sheet lacked other parts, and all may know whether a sheet is in
         if game == "plots" or onlooker is not party.mover:
             assert len(twin.of(onlooker).mails) == len(onlooker.mails)
             ours, theirs = onlooker.reply("HISTORY"), twin.of(onlooker).reply("HISTORY")
