@@ -5,6 +5,7 @@ python -m benchmarks.long_prose
 
 import tempfile
 import time
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -35,6 +36,7 @@ def repeated(words, length):
 
 
 def texts(share):
+    yield "one heading after another", repeated("Tell her hello. ", int(LONGEST_TEXT * share))
     for name, words in (("chatter", CHATTER), ("command words", COMMAND_WORDS)):
         yield f"prose of {name}", searched(words, share)
         yield f"a message of {name}", f"Tell Bob: {repeated(words, int(LONGEST_TEXT * share) - 20)}"
@@ -46,7 +48,7 @@ def milliseconds(text, situation):
     times = []
     for _ in range(3):
         start = time.process_time()
-        read([(text, "typed")], situation)
+        read([(text, "typed")], replace(situation))  # a copy, so that nothing is remembered
         times.append(time.process_time() - start)
     return 1000 * min(times)
 

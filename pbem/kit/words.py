@@ -13,6 +13,7 @@ _BULLET = re.compile(r"\s*(?:[•·◦▪‣]\s*|[-–—*+]\s+|\d{1,2}[.)]\s+)"
 _WORD = re.compile(r"(?:[^\s,，:：]|(?<=\d)[,，:：](?=\d))+[,，:：]*")
 _OPENERS = "*_`\"'“”„‘’«(["
 _CLOSERS = "*_`\"'“”‘’»)].,!:;。"
+_WRAP_WIDTHS = range(60, 81)
 _DASHES = str.maketrans("‐‑–—", "----")
 
 
@@ -46,6 +47,19 @@ def split(line: str, most: int) -> list[Word]:
             if len(words) == most:
                 break
     return words
+
+
+def is_capitals(line: str) -> bool:
+    """Whether its first word is in capitals, as in a command that a program wrote."""
+    return any(word.typed.isupper() and len(word.plain) > 1 for word in split(line, 1))
+
+
+def is_wrapped(previous: str, line: str) -> bool:
+    """Whether a mail program seems to have broken one line into these two."""
+    width = len(previous) + 1 + len(line.partition(" ")[0])
+    starts_anew = line.startswith((">", "|", "--")) or (line[:1].isupper() and line[1:2].islower())
+    fills_a_line = width >= _WRAP_WIDTHS.start and len(previous) < _WRAP_WIDTHS.stop
+    return bool(line) and not starts_anew and fills_a_line
 
 
 def resembles(typed: str, known: str) -> bool:

@@ -10,10 +10,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from pbem.kit import Command, Move
+from pbem.kit.words import is_capitals
 from pbem.reading.headings import headings_at
 from pbem.reading.matching import Fit, Matcher, vocabulary_of
 from pbem.reading.phrases import everyday
-from pbem.reading.sentences import Piece, as_one, is_capitals, pieces_of, typed_in, words_of
+from pbem.reading.sentences import Piece, as_one, pieces_of, typed_in, words_of
 from pbem.reading.situation import Situation, wordings_of
 
 _MAX_COMMAND_WORDS = 14
@@ -68,15 +69,17 @@ def why_it_may_run_on(message: Move, situation: Situation) -> str:
         return "Your message has several paragraphs, and all would be sent."
     words = words_of(text)
     is_set_off = text[:1].isupper() or message.typed.rstrip().endswith((":", ".")) or not words
-    runs_on = not is_set_off and everyday.mid_sentence.ends(words, 0)
+    # A bare "say" may mean "suppose", or have its reader at the end.
+    is_open = message.typed.lower() == "say" and ("i" in words[:1] or situation.seats_in(words))
+    runs_on = is_open or (not is_set_off and everyday.mid_sentence.ends(words, 0))
     is_about_them = everyday.third_person.occurs_in(words) and not situation.seats_in(words)
-    if runs_on or is_about_them or _ASIDE.search(text) or is_misaddressed(message, situation):
+    if runs_on or is_about_them or is_misaddressed(message, situation):
         return NOT_ALL_FOR_THEM if message.command.talk or message.command.answers else ""
     return ""
 
 
 def is_misaddressed(message: Move, situation: Situation) -> bool:
-    """Whether it speaks of who should read it, or speaks of its only reader and not to them."""
+    """Whether it has an aside, says who should read it, or speaks of its only reader."""
     readers = situation.readers_of(message) if message.command.talk else set()
     for piece in pieces_of(message.text):
         words = [*piece.words, ""]
@@ -88,11 +91,11 @@ def is_misaddressed(message: Move, situation: Situation) -> bool:
                 words[at] = "somebody"
                 is_an_object = words[at - 1] in everyday.before_an_object
                 is_a_subject = words[end] and words[end] not in everyday.after_a_vocative
-                if readers == set(seats) and (is_an_object or is_a_subject):
+                if readers in (set(seats), set()) and (is_an_object or is_a_subject):
                     return True
         if everyday.about_the_readers.occurs_in(words):
             return True
-    return False
+    return bool(_ASIDE.search(message.text))
 
 
 def _is_a_heading(
@@ -184,7 +187,9 @@ def _states_a_secret(
     left = {token.word for token in fit.leftover}
     if {"him", "her"} & set(part.words) or (fit.mentions and part.words[0] == "i"):
         return len(left) <= _A_WORD_OR_TWO and left.isdisjoint({"he", "she", "they", "you"})
-    is_whole = part.words[0] == "but" or {b.name for b in command.required} <= dict(fit.args).keys()
+    if part.words[0] == "but" or part.words[-3:-1] == ["if", "i"]:
+        return left.isdisjoint({"you", "we", "not", "never"}) and "you" not in part.words
+    is_whole = {blank.name for blank in command.required} <= dict(fit.args).keys()
     is_open = command in situation.answers or situation.has_other_decision or fit.named
     return is_open and (is_whole or not part.words[1:]) and not (is_to_them or left or fit.mentions)
 

@@ -2,10 +2,9 @@
 
 from pbem.kit import Command, Refusal
 from pbem.kit.errors import Unreadable
-from pbem.kit.words import listing, split
+from pbem.kit.words import is_capitals, listing, split
 from pbem.reading.plan import Plan
 from pbem.reading.reader import MOST_PROSE
-from pbem.reading.sentences import is_capitals
 from pbem.reading.situation import Situation
 
 NO_COMMAND = "I found no command in your mail."

@@ -103,6 +103,7 @@ def uninvite(ctx: CommandContext, move: Move) -> None:
             "those [who are] (here|seated)",
             "without (him|her|them|the others|the rest|waiting)",
             "playing",
+            "we are ready",
         ),
     ),
 )

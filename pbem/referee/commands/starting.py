@@ -264,7 +264,7 @@ def _take_seat(ctx: CommandContext, table: LockedTable, member: Member, claim: s
             "[thanks] for (inviting|asking) me",
             "[maybe] (next|another) time",
         ),
-        suggests=("not now", "go ahead without me"),
+        suggests=("(not now|no way|maybe next time)", "go ahead without me"),
         answer="no",
     ),
 )
@@ -323,12 +323,14 @@ def watch(ctx: CommandContext, move: Move) -> None:
             "(play|go) again",
             "(another|one more) [game|round|one|go]",
             "same again",
+            "[have|yes to] a rematch",
             "(again|revenge|run it back)",
         ),
         details=(
             "same (people|players|table|crew|group|settings)",
             "(good|great) game",
             "gg",
+            "that was fun",
             "play",
             "start",
             "everyone",

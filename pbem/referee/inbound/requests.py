@@ -8,11 +8,11 @@ from typing import Literal
 
 from pbem.kit import Move, Refusal
 from pbem.kit.errors import Unreadable
+from pbem.kit.words import is_capitals
 from pbem.mail.message import IncomingMail
 from pbem.mail.parse.fresh_text import fresh_lines
 from pbem.reading.plan import MAX_SHOWN, Form, Plan, equal_to_the_best, why_ask
 from pbem.reading.reader import read
-from pbem.reading.sentences import is_capitals
 from pbem.reading.situation import Situation
 from pbem.referee import questions
 from pbem.referee.actor import Actor, Trust
