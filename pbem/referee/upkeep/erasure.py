@@ -27,6 +27,7 @@ from pbem.store.models import (
     StoredEvent,
     Table,
     Ticket,
+    TranslationJob,
 )
 from pbem.store.outbox import WAITING
 
@@ -139,6 +140,9 @@ def _erase_from_talk(session: Session, table_ids: list[int], blank: Callable[[st
     talk = col(StoredEvent.table_id).in_(table_ids), col(StoredEvent.speaker_id).is_not(None)
     for event in session.exec(select(StoredEvent).where(*talk)):
         event.quotes = [[caption, blank(words)] for caption, words in event.quotes]
+    jobs = select(TranslationJob).where(col(TranslationJob.table_id).in_(table_ids))
+    for job in session.exec(jobs.where(col(TranslationJob.number).is_(None))):
+        job.text = blank(job.text)
     for table in session.exec(select(Table).where(col(Table.id).in_(table_ids))):
         if held := table.held_for_moderators:
             table.held_for_moderators = [each | {"text": blank(each["text"])} for each in held]
