@@ -3,6 +3,7 @@
 import pytest
 from sqlmodel import select
 
+from pbem.referee.upkeep.rate_limits import ALL_JUNK
 from pbem.store import inbox
 from pbem.store.models import InboxItem
 from tests.support.players import compose
@@ -31,16 +32,17 @@ def test_an_answered_mail_is_kept_unless_it_is_large(office):
     assert office.player("Bo").mails and texts(office) == [small, None]
 
 
-@pytest.mark.slow
 @pytest.mark.sqlite
 def test_spam_does_not_swell_the_database(open_office):
-    def stored():
+    def stored_after(numbers):
+        for number in numbers:
+            office.deliver(compose(f"spam{number}@shop.test", f"Hello friend {number}\n{spam}"))
         with office.database.reading() as session:
             pragma = session.connection().exec_driver_sql
             return pragma("PRAGMA page_count").scalar() * pragma("PRAGMA page_size").scalar()
 
-    office, count = open_office(rate_limits=True), size(60, 200)
-    before, spam = stored(), "-- \n" + "Buy now, while stocks last, and save. " * 500
-    for number in range(count):
-        office.deliver(compose(f"spam{number}@shop.test", f"Hello friend {number}\n{spam}"))
-    assert stored() - before < count * len(spam) / size(3, 10)  # the few that are answered stay
+    office, count = open_office(rate_limits=True), size(30, 200)
+    spam = "-- \n" + "Buy now, while stocks last, and save. " * 500
+    before = stored_after(range(ALL_JUNK.most))  # these few are answered, and so are kept
+    after = stored_after(range(ALL_JUNK.most, ALL_JUNK.most + count))
+    assert after - before < count * len(spam) / 10
