@@ -19,6 +19,7 @@ def share(verdicts, kinds, wanted):
     return sum(count[each] for each in wanted) / count.total()
 
 
+@pytest.mark.slow
 def test_the_figures_hold(verdicts):
     assert [attempt for _, verdict, attempt in verdicts if verdict == "unmeant"] == []
     assert share(verdicts, ["short"], ["done"]) >= 0.9

@@ -144,7 +144,7 @@ def test_no_new_backup_holds_their_address_or_name(open_office, tmp_path):
     bo.reply("SAY Zebedee, will you deal? I wrote to ZEBEDEE@players.test.")
     bo.reply(f"REPORT {seat} Zebedee is slow.")
     gone.reply("MODERATORS Zebedee here, at zebedee@players.test.", turn)
-    assert gone.reply("hmm, perhaps cheat Bo or else pass", turn).is_question
+    assert gone.reply("hmm, perhaps a deal with Bo, cheating", turn).is_question
     office.admin(f"TRACE {gone.address}")
     office.admin(f"UNBAN {gone.address}")
     office.player("Stranger").write(f"NEW chess WITH {gone.address}")

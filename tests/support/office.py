@@ -35,17 +35,6 @@ def garble(text, path):
     return [text := text.translate(shift) for _ in path[1:]]
 
 
-class SiteSharingGrammars(Site):
-    """Equal to any site with the same games. The referee caches its grammars by site, and they
-    take longer to build than most tests take to run."""
-
-    def __eq__(self, other):
-        return isinstance(other, SiteSharingGrammars) and self.games == other.games
-
-    def __hash__(self):
-        return hash(tuple(self.games.values()))
-
-
 class Office:
     blank_settings = None
     """What it was opened with, until something happens at it. See `set_up_once`."""
@@ -57,7 +46,7 @@ class Office:
         migrate(self.database)
         usual = {"games": installed_games(), "moderators": ("mod@players.test",)}
         usual |= {"rate_limits": False, "facilities": Facilities(lambda: languages)}
-        self.site = SiteSharingGrammars(SERVER, clock=lambda: self.now, **usual | site)
+        self.site = Site(SERVER, clock=lambda: self.now, **usual | site)
         self.verifier = SenderVerifier(SERVER, RECEIVER, dns)
         self.mailboxes = defaultdict(list)
         self.reopen()

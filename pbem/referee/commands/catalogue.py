@@ -145,9 +145,13 @@ class Catalogue:
     """For the site's commands. The rest are a game's."""
 
 
-@lru_cache(maxsize=64)
 def catalogue(site: Site, game: AnyGame | None, *, started: bool) -> Catalogue:
-    slots = site_slots(site.games, game)
+    return _catalogue(tuple(site.games.values()), game, started=started)
+
+
+@lru_cache(maxsize=64)
+def _catalogue(games: Sequence[AnyGame], game: AnyGame | None, *, started: bool) -> Catalogue:
+    slots = site_slots({each.name: each for each in games}, game)
     specs: dict[Command, CommandSpec] = {
         SiteCommand(
             spec.pattern,
@@ -162,7 +166,7 @@ def catalogue(site: Site, game: AnyGame | None, *, started: bool) -> Catalogue:
         ): spec
         for spec in SPECS.values()
     }
-    every_move = [command for each in site.games.values() for command in each.commands]
+    every_move = [command for each in games for command in each.commands]
     # A command whose blank nothing can fill, as IF in a game with no proposals, is left out.
     possible = [command for command in specs if all(s.example for s in command.slots.values())]
     commands = [*possible, *(game.commands if game else every_move)]

@@ -41,7 +41,7 @@ def membership_of(tx: Transaction, actor: Actor) -> Membership | None:
 
 def catalogue_for(tx: Transaction, context: ReplyContext) -> Catalogue:
     table = tx.table(context.table_id) if context.table_id else None
-    return catalogue(tx.site, table and table.game, started=bool(table and table.started))
+    return catalogue(tx.site, table.game if table else None, started=bool(table and table.started))
 
 
 def as_of_now(tx: Transaction, actor: Actor) -> ReplyContext:
