@@ -9,12 +9,15 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from sqlmodel import select
 
 from pbem.config import load_settings
 from pbem.kit.record import verify_record
 from pbem.kit.registry import installed_games
 from pbem.operate.restore import restore_backup
+from pbem.referee.tables import play
 from pbem.store.database import SQLITE_FILE, default_url
+from pbem.store.models import OutboxItem, Table
 from pbem.wiring.opening import open_database
 from tests.support.club import Club, standings_in
 from tests.support.office import Office
@@ -112,3 +115,24 @@ def test_two_spellings_of_a_gmail_address_in_release_1_stay_two_people(tmp_path)
     with closing(office.database), office.referee.transaction() as tx:
         people = [tx.person(address) for address in (*spellings.values(), "ann@gmail.com")]
         assert [person.name for person in people] == ["Ann", "Bo", "Ann"]
+
+
+def test_release_2s_clocks_run_on_and_its_waiting_mail_keeps_its_news(tmp_path):
+    file = shutil.copy(RELEASES[1] / "database.sqlite3", tmp_path / SQLITE_FILE)
+    clocks = "SELECT id, asked, due FROM members WHERE due IS NOT NULL AND person_id IS NOT NULL"
+    with closing(sqlite3.connect(file)) as database, database:
+        before = database.execute(clocks).fetchall()
+        [(mail_id, events)] = database.execute(
+            "SELECT max(outbox.id), events FROM outbox JOIN members ON members.id = member_id "
+            "JOIN tables ON tables.id = table_id"
+        )
+        waiting = "UPDATE outbox SET stage = 'waiting', news_from = ? WHERE id = ?"
+        database.execute(waiting, ('{"": 2}', mail_id))
+    office = Office(default_url(tmp_path))
+    office.now += 60
+    with closing(office.database), office.referee.transaction() as tx:
+        for table_id in tx.session.exec(select(Table.id).where(Table.status == "playing")).all():
+            play.open_decisions(tx.table(table_id))
+        assert tx.session.get_one(OutboxItem, mail_id).tells == list(range(2, events)) != []
+    with closing(sqlite3.connect(file)) as database:
+        assert database.execute(clocks).fetchall() == before != []

@@ -31,7 +31,7 @@ def show(ctx: CommandContext, move: Move) -> None:
         remarks = {
             "host": member is table.host,
             "invited": member.role == Role.INVITED,
-            f"due {format_time(member.due or 0, zone)}": member.due,
+            f"due {format_time(member.due or 0, zone)}": member.may_answer and member.due,
             f"missed {member.missed}": member.missed,
             "mail bounces": person and person.bouncing,
             "away": person and (person.away_until or 0) > table.now,
