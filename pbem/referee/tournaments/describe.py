@@ -166,8 +166,7 @@ def _awaited(tournament: LockedTournament, seated: list[Member]) -> list[str]:
         elif member.decision is not None:
             person = tournament.tx.session.get_one(Person, member.person_id)
             remarks = {
-                f"due {format_time(member.due or 0, organiser.timezone)}": member.may_answer
-                and member.due,
+                f"due {format_time(member.due or 0, organiser.timezone)}": member.due,
                 "away": (person.away_until or 0) > tournament.tx.now,
                 "mail bounces": person.bouncing,
                 f"has missed {count(member.missed, 'deadline')}": member.missed and not plays_here,
