@@ -33,7 +33,7 @@ test-real: test-tools
 
 # The same tests at their full size.
 test-long: SIZE := --long
-test-long: ON_POSTGRESQL := tests/store tests/referee
+test-long: ON_POSTGRESQL := tests/store tests/referee tests/simulation
 test-long: test test-real
 
 servers:

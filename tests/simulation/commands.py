@@ -1,0 +1,130 @@
+"""Fills in the commands of the real catalogue, from what a person can see in their own mail."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from random import Random
+
+from pbem.durations import DAY
+from pbem.kit.match import AnyGame
+from tests.simulation.transcript import ServerMail
+from tests.simulation.world import address_of
+
+NAMES = ("Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus")
+
+
+@dataclass
+class Desk:
+    """What somebody has before them as they write."""
+
+    rng: Random
+    who: str
+    mail: ServerMail | None
+    game: AnyGame
+    tables: list[str]
+    deadline: str
+    now: float
+    new_mark: object
+    """Gives a word that nobody has used before."""
+
+    def fill_in(self, command):
+        words = [command.name, *map(self._word_for, command.required)]
+        for group in command.optional:
+            if self.rng.random() < 0.3 or group[0].name == "details":
+                words += map(self._word_for, group)
+        if "<details>" in command.pattern:
+            game = self.rng.choice(["plots", "plots", "messenger"])
+            words[1:] = [game, self._details(game, "TOURNAMENT" in command.name)]
+        heading = " ".join(words)
+        return f"{heading}\n{self.message()}" if command.text else heading
+
+    def message(self):
+        """A link makes the server ask before it passes the words on."""
+        link = " https://example.org/map" if self.rng.random() < 0.12 else ""
+        return f"The weather is lovely in {self.new_mark()}{link}"
+
+    def offered_move(self):
+        """One of the answers that the mail offers, if it offers any."""
+        mail = self.mail
+        if mail and mail.state:
+            choices = mail.state["choices"]
+        else:
+            verbs = "|".join(each.name for each in self.game.commands if each.answers)
+            choices = re.findall(rf": ((?:{verbs})\b[^(\n]*)", mail.text) if mail else []
+        if not choices:
+            return None
+        choice = self.rng.choice(choices).strip()
+        if "<" not in choice:
+            return choice
+        named = [each for each in self.game.commands if choice.startswith(each.name)]
+        if choice.startswith("EDIT") and mail.state:
+            return f"EDIT\n{mail.state['view']['draft'].replace('e', 'a', 1)}"
+        return self.fill_in(named[0])
+
+    def _word_for(self, part):
+        rng, slot = self.rng, part.slot
+        if slot is None:
+            return part.name
+        if set(slot.words) & set(self.game.seat_names) and part.name not in ("move", "answer"):
+            seats = self._other_seats()
+            count = 2 if part.repeats and seats[1:] and rng.random() < 0.3 else 1
+            return ",".join(rng.sample(seats, count))
+        match part.name:
+            case "table" | "table|all" | "tournament" if self.tables:
+                return rng.choice(self.tables)
+            case "move" | "answer" | "attempt" | "fallback":
+                return self._any_move(is_answer=part.name == "answer")
+            case "address" | "guests":
+                return self._address()
+            case "address|bot":
+                return rng.choice([self._address(), self._address(), "bot"])
+            case "addresses":
+                return f"{self._address()} WITH {rng.choice([self._address(), 'bot'])}"
+            case "duration":
+                return rng.choice(["1h", "2d", "9d"])
+            case "time":
+                return rng.choice(["1d", "5d", "20d"]) + rng.choice(["", " BOT"])
+            case "date":
+                return f"{datetime.fromtimestamp(self.now + rng.randint(1, 9) * DAY, UTC):%Y-%m-%d}"
+            case "name":
+                return f"{self.who} {rng.choice(['Lee', 'Okafor'])}"
+            case "options":
+                return rng.choice([f"deadline={self.deadline}", "pace=together", "cards=2"])
+        if slot.example.isdecimal():
+            return str(rng.randint(1, 3))
+        return rng.choice(slot.words) if slot.words else slot.example
+
+    def _other_seats(self):
+        text = self.mail.text if self.mail else ""
+        shown = [seat for seat in self.game.seat_names if seat in text and seat != self.mail.seat]
+        return shown or list(self.game.seat_names)
+
+    def _any_move(self, is_answer):
+        if self.rng.random() < 0.6 and (offered := self.offered_move()):
+            return offered.replace("\n", " ")
+        moves = [each for each in self.game.commands if each.answers]
+        fitting = [each for each in moves if ("turn" not in each.answers) == is_answer]
+        return self.fill_in(self.rng.choice(fitting or moves)).replace("\n", " ")
+
+    def _address(self):
+        return address_of(self.rng.choice(NAMES))
+
+    def _details(self, game, is_tournament):
+        rng = self.rng
+        count = rng.randint(3, 4) if is_tournament else rng.choice([1, 2, 2, 3, 3])
+        guests = rng.sample([name for name in NAMES if name != self.who], count)
+        options = [f"deadline={self.deadline}"]
+        if is_tournament:
+            options += ["heats=1", f"size={rng.randint(2, 3)}"]
+        elif count < 3 and rng.random() < 0.3:
+            options.append("bots=1")
+        if count > 1 and rng.random() < 0.2:
+            options.append("playing=no")
+        if game == "plots":
+            options += [
+                f"cards={rng.choice([2, 4, 8])}",
+                f"pace={rng.choice(['turns', 'together'])}",
+            ]
+        else:
+            options += rng.sample(["style=intrigue", "rounds=2", "mistranslation=on"], 1)
+        return f"WITH {', '.join(map(address_of, guests))} {' '.join(options)}"

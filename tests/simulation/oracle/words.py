@@ -1,0 +1,196 @@
+"""Promises 1 and 2: marked words reach their addressees once and in order, and nobody else."""
+
+import itertools
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from tests.simulation.oracle.evidence import BOT, SOMEBODY, Request
+from tests.simulation.steps import MODERATOR
+
+_MARK = re.compile(r"\bQZ\d+\b")
+_SAID = re.compile(r"(?m)^From .*:\n\| .*\b(QZ\d+)\b")
+_TOLD_BEFORE = re.compile(r"(?s)== (Before that|The whole story) ==.*?(?=\n== |\Z)")
+_TRANSLATORS = {"freedonian-translator", "pottsylvanian-translator"}
+_BOUNCES_IN_A_ROW = 3
+"""After so many, the news is left to HISTORY."""
+
+
+@dataclass(eq=False)
+class Message:
+    mark: str
+    heading: str
+    """The command that it was written under, or "" for a plain reply."""
+    request: Request
+    confirmations: list[Request] = field(default_factory=list)
+
+    def __str__(self):
+        return f"{self.request.who}'s {self.heading or 'reply'} {self.mark}"
+
+
+def check(evidence, verdict):
+    messages = _messages(evidence.all_requests)
+    _check_who_reads(evidence, messages, verdict)
+    for table in evidence.tables.values():
+        _check_arrivals(evidence, table, messages, verdict)
+
+
+def _messages(requests):
+    messages = {}
+    for request in requests:
+        for above, line in itertools.pairwise(["", *request.text.splitlines()]):
+            for mark in _MARK.findall(line):
+                heading = line if line[:2].isupper() else above if above[:2].isupper() else ""
+                known = messages.get(mark)
+                if not known or (known.request.moment.undone and mark in request.letter.text):
+                    messages[mark] = Message(mark, heading.partition(" The")[0], request)
+                elif mark not in request.letter.text:
+                    known.confirmations.append(request)
+    return messages
+
+
+def _seats_addressed(message, table):
+    """None means everyone at the table. A translator may change the words of a move."""
+    verb, _, rest = message.heading.partition(" ")
+    to = message.request.letter.replies_to
+    if verb == "TELL":
+        return set(rest.split()[0].split(","))
+    if verb == "ASIDE":
+        return _TRANSLATORS - {table.seat_of(message.request.who)}
+    if not verb and to and (seats := to.headers["X-PBEM-Talk"]) not in (None, "everyone"):
+        return set(seats.replace(",", " ").split()) - {table.seat_of(message.request.who)}
+    return None
+
+
+def _moments_shown(message, table):
+    """When the writer was shown the players. If they never were, they mean whoever is there."""
+    requests = [message.request, *message.confirmations]
+    started = table.seatings[0][0] if table.seatings else message.request.moment
+    for request in requests:
+        to = request.letter.replies_to
+        if to and to.table == table.name and to.written >= started:
+            yield to.written
+        else:
+            yield request.moment
+
+
+# Promise 1
+
+
+def _check_who_reads(evidence, messages, verdict):
+    reported = any(request.says("REPORT") for request in evidence.all_requests)
+    for mail in evidence.mails:
+        for mark in dict.fromkeys(_MARK.findall(mail.text)):
+            message = messages[mark]
+            if mail.to == message.request.who:
+                continue
+            verdict.checked["readings of marked words"] += 1
+            is_for_moderators = message.heading.startswith(("MODERATORS", "REPORT"))
+            if mail.to == MODERATOR and (is_for_moderators or reported):
+                continue
+            if is_for_moderators or not _may_read(evidence, mail, message):
+                details = f"{message} reached {mail.to}"
+                verdict.fail("words that reach somebody else", mail.table, mail.sent, details)
+
+
+def _may_read(evidence, mail, message):
+    if message.heading.startswith("ADMIN"):
+        return True
+    table = evidence.tables.get(mail.table)
+    if not (table and message.request.may_concern(table.name)):
+        return False
+    seats = _seats_addressed(message, table)
+    if seats is None or (not message.heading and message.confirmations):
+        return True  # the options of a question about plain words may name others
+    moments = list(_moments_shown(message, table))
+    people = {who for seat in seats for at in moments for who in table.holders(seat, at)}
+    return mail.to in people or SOMEBODY in people
+
+
+# Promise 2
+
+
+def _check_arrivals(evidence, table, messages, verdict):
+    said, told, failed = {}, defaultdict(list), set()
+    for mail in {(m.id, m.failure): m for m in evidence.mails if m.table == table.name}.values():
+        said |= dict.fromkeys(_SAID.findall(mail.text))
+        for mark in _SAID.findall(_TOLD_BEFORE.sub("", mail.text)):
+            if mail.failure:
+                failed.add((mail.to, mark))
+            else:
+                told[mail.to].append((messages[mark], mail))
+    for who, tellings in told.items():
+        news = [(message, mail) for message, mail in tellings if message.request.who != who]
+        _check_once(table, who, news, verdict)
+        _check_order(
+            table, who, [each for each in news if (who, each[0].mark) not in failed], verdict
+        )
+    for message in (messages[mark] for mark in said):
+        if message.heading.startswith(("TELL", "SAY")) or not message.heading:
+            _check_it_came(evidence, table, message, told, verdict)
+
+
+def _check_once(table, who, news, verdict):
+    """A watcher who is given a seat is told the game's whole story again."""
+    first = {}
+    for message, mail in news:
+        earlier = first.setdefault(message, mail)
+        if earlier is not mail and not (mail.seat and "You are watching" in _before(table, mail)):
+            details = f"{who} got {message} in steps {earlier.sent.step} and {mail.sent.step}"
+            verdict.fail("a message that arrives twice", table.name, mail.sent, details)
+
+
+def _before(table, mail):
+    earlier = [each for each in table.mails if each.to == mail.to and each.written < mail.written]
+    return "\n".join(each.text for each in earlier)
+
+
+def _check_order(table, who, news, verdict):
+    """Within a conversation. A message that had to be confirmed has no sure place in it."""
+    last, seen = {}, set()
+    for message, mail in news:
+        if message.confirmations or message in seen:
+            continue
+        seen.add(message)
+        seats = _seats_addressed(message, table)
+        conversation = seats and frozenset({*seats, table.seat_of(message.request.who)})
+        earlier = last.get(conversation)
+        last[conversation] = message
+        if earlier:
+            verdict.checked["pairs of messages in order"] += 1
+            if earlier.request.moment > message.request.moment:
+                details = f"{who} got {earlier} before {message}"
+                verdict.fail("messages out of order", table.name, mail.sent, details)
+
+
+def _check_it_came(evidence, table, message, told, verdict):
+    if not message.heading and message.confirmations:
+        return
+    seats = _seats_addressed(message, table)
+    first = min(_moments_shown(message, table))
+    last = max(request.moment for request in (message.request, *message.confirmations))
+    for seat in sorted(table.players if seats is None else seats):
+        people = table.holders(seat, first, last)
+        if len(people) != 1 or people & {BOT, SOMEBODY, None, message.request.who}:
+            continue
+        [who] = people
+        if any(each is message for each, _ in told[who]):
+            verdict.checked["messages that arrived"] += 1
+        elif not _is_excused(evidence, table, who, message):
+            details = f"{message}, of step {message.request.moment.step}, never reached {who}"
+            verdict.fail("a message that is lost", table.name, message.request.moment, details)
+
+
+def _is_excused(evidence, table, who, message):
+    since = message.request.moment
+    theirs = [mail for mail in table.mails if mail.to == who]
+    bounced = ["bounce" in (mail.failure or "") for mail in theirs if mail.failure != "refusal"]
+    runs = [len(list(run)) for is_bounce, run in itertools.groupby(bounced) if is_bounce]
+    mine = [request for request in evidence.maybe_done if request.who == who]
+    return (
+        any(request.says("MUTE") and request.may_concern(table.name) for request in mine)
+        or any(moment >= since for moment in evidence.departures(who, table.name))
+        or evidence.may_be_suspended(who)
+        or max(runs, default=0) >= _BOUNCES_IN_A_ROW
+        or any(message.mark in mail and "== The whole story ==" in mail for mail in theirs)
+    )
