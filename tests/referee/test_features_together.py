@@ -149,3 +149,11 @@ def test_an_opponent_who_replies_to_all_never_becomes_a_second_address(office):
     turn = mover.last
     answer = opponent.send(compose(opponent.address, "PASS", turn))
     assert "Nothing was done" in answer and mover.last is turn
+
+
+def test_an_order_fills_no_other_part_of_a_sheet_than_the_one_that_it_fits(office):
+    ann, bo, cy = seats(office, "plots", 3, "pace=together")
+    ann.do(f"ALWAYS IF DEAL THEN ACCEPT DISSENT FROM {bo.seat}", "PASS")
+    for proposer in (bo, cy):
+        proposer.do(f"DEAL {ann.seat} COOPERATE")
+    assert ann.moves == ["PASS", f"ACCEPT DISSENT FROM {bo.seat}"] and ann.state["your_move"]

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
 from pbem.kit import TURN, Decision, Move, Refusal, SheetPart
-from pbem.kit.match import AnyGame
 from pbem.kit.page import Quote
 from pbem.referee.tables import sheets
 from pbem.referee.tables.locked_table import LockedTable
@@ -71,7 +70,7 @@ def _answer(
     reasons = []
     moves = [table.game.grammar.parse(typed) for typed in order.moves]
     if isinstance(decision, SheetPart):
-        moves = _for_part(table.game, decision, moves)
+        moves = _for_part(table, member, decision, moves)
     for move in moves:
         try:
             play(move)
@@ -86,8 +85,13 @@ def _answer(
     return False
 
 
-def _for_part(game: AnyGame, part: SheetPart, moves: list[Move]) -> list[Move]:
-    """A sealed move may turn out impossible later, so it takes its second choice along."""
+def _for_part(table: LockedTable, member: Member, part: SheetPart, moves: list[Move]) -> list[Move]:
+    """A sealed move may turn out impossible later, so it takes its second choice along.
+
+    If none is legal, trying them tells why. But none may answer another part instead.
+    """
+    game, sheet = table.game, sheets.sheet_of(table, member)
     legal = [named for move in moves if (named := sheets.as_part(game, part, move))]
     both = game.grammar.read(f"{legal[0]} ELSE {legal[1]}") if legal[1:] else None
-    return [both] if both else legal or moves
+    refused = [m for m in moves if not any(sheets.as_part(game, other, m) for other in sheet)]
+    return [both] if both else legal or refused
