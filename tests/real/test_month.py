@@ -133,7 +133,8 @@ def test_a_month_on_gmail(tmp_path):
             ask = session.connection().exec_driver_sql
             assert ask("SELECT sum(missed) FROM members").scalar() == 0
             assert ask("SELECT DISTINCT status FROM tables").all() == [("over",)]
-            lost = "SELECT count(*) FROM outbox WHERE priority = 0 AND sent IS NULL"
+            unsent = "SELECT count(*) FROM outbox WHERE priority = 0 AND sent IS NULL"
+            lost = f"{unsent} AND outcome != 'merged into a later mail'"
             assert ask(lost).scalar() == 0
         assert [club.table for club in clubs if club.party or not club.finished] == []
         assert most_in_a_day([at for at, _, _ in office.accepted]) <= limits["send_per_day"]
