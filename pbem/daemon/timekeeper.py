@@ -10,7 +10,7 @@ from pbem.mail.transport.imap import InboxWatcher
 from pbem.referee.referee import Referee
 from pbem.referee.tables import deadlines
 from pbem.store import inbox, queues
-from pbem.store.site_values import read_site_value, write_site_value
+from pbem.store.site_values import RESTORED, read_site_value, write_site_value
 
 log = logging.getLogger(__name__)
 
@@ -60,6 +60,8 @@ class Timekeeper:
                 deadlines.shift_all(session, self._counted_to, now)
             if give_back and gap < 0:
                 queues.retry_now(session)
+                if restored := read_site_value(session, RESTORED):  # or new mail would seem older
+                    write_site_value(session, RESTORED, min(restored, now))
             write_site_value(session, HEARTBEAT, now)
         if give_back and abs(gap) > _MAX_TICK_GAP:
             way = "later" if gap > 0 else "earlier"

@@ -19,7 +19,7 @@ from pbem.files import hand_to_owner, sync
 from pbem.store.copying import copy_site
 from pbem.store.database import Database, sqlite_file
 from pbem.store.schema import migrate, refuse_newer
-from pbem.store.site_values import RESTORED, write_site_value
+from pbem.store.site_values import READING_AGAIN, RESTORED, write_site_value
 from pbem.store.snapshot import find_damage
 from pbem.wiring.backup import DATABASE, FILES, FORMAT, MANIFEST, Manifest, failure_reason
 from pbem.wiring.database import database_url, make_data_dir
@@ -92,9 +92,10 @@ def _install(
     snapshot = _unpack(zipped, DATABASE, scratch / DATABASE)
     if find_damage(snapshot):
         raise BadZipFile("its database is damaged")
-    # The inbox will be read again, and what came before now was written to other tables' states.
     with closing(Database(f"sqlite:///{snapshot}")) as database, database.transaction() as session:
-        write_site_value(session, RESTORED, time.time())
+        now = time.time()
+        for name in (RESTORED, READING_AGAIN):
+            write_site_value(session, name, now)
     kept = []
     for number, name in enumerate(manifest.files):
         unpacked, path = _unpack(zipped, FILES + name, scratch / str(number)), folder / name

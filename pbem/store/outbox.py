@@ -5,7 +5,7 @@ says so.
 """
 
 from collections.abc import Collection, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from sqlalchemy import Executable, String, bindparam, exists, func, literal_column
@@ -29,16 +29,6 @@ _WITHDRAW = (
     update(_outbox)
     .where(WAITING, _outbox.c.sent.is_(None))
     .values(stage=Stage.DONE, raw=None, refused=None)
-)
-_IS_RATIONED_BEHIND = _outbox.c.held & (_outbox.c.priority >= bindparam("of_class"))
-_IS_REFUSED_NEWS = (_outbox.c.purpose == Purpose.NEWS) & (
-    _outbox.c.refused > _outbox.c.created + 2 * BLOCKS_ITS_LANE_FOR
-)
-_WITHDRAW_OUTDATED = (
-    _WITHDRAW.where(_outbox.c.lane == bindparam("of_lane"), _outbox.c.purpose != Purpose.NOTICE)
-    .where(_IS_RATIONED_BEHIND | _IS_REFUSED_NEWS)
-    .values(outcome="merged into a later mail")
-    .returning(_outbox.c.kind, _outbox.c.purpose, _outbox.c.priority, _outbox.c.tells)
 )
 
 
@@ -127,8 +117,33 @@ def close(session: Session, mails: Sequence[QueuedMail], sent: float | None, out
 
 def withdraw_outdated(session: Session, lane: str, priority: int) -> list[WithdrawnMail]:
     """Take out the waiting mail of a lane that a new one of this class can replace."""
-    rows = session.connection().execute(_WITHDRAW_OUTDATED, {"of_lane": lane, "of_class": priority})
-    return [WithdrawnMail(*row) for row in rows]
+    values = {"of_lane": lane, "of_class": priority}
+    return [WithdrawnMail(*row) for row in session.connection().execute(_outdated(), values)]
+
+
+@cache
+def _outdated() -> Executable:
+    """Only the end of a lane is replaced, so that its news stays in order."""
+    mail, first, notice = _outbox.c, _outbox.alias("first").c, _outbox.alias("notice").c
+    lane = bindparam("of_lane", type_=String)
+    is_rationed = first.held & (first.priority >= bindparam("of_class"))
+    is_kept_back = first.refused > first.created + 2 * BLOCKS_ITS_LANE_FOR
+    notices = (
+        notice.stage == _WAITING_STAGE,
+        notice.lane == lane,
+        notice.purpose == Purpose.NOTICE,
+    )
+    start = select(func.min(first.id)).where(
+        first.stage == _WAITING_STAGE,
+        first.lane == lane,
+        is_rationed | (is_kept_back & (first.purpose == Purpose.NEWS)),
+        ~exists().where(*notices, notice.id >= first.id),
+    )
+    return (
+        _WITHDRAW.where(mail.lane == lane, mail.id >= start.scalar_subquery())
+        .values(outcome="merged into a later mail")
+        .returning(mail.kind, mail.purpose, mail.priority, mail.tells)
+    )
 
 
 def expire_rationed(session: Session, before: float) -> None:

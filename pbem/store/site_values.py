@@ -12,6 +12,8 @@ from pbem.store.models import SiteValue, table_of
 RESTORED = "restored"
 """When the site was last brought back from a backup."""
 
+READING_AGAIN = "reading again"
+"""It holds that time too, from the restore until the mailbox has been read to its end."""
 _TOKEN_KEY = "token key"
 _values = table_of(SiteValue)
 _READ = select(_values.c.value).where(_values.c.name == bindparam("name"))

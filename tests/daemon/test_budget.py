@@ -230,3 +230,17 @@ def test_invitations_to_a_tournament_wait_for_room_and_never_expire(open_provide
     assert [[mail.kind for mail in office.mailbox(each)] for each in guests] == [
         ["invitation"]
     ] * len(guests)
+
+
+def test_only_the_end_of_a_lane_is_merged_so_that_news_stays_in_order(office):
+    lane = [(True, "news"), (True, "notice"), (True, "news"), (False, "news")]
+    row = {"lane": "a", "recipient": "bo@x.test", "kind": "update", "priority": 2, "created": 0}
+    with office.database.transaction() as session:
+        for number, (is_rationed, purpose) in enumerate(lane):
+            outbox.add(
+                session, **row, not_before=0, held=is_rationed, purpose=purpose, tells=[number]
+            )
+        assert sorted(mail.tells for mail in outbox.withdraw_outdated(session, "a", 0)) == [
+            [2],
+            [3],
+        ]

@@ -17,7 +17,7 @@ from pbem.operate import restore as restoring
 from pbem.operate.restore import restore_backup
 from pbem.store import schema
 from pbem.store.database import SQLITE_FILE
-from pbem.store.site_values import RESTORED, write_site_value
+from pbem.store.site_values import READING_AGAIN, RESTORED, write_site_value
 from pbem.wiring.backup import DATABASE, MANIFEST, write_backup
 from pbem.wiring.database import existing_database
 from pbem.wiring.opening import open_database
@@ -43,7 +43,8 @@ def query(folder, sql):
 def dump(folder):
     """Without the time of a restore."""
     with closing(sqlite3.connect(folder / SQLITE_FILE)) as database:
-        return [line for line in database.iterdump() if f"VALUES('{RESTORED}'," not in line]
+        times = [f"VALUES('{name}'," for name in (RESTORED, READING_AGAIN)]
+        return [line for line in database.iterdump() if not any(each in line for each in times)]
 
 
 def contents(folder):

@@ -13,6 +13,8 @@ from pbem.daemon.receive.imap_inbox import inbox_watcher
 from pbem.durations import DAY
 from pbem.mail.transport.endpoint import Account, Endpoint
 from pbem.mail.transport.imap_folder import Folder
+from pbem.referee.inbound.restored import WENT_BACK
+from pbem.store.site_values import READING_AGAIN, RESTORED, write_site_value
 from tests.support.office import SIGNED
 from tests.support.players import SERVER, compose
 from tests.support.servers import Dovecot, wait_until
@@ -203,3 +205,16 @@ def test_the_request_stays_even_with_imap_delete(dovecot, office, signed):
     box.receive(compose(ann.address, "HELP"))
     box.restart()
     assert box.holds("INBOX") == [last]
+
+
+def test_after_a_restore_only_what_the_first_look_finds_is_old(dovecot, office):
+    mailbox = Mailbox(dovecot, office)
+    mover = office.party().mover
+    turn = mover.last
+    with office.database.transaction() as session:
+        for name in (RESTORED, READING_AGAIN):
+            write_site_value(session, name, office.now - 5)
+    mailbox.receive(compose(mover.address, "PASS", turn))
+    assert WENT_BACK in mover.last
+    mailbox.receive(compose(mover.address, "PASS", turn))
+    assert "You played: PASS" in mover.last

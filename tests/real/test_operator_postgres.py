@@ -16,7 +16,13 @@ from pbem.operate.restore import restore_backup
 from pbem.operate.status import site_status
 from pbem.store.database import SQLITE_FILE
 from pbem.store.models import InboxItem, SiteValue
-from pbem.store.site_values import RESTORED, clear_site_value, read_site_value, write_site_value
+from pbem.store.site_values import (
+    READING_AGAIN,
+    RESTORED,
+    clear_site_value,
+    read_site_value,
+    write_site_value,
+)
 from pbem.wiring.backup import write_backup
 from pbem.wiring.database import database_url, existing_database
 from pbem.wiring.opening import open_database
@@ -43,6 +49,7 @@ def back_up(settings, file):
 def everything(settings):
     with closing(open_database(settings)) as database, database.transaction() as session:
         clear_site_value(session, RESTORED)
+        clear_site_value(session, READING_AGAIN)
         rows = {
             table.name: sorted(map(repr, session.connection().execute(table.select())))
             for table in SiteValue.metadata.sorted_tables

@@ -13,14 +13,20 @@ from pbem.mail.message import Delivery
 from pbem.mail.transport.endpoint import Account
 from pbem.mail.transport.imap import InboxWatcher
 from pbem.mail.transport.imap_cursor import Cursor
+from pbem.mail.transport.imap_folder import Folder
 from pbem.mail.transport.imap_reader import JUNK, FolderReader
 from pbem.referee.tickets import find_ticket
-from pbem.referee.tokens import tokens_of
-from pbem.store.site_values import read_site_value, write_site_value
+from pbem.referee.tokens import issued_tokens, tokens_of
+from pbem.store.site_values import (
+    READING_AGAIN,
+    clear_site_value,
+    read_site_value,
+    write_site_value,
+)
 
 
 def inbox_watcher(account: Account, settings: Settings, intake: Intake) -> InboxWatcher:
-    database, clock = intake.database, intake.referee.site.clock
+    database, site, clock = intake.database, intake.referee.site, intake.referee.site.clock
 
     def store(cursor_key: str, delivery: Delivery | None, cursor: Cursor) -> None:
         with database.transaction() as session:
@@ -30,9 +36,16 @@ def inbox_watcher(account: Account, settings: Settings, intake: Intake) -> Inbox
         intake.wake()
 
     def has_our_token(headers: bytes) -> bool:
-        tokens = tokens_of(headers_if_readable(Delivery(headers, len(headers))))
+        mail = headers_if_readable(Delivery(headers, len(headers)))
         with database.reading() as session:
-            return find_ticket(session, tokens) is not None
+            may_be_lost = issued_tokens(mail, site) and read_site_value(session, READING_AGAIN)
+            return bool(may_be_lost or find_ticket(session, tokens_of(mail)))
+
+    def when_all_is_stored(folder: Folder) -> bool:
+        if not watcher.drained_at:
+            with database.transaction() as session:
+                clear_site_value(session, READING_AGAIN)
+        return cleaner.clean(folder)
 
     def reader(folder: str, cursor_key: str) -> FolderReader:
         with database.reading() as session:
@@ -49,4 +62,6 @@ def inbox_watcher(account: Account, settings: Settings, intake: Intake) -> Inbox
     inbox.is_all_handled, inbox.must_stay = cleaner.is_all_handled, cleaner.is_request
     on_health = partial(intake.health.report, INBOX)
     read_junk = junk if settings.imap_junk else None
-    return InboxWatcher(inbox, read_junk, on_health, settings.imap_poll, clock, cleaner.clean)
+    poll = settings.imap_poll
+    watcher = InboxWatcher(inbox, read_junk, on_health, poll, clock, when_all_is_stored)
+    return watcher

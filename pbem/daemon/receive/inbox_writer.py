@@ -8,6 +8,7 @@ from pbem.mail.message import Delivery, IncomingMail
 from pbem.mail.parse.reader import read_mail
 from pbem.referee import tokens
 from pbem.store import inbox
+from pbem.store.site_values import READING_AGAIN, read_site_value
 
 _HEAD = 16_384
 _FROM = re.compile(r"^from:.*?([^\s<>]{1,64}@[^\s<>]+)", re.IGNORECASE | re.MULTILINE)
@@ -15,7 +16,9 @@ _THREAD = re.compile(r"^(?:to|subject|in-reply-to|references):.*(?:\n[ \t].*)*",
 
 
 def store_delivery(session: Session, delivery: Delivery, now: float) -> None:
-    sender = delivery.envelope_from
+    sender, arrived = delivery.envelope_from, min(delivery.arrived or now, now)
+    if delivery.arrived and (restored := read_site_value(session, READING_AGAIN)):
+        arrived = min(arrived, restored - 1)  # the mailbox's clock may differ from ours
     inbox.add(
         session,
         lane=_lane(delivery),
@@ -23,7 +26,7 @@ def store_delivery(session: Session, delivery: Delivery, now: float) -> None:
         size=delivery.size,
         envelope_from=sender and sender.replace("\0", ""),  # PostgreSQL's text has no NUL
         envelope_to=list(delivery.envelope_to),
-        arrived=min(delivery.arrived or now, now),
+        arrived=arrived,
     )
 
 
