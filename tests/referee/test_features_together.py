@@ -157,3 +157,9 @@ def test_an_order_fills_no_other_part_of_a_sheet_than_the_one_that_it_fits(offic
     for proposer in (bo, cy):
         proposer.do(f"DEAL {ann.seat} COOPERATE")
     assert ann.moves == ["PASS", f"ACCEPT DISSENT FROM {bo.seat}"] and ann.state["your_move"]
+
+
+def test_a_sealed_move_that_one_mail_repeats_is_sealed_once(office):
+    ann, _ = seats(office, "plots", 2, "pace=together")
+    ann.do("PASS", "PASS")
+    assert ann.moves == ["PASS"]

@@ -20,6 +20,8 @@ def fill_in(ctx: CommandContext, table: LockedTable, member: Member, move: Move)
         closes = sheets.closes_the_round(table.match, Entry("move", member.seat, str(move)))
     for part in sheet:
         if named := sheets.as_part(table.game, part, move):
+            if ctx.sheet.filled.get((part.kind, part.source)) == named:
+                return  # the mail says the same twice
             _note_part(ctx.sheet, part, move := named)
             break
     if closes:
