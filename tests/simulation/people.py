@@ -6,6 +6,7 @@ testing. An even mix would seldom do the same rare thing twice.
 
 import itertools
 from collections import Counter, defaultdict
+from dataclasses import replace
 from random import Random
 
 from pbem.referee.commands.catalogue import SiteCommand, catalogue
@@ -24,6 +25,14 @@ from tests.simulation.steps import (
 
 _CALLS_FOR_AN_ANSWER = ("turn", "reminder", "invitation", "confirm")
 _LONGEST_SIEGE = 40
+_OPPOSITES = {
+    "PAUSE": "RESUME",
+    "AWAY": "BACK",
+    "UNSUBSCRIBE": "BACK",
+    "MUTE": "UNMUTE",
+    "ADMIN PAUSE": "ADMIN RESUME",
+    "ADMIN BAN": "ADMIN UNBAN",
+}
 
 
 def _section_of(command):
@@ -54,6 +63,7 @@ class People:
         self.whims = {
             self._follow_a_whim: rng.choice([10, 30]),
             self._plan_ahead: rng.choice([0, 2, 15]),
+            self._host: rng.choice([0, 2, 15]),
             self._talk: rng.choice([0, 8, 30]),
             self._think_again: rng.choice([0, 2, 6]),
             self._moderate: rng.choice([0, 1, 4]),
@@ -61,7 +71,7 @@ class People:
         self.habits = {
             self._answer: 40,
             self._open_a_table: 5,
-            self._fuss: rng.choice([5, 10, 20]),
+            self._fuss: rng.choice([2, 5, 10]),
             self._wait: rng.choice([3, 8]),
             self._lay_siege: rng.choice([0, 0, 1.5]),
             self._spoil_the_post: rng.choice([0, 0, 1, 3]),
@@ -69,6 +79,7 @@ class People:
             self._set_the_clock: rng.choice([0, 0, 0.7]),
             self._back_up_or_restore: rng.choice([0, 0, 0, 1.5]),
         }
+        self.fickleness = rng.choice([0.2, 0.8])
         self._has_backup = False
 
     def steps(self):
@@ -131,7 +142,9 @@ class People:
 
     def _open_a_table(self):
         invitations = [mail for mail in self._unanswered() if mail.kind == "invitation"]
-        if len(self._live_tables()) < self.most_tables and not invitations:
+        sent = [each.letter.text for each in self.world.transcript.arrivals[-6:]]
+        is_impatient = invitations or any(text.startswith("NEW") for text in sent)
+        if len(self._live_tables()) < self.most_tables and not is_impatient:
             name = "NEW TOURNAMENT" if self.rng.random() < 0.12 else "NEW"
             desk = self._desk(self.rng.choice(self.names), None)
             [command] = [each for each in self._catalogue(desk) if each.name == name]
@@ -141,23 +154,26 @@ class People:
         """A few mails of any kind. Most are for one table, so that their effects meet."""
         rng, live = self.rng, self._live_tables()
         table = rng.choice(live) if live else None
-        for _ in range(rng.choice([1, 1, 3, 8]) if live else 1):
+        for _ in range(rng.choice([1, 1, 3, 8, 30]) if live else 1):
             desk = self._desk_at(table) if table and rng.random() < 0.85 else self._any_desk()
             yield from self._one_of(self.whims)(desk)
 
     def _follow_a_whim(self, desk):
-        """They send the commands in one mail, or in one each."""
-        commands = self._some_commands(desk)
-        if _section_of(commands[0]) == "host" and desk.mail and self.rng.random() < 0.8:
+        yield from self._send(desk, self._some_commands(desk))
+
+    def _host(self, desk):
+        if desk.mail:
             opener = next(m.to for m in self.world.transcript.mails if m.about == desk.mail.about)
             desk = self._desk(opener, self._newest(opener, desk.mail.about))
-        lines = [desk.fill_in(command) for command in commands]
-        for text in [lines] if self.rng.random() < 0.6 else [[line] for line in lines]:
-            yield self._write(desk, text)
+            yield from self._send(desk, [self._pick(self._section(desk, "host"))])
 
     def _plan_ahead(self, desk):
-        orders = [each for each in self._catalogue(desk) if _section_of(each) == "orders"]
-        yield self._write(desk, [desk.fill_in(self._pick(orders))])
+        """People often plan from a mail that showed them a choice, though it may be an old one."""
+        asked = [m for m in self.world.mailboxes[desk.who] if m.deadline and desk.mail]
+        asked = {m.seal: m for m in asked if m.table == desk.mail.table and m.seal}
+        if asked and self.rng.random() < 0.5:
+            desk = self._desk(desk.who, self.rng.choice(list(asked.values())[-4:]))
+        yield from self._send(desk, [self._pick(self._section(desk, "orders"))])
 
     def _talk(self, desk):
         if desk.mail and desk.mail.headers["X-PBEM-Talk"] and self.rng.random() < 0.5:
@@ -175,9 +191,8 @@ class People:
             yield self._write(desk, self.rng.choice([["UNDO"], ["UNDO", move], [move]]))
 
     def _moderate(self, desk):
-        rulings = [each for each in self._catalogue(desk) if each.name.startswith("ADMIN")]
-        text = desk.fill_in(self._pick(rulings))
-        yield Write(next(self._numbers), MODERATOR, text)
+        ruling = self._pick(self._section(desk, "admin"))
+        yield from self._send(replace(desk, who=MODERATOR), [ruling])
 
     def _lay_siege(self):
         """Somebody who is awaited tries mails until one moves their deadline, and repeats that."""
@@ -238,7 +253,7 @@ class People:
         there = [who for who in NAMES if any(mail.table == table for mail in boxes[who][-40:])]
         if not there:
             return self._any_desk()
-        there += [who for who in there if self._newest(who, table).deadline]
+        there += [who for who in there if self._newest(who, table).deadline] * 2
         mails = [mail for mail in boxes[rng.choice(there)] if mail.table == table]
         reach = rng.choice([3, 8, len(mails)]) if rng.random() < self.staleness else 1
         return self._desk(mails[0].to, rng.choice(mails[-reach:]))
@@ -263,6 +278,9 @@ class People:
     def _catalogue(self, desk):
         return catalogue(self.site, desk.game, started=True).grammar.commands
 
+    def _section(self, desk, name):
+        return [each for each in self._catalogue(desk) if _section_of(each) == name]
+
     def _some_commands(self, desk, evenly=False):
         """Commands that belong together stand together in the catalogue, so it favours those."""
         rng = self.rng
@@ -284,6 +302,17 @@ class People:
             return 0.1  # it only looks something up
         return self._liking[_section_of(command)] * self._liking[command.name]
 
+    def _send(self, desk, commands):
+        """In one mail or in one each, and perhaps with the opposite of the last after it."""
+        opposites = [
+            c for c in self._catalogue(desk) if c.name == _OPPOSITES.get(commands[-1].name)
+        ]
+        if opposites and self.rng.random() < self.fickleness:
+            commands = [*commands, opposites[0]]
+        lines = [desk.fill_in(command) for command in commands]
+        for text in [lines] if self.rng.random() < 0.6 else [[line] for line in lines]:
+            yield self._write(desk, text)
+
     def _write(self, desk, commands):
         rng, mail, text = self.rng, desk.mail, "\n".join(commands)
         if text.isupper() and "\n" not in text and rng.random() < self.vagueness:
@@ -293,7 +322,7 @@ class People:
             how["late"] = rng.choice([5, 120, 3000])
         if rng.random() < self.slow_post:
             how["again"] = rng.choice([0, 5, 3000])
-        if mail:
+        if mail and mail.to == desk.who:
             how["about"] = mail.about
             same = [each for each in self.world.mailboxes[desk.who] if each.about == mail.about]
             if later := same[same.index(mail) + 1 :]:

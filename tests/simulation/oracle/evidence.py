@@ -47,9 +47,10 @@ class Request:
         return re.search(rf"(?im)\b(?:{pattern})\b", self.text)
 
     def may_concern(self, table):
-        """A tournament's tables are named after it."""
+        """A question's option may name a table. A tournament's tables are named after it."""
         abouts = [mail.about for mail in self.mails_answered] or [""]
-        names = [*abouts, *re.findall(r"\w+-[\w-]+", self.text)]
+        options = [m.find("(?s)(Option 1.*)Your mail:") or "" for m in self.mails_answered]
+        names = [*abouts, *re.findall(r"\w+-[\w-]+", " ".join([self.text, *options]))]
         return any(table.startswith(name) for name in names)
 
 

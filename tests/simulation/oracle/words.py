@@ -11,6 +11,7 @@ from tests.simulation.steps import MODERATOR
 _MARK = re.compile(r"\bQZ\d+\b")
 _SAID = re.compile(r"(?m)^From .*:\n\| .*\b(QZ\d+)\b")
 _TOLD_BEFORE = re.compile(r"(?s)== (Before that|The whole story) ==.*?(?=\n== |\Z)")
+_SUBSTITUTE = r"(has put|a substitute:) [\w-]+ \(you\)"
 _TRANSLATORS = {"freedonian-translator", "pottsylvanian-translator"}
 _BOUNCES_IN_A_ROW = 3
 """After so many, the news is left to HISTORY."""
@@ -131,18 +132,13 @@ def _check_arrivals(evidence, table, messages, verdict):
 
 
 def _check_once(table, who, news, verdict):
-    """A watcher who is given a seat is told the game's whole story again."""
+    """Whoever is put in a seat is told the game's whole story, even if they were there before."""
     first = {}
     for message, mail in news:
         earlier = first.setdefault(message, mail)
-        if earlier is not mail and not (mail.seat and "You are watching" in _before(table, mail)):
+        if earlier is not mail and not mail.find(_SUBSTITUTE):
             details = f"{who} got {message} in steps {earlier.sent.step} and {mail.sent.step}"
             verdict.fail("a message that arrives twice", table.name, mail.sent, details)
-
-
-def _before(table, mail):
-    earlier = [each for each in table.mails if each.to == mail.to and each.written < mail.written]
-    return "\n".join(each.text for each in earlier)
 
 
 def _check_order(table, who, news, verdict):
