@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from random import Random
 
 from pbem.durations import DAY
+from pbem.kit import TURN
 from pbem.kit.match import AnyGame
 from tests.simulation.transcript import ServerMail
 from tests.simulation.world import address_of
@@ -61,6 +62,14 @@ class Desk:
             return f"EDIT\n{mail.state['view']['draft'].replace('e', 'a', 1)}"
         return self.fill_in(named[0])
 
+    def order_for_an_offered_move(self):
+        """An order that is filled in at random seldom fits any decision."""
+        if not (typed := self.offered_move()):
+            return None
+        kinds = self.game.grammar.parse(typed).command.answers
+        start = "NEXT" if TURN in kinds else f"IF {self.rng.choice(kinds)} THEN"
+        return " ".join([start, *typed.split()])
+
     def _word_for(self, part):
         rng, slot = self.rng, part.slot
         if slot is None:
@@ -103,7 +112,7 @@ class Desk:
         if self.rng.random() < 0.6 and (offered := self.offered_move()):
             return offered.replace("\n", " ")
         moves = [each for each in self.game.commands if each.answers]
-        fitting = [each for each in moves if ("turn" not in each.answers) == is_answer]
+        fitting = [each for each in moves if (TURN not in each.answers) == is_answer]
         return self.fill_in(self.rng.choice(fitting or moves)).replace("\n", " ")
 
     def _address(self):

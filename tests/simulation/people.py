@@ -173,7 +173,10 @@ class People:
         asked = {m.seal: m for m in asked if m.table == desk.mail.table and m.seal}
         if asked and self.rng.random() < 0.5:
             desk = self._desk(desk.who, self.rng.choice(list(asked.values())[-4:]))
-        yield from self._send(desk, [self._pick(self._section(desk, "orders"))])
+        if self.rng.random() < 0.6 and (order := desk.order_for_an_offered_move()):
+            yield self._write(desk, [order])
+        else:
+            yield from self._send(desk, [self._pick(self._section(desk, "orders"))])
 
     def _talk(self, desk):
         if desk.mail and desk.mail.headers["X-PBEM-Talk"] and self.rng.random() < 0.5:
