@@ -18,6 +18,7 @@ from tests.simulation.steps import (
     Restart,
     Restore,
     SetClock,
+    SetTranslator,
     Trouble,
     Wait,
     Write,
@@ -78,6 +79,7 @@ class People:
             self._restart: rng.choice([0, 0.5]),
             self._set_the_clock: rng.choice([0, 0, 0.7]),
             self._back_up_or_restore: rng.choice([0, 0, 0, 1.5]),
+            self._stall_the_translator: rng.choice([0, 2]),
         }
         self.fickleness = rng.choice([0.2, 0.8])
         self._has_backup = False
@@ -234,6 +236,12 @@ class People:
 
     def _set_the_clock(self):
         yield SetClock(next(self._numbers), self.rng.choice([-100, -1, 1, 100]))
+
+    def _stall_the_translator(self):
+        yield SetTranslator(next(self._numbers), False)
+        yield from self._fuss()
+        yield from self._answer()
+        yield SetTranslator(next(self._numbers), True)
 
     def _back_up_or_restore(self):
         yield (Restore if self._has_backup else Backup)(next(self._numbers))

@@ -81,6 +81,13 @@ class SetClock(Step):
 
 
 @dataclass(frozen=True, repr=False)
+class SetTranslator(Step):
+    """The translator stalls, or works again."""
+
+    works: bool
+
+
+@dataclass(frozen=True, repr=False)
 class Backup(Step):
     pass
 

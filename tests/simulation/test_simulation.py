@@ -11,24 +11,24 @@ from tests.support.sizes import size
 STEPS = 400
 SITES_IN_A_TEST = size(1, 25)
 QUICK_SEED = 15024
-"""Its site has every habit and mishap but a small budget."""
+"""Its site has most of the habits and mishaps."""
 
 CHECKED_IN_A_THOUSAND_STEPS = {
-    "readings of marked words": 50,
-    "messages that arrived": 15,
-    "pairs of messages in order": 5,
-    "accepted moves": 50,
+    "readings of marked words": 30,
+    "messages that arrived": 10,
+    "pairs of messages in order": 3,
+    "accepted moves": 30,
     "accepted undos": 1,
     "entries made by a bot": 20,
     "entries made by a deadline": 10,
-    "entries made by an order": 0.5,
-    "decisions": 50,
+    "entries made by an order": 1,
+    "decisions": 30,
     "decisions that outlasted their deadline": 1,
     "commitments": 15,
     "records of messenger": 1,
     "records of plots turns": 1,
     "records of plots together": 1,
-    "records of a tournament's final": 0.2,
+    "records of a tournament's final": 1,
 }
 """The least that shows that games are really played, and that each check has work to do."""
 

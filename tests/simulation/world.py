@@ -26,7 +26,16 @@ from pbem.store.models import OutboxItem
 from pbem.store.site_values import write_site_value
 from pbem.wiring.backup import write_backup
 from tests.simulation.relay import DirectSender
-from tests.simulation.steps import Backup, Restart, Restore, SetClock, Trouble, Wait, Write
+from tests.simulation.steps import (
+    Backup,
+    Restart,
+    Restore,
+    SetClock,
+    SetTranslator,
+    Trouble,
+    Wait,
+    Write,
+)
 from tests.simulation.transcript import TICK, Arrival, Letter, Moment, ServerMail, Transcript
 from tests.support.luck import seeded_luck
 from tests.support.office import SIGNED, Office
@@ -90,6 +99,9 @@ class World(ExitStack):
                 self._start(send_per_day=step.send_per_day, rate_limits=step.rate_limits)
             case SetClock():
                 self._set_clock(step.hours * HOUR)
+            case SetTranslator():
+                self.office.translating = step.works
+                self._settle()
             case Backup():
                 self._back_up()
             case Restore():
@@ -97,6 +109,8 @@ class World(ExitStack):
 
     def heal(self):
         self._troubles.clear()
+        self.office.translating = True
+        self._settle()
 
     def mail_answered_by(self, step):
         mails = [
@@ -149,7 +163,7 @@ class World(ExitStack):
         """Translate, send and bounce until nothing more happens."""
         while True:
             self._next_moment()
-            while self.office._translate():
+            while self.office.translating and self.office._translate():
                 self._next_moment()
             self._sender.send_all_that_may_go()
             if not self._bounces:

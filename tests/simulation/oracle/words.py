@@ -98,7 +98,8 @@ def _may_read(evidence, mail, message):
     if message.heading.startswith("ADMIN"):
         return True
     table = evidence.tables.get(mail.table)
-    if not (table and message.request.may_concern(table.name)):
+    requests = [message.request, *message.confirmations]
+    if not (table and any(request.may_concern(table.name) for request in requests)):
         return False
     seats = _seats_addressed(message, table)
     if seats is None or (not message.heading and message.confirmations):
