@@ -59,7 +59,8 @@ class Desk:
             return choice
         named = [each for each in self.game.commands if choice.startswith(each.name)]
         if choice.startswith("EDIT") and mail.state:
-            return f"EDIT\n{mail.state['view']['draft'].replace('e', 'a', 1)}"
+            # In lower case a marked word is no longer its first writer's.
+            return f"EDIT\n{mail.state['view']['draft'].lower().replace('e', 'a', 1)}"
         return self.fill_in(named[0])
 
     def order_for_an_offered_move(self):

@@ -14,7 +14,7 @@ QUICK_SEED = 15024
 """Its site has most of the habits and mishaps."""
 
 CHECKED_IN_A_THOUSAND_STEPS = {
-    "readings of marked words": 30,
+    "readings of marked words": 20,
     "messages that arrived": 10,
     "pairs of messages in order": 3,
     "accepted moves": 30,
