@@ -70,13 +70,18 @@ def _attempt(
         return Ask([Plan(tuple(moves))])
     except Ambiguous as doubt:
         grammar = catalogue_for(tx, actor.context).grammar
-        plans = [
-            Plan(tuple(grammar.parse(reading) if move is doubt.move else move for move in moves))
-            for reading in doubt.readings
-        ]
+        meanings = map(grammar.parse, doubt.readings)
+        plans = [_with_meaning(moves, doubt.move, meaning) for meaning in meanings]
         return Ask(plans, str(doubt))
     except Refusal as refusal:
         return Refused(refusal)
+
+
+def _with_meaning(moves: Sequence[Move], unclear: Move | None, meaning: Move) -> Plan:
+    """The meaning may be another command, such as STATUS, and then a message is left unused."""
+    is_dropped = unclear and unclear.text and not meaning.text
+    unused = (str(unclear),) if is_dropped else ()
+    return Plan(tuple(meaning if move is unclear else move for move in moves), unused)
 
 
 def use_up(tx: Transaction, question: Question) -> None:

@@ -5,7 +5,7 @@ import pytest
 from pbem.durations import DAY, HOUR
 from pbem.referee.tables import deadlines
 from tests.support.direct import seats
-from tests.support.office import RECEIVER
+from tests.support.office import RECEIVER, SIGNED
 from tests.support.players import bounce, compose
 
 
@@ -163,3 +163,10 @@ def test_a_sealed_move_that_one_mail_repeats_is_sealed_once(office):
     ann, _ = seats(office, "plots", 2, "pace=together")
     ann.do("PASS", "PASS")
     assert ann.moves == ["PASS"]
+
+
+def test_a_message_for_an_unknown_table_is_shown_as_not_sent(office):
+    ann, _ = office.party(names=("Ann", "Bo"))
+    office.party(names=("Ann", "Cy"))
+    assert ann.write("SAY apples", **SIGNED).is_question
+    assert "went to nobody:\n| SAY\n| apples" in ann.reply("1")
