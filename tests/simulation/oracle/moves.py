@@ -67,6 +67,8 @@ class _Audit:
             if played.earliest <= request.moment <= played.latest
             if (made := played.undoes if is_undo else played) and made.move and made.move.fits(move)
         ]
+        # Only this mail can have closed the round, and an equal move before it got no receipt.
+        fitting.sort(key=lambda played: not self._closed_a_round(request, played))
         meant = [played for played in fitting if self._was_shown(request, played)]
         if fitting:
             self.unexplained.remove((meant or fitting)[0])
@@ -79,6 +81,10 @@ class _Audit:
             self._fail(kind, request.moment, f"{what} made {fitting[0]}")
         elif fitting and not self._may_ask_for(request, meant[0]):
             self._fail("a move that was not typed", request.moment, f"{what} made {meant[0]}")
+
+    def _closed_a_round(self, request, played):
+        has_closed = self.timeline.waits[played.number] is not played.wait
+        return played.wait.is_round and has_closed and played.latest.step == request.moment.step
 
     def _was_shown(self, request, played):
         """Whether the writer was answering a mail that showed what this entry is about."""

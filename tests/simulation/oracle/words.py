@@ -55,7 +55,7 @@ def _seats_addressed(message, table):
     verb, _, rest = message.heading.partition(" ")
     to = message.request.letter.replies_to
     if verb == "TELL":
-        return set(rest.split()[0].split(","))
+        return set(re.sub("(-translator)? translator", "-translator", rest).split()[0].split(","))
     if verb == "ASIDE":
         return _TRANSLATORS - {table.seat_of(message.request.who)}
     if not verb and to and (seats := to.headers["X-PBEM-Talk"]) not in (None, "everyone"):
