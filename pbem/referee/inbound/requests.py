@@ -9,12 +9,10 @@ from typing import Literal
 from pbem.kit import Move, Refusal
 from pbem.kit.errors import Unreadable
 from pbem.kit.words import is_capitals
-from pbem.mail.message import IncomingMail
 from pbem.mail.parse.fresh_text import fresh_lines
 from pbem.reading.plan import MAX_SHOWN, Form, Plan, equal_to_the_best, why_ask
 from pbem.reading.reader import read
 from pbem.reading.situation import Situation
-from pbem.referee import questions
 from pbem.referee.actor import Actor, Trust
 from pbem.referee.commands.catalogue import spec_of
 from pbem.referee.commands.explanations import NO_COMMAND, NoCommand, explain, name_the_cause
@@ -23,11 +21,12 @@ from pbem.referee.commands.situation import as_of_now, membership_of, situation_
 from pbem.referee.commands.slots import nested_moves
 from pbem.referee.inbound.answers import read_answer
 from pbem.referee.inbound.listing import in_listing_order, offers_a_meaning
+from pbem.referee.inbound.sender import Sender
 from pbem.referee.outbound.subjects import is_our_subject
 from pbem.referee.questions import DOUBT_LASTS, PROOF_LASTS, Question, StoredPlan
 from pbem.referee.submit import foresee_refusal
 from pbem.referee.tables.transaction import Transaction
-from pbem.referee.tickets import IssuedTicket, unpack_sent_text
+from pbem.referee.tickets import unpack_sent_text
 from pbem.referee.tokens import subject_without_token
 
 _MAX_TYPED = 400
@@ -45,13 +44,12 @@ class Request:
 
 
 class MailReader:
-    def __init__(
-        self, tx: Transaction, actor: Actor, mail: IncomingMail, ticket: IssuedTicket | None
-    ) -> None:
+    def __init__(self, tx: Transaction, actor: Actor, sender: Sender) -> None:
+        mail, ticket = sender.mail, sender.ticket
         self._tx = tx
         self._actor = actor
         self._mail = mail
-        self.question = questions.load(ticket.held) if ticket else None
+        self.question = sender.question
         sent, reusable = unpack_sent_text(ticket.memory) if ticket else ("", [])
         self._lines = fresh_lines(mail, sent, reusable)
         self.typed = _typed_in(self._lines)

@@ -35,7 +35,7 @@ def take_confirmation(tx: Transaction, drafts: Drafts, sender: Sender) -> Sender
     is_late = sender.predates_restore or tx.now > question.expires
     if is_late or not (from_there or sender.owns_ticket):
         return sender
-    answer = MailReader(tx, Actor(owner, Trust.NONE), sender.mail, sender.ticket).confirmation()
+    answer = MailReader(tx, Actor(owner, Trust.NONE), sender).confirmation()
     if not answer:
         return sender
     first = identify(tx, question.reply, Proof()) if question.reply and answer == "alone" else None

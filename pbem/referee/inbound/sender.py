@@ -1,6 +1,7 @@
 """Who sent a mail, by its `From`, its reply token and its signature."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from pbem.mail.message import IncomingMail, Proof
 from pbem.mailboxes import mailbox_of
@@ -36,6 +37,11 @@ class Sender:
     vouched_for: str | None = None
     """It has a token of its writer's that a restore has lost. See `tokens.PURPOSES`."""
 
+    @cached_property
+    def question(self) -> questions.Question | None:
+        """What we asked in the mail that this one answers."""
+        return questions.load(self.ticket.held) if self.ticket else None
+
     @property
     def owns_ticket(self) -> bool:
         owner = self.ticket_owner
@@ -59,8 +65,7 @@ class Sender:
 
     @property
     def _answers_a_request_for_proof(self) -> bool:
-        question = questions.load(self.ticket.held) if self.ticket else None
-        return question is not None and not question.trust
+        return self.question is not None and not self.question.trust
 
 
 def identify(tx: Transaction, mail: IncomingMail, proof: Proof) -> Sender:
