@@ -21,18 +21,6 @@ _users = itertools.count()
 
 
 @pytest.fixture(scope="module")
-def dovecot():
-    with Dovecot() as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def bare():
-    with Dovecot(capabilities="IMAP4rev1") as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
 def secure():
     with Dovecot(tls=True, password="pässwörd") as server:
         yield server

@@ -25,20 +25,8 @@ _users = itertools.count()
 
 
 @pytest.fixture(scope="module")
-def dovecot():
-    with Dovecot() as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
 def like_gmail():
     with Dovecot(capabilities="IMAP4rev1 IDLE UIDPLUS MOVE X-GM-EXT-1") as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def bare():
-    with Dovecot(capabilities="IMAP4rev1") as server:
         yield server
 
 
