@@ -5,7 +5,6 @@ from pbem.kit.command import TURN, Command, Move
 from pbem.kit.errors import Refusal
 from pbem.kit.game import (
     EVERYONE,
-    Choice,
     Decision,
     Event,
     Facilities,
@@ -18,6 +17,7 @@ from pbem.kit.game import (
     Translation,
 )
 from pbem.kit.options import Option
+from pbem.kit.page import Choice
 from pbem.kit.slots import Slot, number, one_of
 from pbem.kit.wordings import Wordings
 

@@ -10,8 +10,9 @@ from pydantic import TypeAdapter
 from pbem.kit import page
 from pbem.kit.command import Command, Move
 from pbem.kit.errors import Refusal
-from pbem.kit.game import EVERYONE, Choice, Decision
+from pbem.kit.game import EVERYONE, Decision
 from pbem.kit.match import AnyGame, Entry, Match
+from pbem.kit.page import Choice
 from pbem.kit.record import RecordError, make_record, verify_record
 from pbem.kit.simulation import MOST_INPUTS, RANDOM, Playthrough, move_by, settle
 

@@ -20,7 +20,7 @@ from pbem.kit.command import TURN, Command, Move
 from pbem.kit.errors import Refusal
 from pbem.kit.grammar import Grammar
 from pbem.kit.options import Option
-from pbem.kit.page import Block, Items, Quote
+from pbem.kit.page import Block, Choice, Items, Quote
 
 State = TypeVar("State")
 View = TypeVar("View")
@@ -75,26 +75,6 @@ class Translation:
     number: int
     text: str
     path: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Choice:
-    """One legal answer: a whole command, or the form of one that takes text."""
-
-    command: str
-    group: str = ""
-    """Choices of one group share a row of buttons, under this title."""
-    label: str = ""
-    """The button's words, if not the command."""
-    draft: str | None = None
-    """For a form: what a tap puts into the reply, ready to be completed."""
-    about: Sequence[str] = field(default=(), kw_only=True)
-    """Seats, numbers and nouns that it concerns but does not name, such as a deal's other party.
-    Plain words may pick it out by them."""
-    note: str = field(default="", kw_only=True)
-    """For one of `Game.extras`: what to know before sending it. Mail shows each note once."""
-    may_end_the_game: bool = field(default=False, kw_only=True)
-    """A bare yes or no then brings a question, and does not play it."""
 
 
 @dataclass(frozen=True)
@@ -340,6 +320,10 @@ class Game(ABC, Generic[State, View]):
         """What the viewer can type in answer, as few pairs of a purpose and a command or form."""
         return [(choice.group or "Reply", choice.command) for choice in self.choices(view)]
 
+    def example(self, view: View) -> str | None:
+        """A whole answer to the open decision in everyday words, which is legal as it stands."""
+        return None
+
     def extras(self, view: View) -> Sequence[Choice]:
         """What the viewer may send at any time, such as talk. Each `group` names its purpose."""
         return ()
@@ -350,9 +334,13 @@ class Game(ABC, Generic[State, View]):
         return ()
 
     def seat_mentions(self) -> Mapping[str, str]:
-        """The seat that each word or title in the game's sentences stands for. Mail shows the
-        player's name beside it."""
+        """The seat that each word or title in the game's sentences stands for. A reader sees the
+        player's name, or "you", in the place of a seat's own word, and beside a title."""
         return {word: seat for seat in self.seat_names for word in (seat, seat.capitalize())}
+
+    def period(self, view: View) -> str:
+        """Where the game has got to, such as "round 4", for the top line of a page."""
+        return ""
 
     def words_from(self, view: View, seat: str) -> Sequence[Quote]:
         """What reached the viewer from that seat within moves, and not as talk. For `REPORT`."""

@@ -1,4 +1,4 @@
-"""The pieces that a mail is made of. The templates draw each one as plain text and as HTML.
+"""The pieces that a mail or a web page is made of. The templates draw each one.
 
 All strings are plain text. A player's own words go only in `Quote` and `Changes`, which set them
 off from the server's. No line may begin with a command, so that a quote of it does nothing.
@@ -6,7 +6,28 @@ off from the server's. No line may begin with a command, so that a quote of it d
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Literal
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One legal answer: a whole command, or the form of one that takes text."""
+
+    command: str
+    group: str = ""
+    """Choices of one group share a row of buttons, under this title."""
+    label: str = ""
+    """The button's words, if not the command."""
+    draft: str | None = None
+    """For a form: what a tap puts into the reply, ready to be completed."""
+    about: Sequence[str] = field(default=(), kw_only=True)
+    """Seats, numbers and nouns that it concerns but does not name, such as a deal's other party.
+    Plain words may pick it out by them."""
+    note: str = field(default="", kw_only=True)
+    """For one of `Game.extras`: what to know before sending it. Mail shows each note once."""
+    may_end_the_game: bool = field(default=False, kw_only=True)
+    """A bare yes or no then brings a question, and does not play it."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +36,12 @@ class Block:
     """Only this reader may know it. A message that repeats a run of its words is withheld."""
     with_question: bool = field(default=False, kw_only=True)
     """The reader needs it to answer their decision, so mail moves it up to the question."""
+    choices: Sequence[Choice] = field(default=(), kw_only=True)
+    """Those of the game's choices or extras that act on this thing, and so are drawn on it. Their
+    groups and labels may be shorter here. One that is not open to the reader is left out."""
+    fact: int | None = field(default=None, kw_only=True)
+    """In a dossier, the index of the fact that it tells. Its seats are then named after those who
+    held them at that point."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +73,30 @@ class Grid(Block):
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Score:
+    seat: str
+    points: Fraction | int
+    note: str = ""
+    """A word or two, such as "8 cards"."""
+    colour: str = ""
+
+
+@dataclass(frozen=True)
+class Scores(Block):
+    """The players side by side. A page has it at the top."""
+
+    scores: Sequence[Score]
+
+
+@dataclass(frozen=True)
+class Growth(Block):
+    """A chart of the scores as they grew, with one list of them for each of the `steps`."""
+
+    steps: Sequence[str]
+    scores: Sequence[Sequence[Score]]
 
 
 @dataclass(frozen=True)
@@ -89,6 +140,8 @@ class Stack:
     height: int
     label: str
     beside: Sequence["Stack"] = ()
+    face: str = field(default="", kw_only=True)
+    """What the reader knows of its top card, such as "sealed"."""
 
 
 @dataclass(frozen=True)

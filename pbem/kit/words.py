@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 from rapidfuzz.distance import OSA
 
@@ -14,6 +15,7 @@ _WORD = re.compile(r"(?:[^\s,，:：]|(?<=\d)[,，:：](?=\d))+[,，:：]*")
 _OPENERS = "*_`\"'“”„‘’«(["
 _CLOSERS = "*_`\"'“”‘’»)].,!:;。"
 _WRAP_WIDTHS = range(60, 81)
+_PARTS = {"1/2": "½", "1/3": "⅓", "2/3": "⅔", "1/4": "¼", "3/4": "¾"}
 _DASHES = str.maketrans("‐‑–—", "----")
 
 
@@ -91,3 +93,11 @@ def listing(items: Sequence[str], last: str = "and") -> str:
 def count(number: object, noun: str) -> str:
     """`1 card`, `3 cards`."""
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def amount(number: Fraction | int) -> str:
+    """`3`, `9½`, `0.35`: a score as people write it."""
+    whole, part = divmod(abs(Fraction(number)), 1)
+    if sign := _PARTS.get(str(part)):
+        return f"{'-' if number < 0 else ''}{whole or ''}{sign}"
+    return f"{float(number):.2f}".rstrip("0") if part else str(number)

@@ -25,7 +25,6 @@ class ReplyOptions(Block):
     """What the reader can send: `hints` to read, and in HTML `choices` to tap."""
 
     hints: Sequence[tuple[str, str]]
-    choices: Sequence[Choice]
     main: bool = True
 
 
@@ -65,7 +64,7 @@ def reply_options(*hints: tuple[str, str], main: bool = True) -> ReplyOptions:
         Choice(command, purpose, draft=command.partition("<")[0] if "<" in command else None)
         for purpose, command in hints
     ]
-    return ReplyOptions(hints, choices, main)
+    return ReplyOptions(hints, main, choices=choices)
 
 
 def first_of_each_group(choices: Sequence[Choice]) -> ReplyOptions:
@@ -73,4 +72,4 @@ def first_of_each_group(choices: Sequence[Choice]) -> ReplyOptions:
     examples: dict[str, str] = {}
     for choice in choices:
         examples.setdefault(choice.group or "Also", choice.command)
-    return ReplyOptions(list(examples.items()), choices, main=False)
+    return ReplyOptions(list(examples.items()), choices=choices, main=False)

@@ -84,6 +84,7 @@ def test_a_bare_answer_to_several_proposals_is_ambiguous(bare, readings):
         ("red: DECLINE FROM purple", "You can answer blue's deal and green's deal"),
         ("red: RIDE 1 blue", "There is no deal #1"),
         ("red: DEAL blue DISSENT ELSE REDEEM 4", "There is no deal #4"),
+        ("red: DEAL blue DISSENT ELSE DEAL green DISSENT ELSE PASS", "only one second choice"),
     ],
 )
 def test_what_cannot_work_is_refused_at_once(line, why):

@@ -56,6 +56,11 @@ DONE = [
 ]
 SHOWN = [
     ("draft", "change four to five pls", f"EDIT\n{DRAFT.replace('four', 'five')}"),
+    (
+        "draft",
+        f"Send this instead: {DRAFT}. She is not accepted.",
+        f"EDIT\n{DRAFT}. She is not accepted.",
+    ),
     ("draft", 'remove "today"', f"EDIT\n{DRAFT.replace(' today', '')}"),
     # A move amid other words
     (

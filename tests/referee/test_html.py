@@ -117,7 +117,7 @@ def test_everything_is_escaped_and_colours_are_never_written_out():
         blocks.Card(evil, [evil, f"<i>: {evil}"], evil),
         blocks.Dice([blocks.Die(evil, 9, evil)]),
         blocks.Stacks(evil, [stack]),
-        ReplyOptions([(evil, f"{evil}!")], [Choice(evil, evil, evil)]),
+        ReplyOptions([(evil, f"{evil}!")], choices=[Choice(evil, evil, evil)]),
     ]
     page = ComposedMail("result", evil, [*parts, LongSection("dossier", parts)], [evil])
     parsed = LexborHTMLParser(render(page, Links(evil, evil), html=True).html)
@@ -139,7 +139,9 @@ def test_a_translators_changes_are_marked(mails):
 
 
 def test_a_plus_in_a_link_is_escaped():
-    link = LexborHTMLParser(drawn(ReplyOptions([], [Choice("SAY 1+1")])).html).css_first("a")
+    link = LexborHTMLParser(drawn(ReplyOptions([], choices=[Choice("SAY 1+1")])).html).css_first(
+        "a"
+    )
     assert link.attributes["href"] == (
         "mailto:games%2Btoken@games.test?subject=Re%3A%20Plots&body=SAY%201%2B1"
     )
@@ -250,7 +252,7 @@ def test_the_fullest_table_fits():
     riders = [blocks.Stack("red", 50, "red rides blue, 50 high")] * 6
     deal = blocks.Stacks("#1", [blocks.Stack("blue", 50, "blue, 50 high", riders)] * 2)
     choices = [Choice("RAISE 1 COOPERATE", "Raise", "#1 with purple")] * 60
-    assert drawn(*[deal] * 6, ReplyOptions([], choices)).html
+    assert drawn(*[deal] * 6, ReplyOptions([], choices=choices)).html
 
 
 def test_a_long_dossier_keeps_its_opening_in_the_mail():

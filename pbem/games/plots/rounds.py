@@ -32,8 +32,10 @@ def play(state: State, seat: str, move: Move) -> list[Event]:
 def _checked_plans(state: State, seat: str, move: Move) -> tuple[Plan, ...]:
     if state.can_only_pass(seat):
         raise Refusal("You have no move in this round, so you pass without having to say so.")
-    fallback = move.get("fallback")
-    plans = (plan_of(move), *([plan_of(commands.MOVES.parse(fallback))] if fallback else []))
+    moves = [move, *([commands.MOVES.parse(move["fallback"])] if move.get("fallback") else [])]
+    if moves[-1].get("fallback"):
+        raise Refusal("A move can have only one second choice. Send it again with one ELSE.")
+    plans = tuple(map(plan_of, moves))
     for plan in plans:
         check_plan(state, seat, plan)
     return plans

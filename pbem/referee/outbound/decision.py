@@ -29,7 +29,7 @@ def decision_blocks(table: LockedTable, member: Member, above: Sequence[Block] =
         return []
     game, view, namer = table.game, table.view(member), SeatNamer(table, member)
     hints = [(namer.text(purpose), form) for purpose, form in game.hints(view)]
-    answers = ReplyOptions(hints, [namer.choice(choice) for choice in game.choices(view)])
+    answers = ReplyOptions(hints, choices=[namer.choice(choice) for choice in game.choices(view)])
     needed = namer.blocks(block for block in game.show(view) if block.with_question)
     question = Text(namer.text(decision.prompt), "strong")
     before = [block for block in needed if not isinstance(block, Stacks | Dice)]
@@ -64,7 +64,7 @@ def sheet_blocks(table: LockedTable, member: Member) -> list[Block]:
     for part in later:
         hints = [(namer.text(purpose), form) for purpose, form in part.hints]
         choices = [namer.choice(choice) for choice in part.choices]
-        blocks += [Text(namer.text(part.prompt), "strong"), ReplyOptions(hints, choices)]
+        blocks += [Text(namer.text(part.prompt), "strong"), ReplyOptions(hints, choices=choices)]
     if sealed := sheets.summary(table, member):
         title = "On your sheet so far" if table.waits_for(member) else "Your sheet is in"
         how = "Nobody sees it yet. Until the round closes, a new answer replaces the old one."

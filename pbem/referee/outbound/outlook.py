@@ -35,7 +35,7 @@ def faster_offer(site: Site, table: LockedTable) -> list[Block]:
     purpose = f"To finish in about {_rounded(table, fewer)}"
     command = f"SET {options.as_typed(game.faster)}"
     return [
-        ReplyOptions([(purpose, command)], [Choice(command, purpose, "Make it faster")]),
+        ReplyOptions([(purpose, command)], choices=[Choice(command, purpose, "Make it faster")]),
         *([Text(f"What would change: {' '.join(changes)}", "small")] if changes else []),
     ]
 
@@ -49,7 +49,9 @@ def recommendation(table: LockedTable) -> list[Block]:
         return [Text(f"{purpose}, we recommend adding {typed} to your next NEW.")]
     command = f"SET {typed}"
     purpose = f"{purpose} (recommended)"
-    return [ReplyOptions([(purpose, command)], [Choice(command, purpose, typed)], main=False)]
+    return [
+        ReplyOptions([(purpose, command)], choices=[Choice(command, purpose, typed)], main=False)
+    ]
 
 
 def _length(table: LockedTable) -> str | None:

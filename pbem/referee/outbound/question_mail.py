@@ -98,7 +98,10 @@ def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
                 words += f" (the same words as in option {earlier})"
             sentences.append(words)
         name, label = f"Option {number}", ". ".join(sentences)
-        draft.blocks += [ReplyOptions([(name, label)], [Choice(name, name, label)]), *quotes]
+        draft.blocks += [
+            ReplyOptions([(name, label)], choices=[Choice(name, name, label)]),
+            *quotes,
+        ]
     notes = warnings_for(tx, question.context, [move for moves in plans for move in moves])
     draft.blocks += [Text(note, "warning") for note in notes]
     has_a_message = any(move.text for moves in plans for move in moves)
