@@ -103,8 +103,9 @@ class _Checker:
         return [event.fact for event in self.played.events if event.fact is not None]
 
     def run(self, most_inputs: int) -> None:
-        self.check_lines([*self.game.pitch, *self.game.describe(self.played.opening.setup)])
-        self.check_lines(lines_of(self.game.rules()))
+        game, setup = self.game, self.played.opening.setup
+        self.check_lines([*game.pitch, *game.describe(setup)])
+        self.check_lines(lines_of([*game.rules(), *game.table_rules(setup)]))
         while True:
             self.check_position()
             entry = self.played.next_entry()

@@ -180,6 +180,10 @@ class Game(ABC, Generic[State, View]):
         """The answer to `RULES`."""
         return [Items(self.pitch)]
 
+    def table_rules(self, setup: Setup) -> Sequence[Block]:
+        """The answer to `RULES` at a table, whose options may have changed them."""
+        return self.rules()
+
     def setup(self, options: Mapping[str, Any], facilities: Facilities) -> Setup:
         """Settle the options once, at `NEW`. Raises `Refusal` if the site cannot host them."""
         return dict(options)
