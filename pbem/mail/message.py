@@ -53,6 +53,10 @@ class IncomingMail:
     sender_name: str = ""
     recipients: Sequence[str] = ()
     """From the envelope, `To`, `Cc` and the delivery headers, in that order."""
+    copied: Sequence[str] = ()
+    """From `Cc` alone."""
+    timezone: str | None = None
+    """The offset of its `Date`, such as `UTC+01:00`."""
     subject: str = ""
     """Without the tags that gateways add."""
     is_reply: bool = False

@@ -1,7 +1,7 @@
 """Dates and time zones."""
 
 import re
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -13,7 +13,7 @@ _NAMED_MONTHS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 
 
 def format_time(moment: float, zone: str) -> str:
-    local = datetime.fromtimestamp(moment, ZoneInfo(zone))
+    local = datetime.fromtimestamp(moment, _zone(zone))
     return f"{local:%a} {local.day} {local:%b %Y, %H:%M %Z}"
 
 
@@ -21,13 +21,12 @@ def add_clock_time(start: float, seconds: float, weekend_zone: str | None) -> fl
     """When a clock started at `start` has run that long. In a zone given, it stops at weekends."""
     if weekend_zone is None:
         return start + seconds
-    zone = ZoneInfo(weekend_zone)
     while True:
-        today = datetime.fromtimestamp(start, zone).date()
+        today = datetime.fromtimestamp(start, _zone(weekend_zone)).date()
         if today.weekday() >= _SATURDAY:
-            start = start_of_day(today + timedelta(days=7 - today.weekday()), zone)
+            start = start_of_day(today + timedelta(days=7 - today.weekday()), weekend_zone)
             continue
-        weekend = start_of_day(today + timedelta(days=_SATURDAY - today.weekday()), zone)
+        weekend = start_of_day(today + timedelta(days=_SATURDAY - today.weekday()), weekend_zone)
         if start + seconds <= weekend:
             return start + seconds
         seconds -= weekend - start
@@ -38,10 +37,10 @@ def clock_time_between(start: float, end: float, weekend_zone: str | None) -> fl
     """How long such a clock runs from `start` to `end`."""
     if weekend_zone is None:
         return max(end - start, 0)
-    zone, seconds = ZoneInfo(weekend_zone), 0.0
+    seconds = 0.0
     while start < end:
-        today = datetime.fromtimestamp(start, zone).date()
-        until = min(start_of_day(today + timedelta(days=1), zone), end)
+        today = datetime.fromtimestamp(start, _zone(weekend_zone)).date()
+        until = min(start_of_day(today + timedelta(days=1), weekend_zone), end)
         seconds += (until - start) * (today.weekday() < _SATURDAY)
         start = until
     return seconds
@@ -69,7 +68,7 @@ def spot_date(typed: str) -> str | None:
 
 def read_date(typed: str, now: float, zone: str) -> list[date]:
     """The days that it may mean, as 02/03 means two. A date without a year is the next such day."""
-    today = datetime.fromtimestamp(now, ZoneInfo(zone)).date()
+    today = datetime.fromtimestamp(now, _zone(zone)).date()
     days = _readings(typed, today)
     if not days:
         raise Unreadable(f"I cannot read that date. Write it as {today + timedelta(days=10)}.")
@@ -112,8 +111,14 @@ def _parse(text: str, form: str) -> date | None:
     return day if 1970 < day.year < 3000 else None
 
 
-def start_of_day(day: date, zone: ZoneInfo) -> float:
-    return datetime.combine(day, time(), zone).timestamp()
+def start_of_day(day: date, zone: str) -> float:
+    return datetime.combine(day, time(), _zone(zone)).timestamp()
+
+
+@cache
+def _zone(name: str) -> tzinfo | None:
+    is_an_offset = name.startswith(("UTC+", "UTC-"))
+    return datetime.strptime(name, "UTC%z").tzinfo if is_an_offset else ZoneInfo(name)
 
 
 @cache

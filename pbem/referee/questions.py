@@ -64,6 +64,11 @@ class Question:
         return bool(self.commands or self.alias)
 
     @property
+    def is_empty(self) -> bool:
+        """Release 2 stored no plans with a question about a mail's meaning, so that has lapsed."""
+        return not (self.plans or self.asks_for_proof)
+
+    @property
     def offered(self) -> Sequence[str]:
         """The commands that a yes carries out."""
         return self.plans[0].commands if self.plans and self.takes_yes else self.commands
@@ -78,7 +83,6 @@ _STORED = TypeAdapter(Question)
 
 
 def load(stored: Mapping[str, Any] | None) -> Question | None:
-    """One that release 2 asked about a mail's meaning has no plans, and so has lapsed."""
     return _STORED.validate_python(stored) if stored else None
 
 

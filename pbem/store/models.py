@@ -124,6 +124,8 @@ class Person(_Row, table=True):
     wants_json: bool = False
     receipts: bool = _flag(default=True)
     timezone: str = "UTC"
+    """The one they chose, or until then the offset of their last mail, such as `UTC+01:00`."""
+    chose_timezone: bool = _flag()
     away_until: float | None = _time()
     away_bot: bool = _flag()
     """During this absence a bot is to play for them."""
@@ -242,7 +244,13 @@ class Member(_Row, table=True):
     """When the talk that has gathered goes out to them, or a mail is sent again."""
     resend_at: float | None = _time()
     """Set while they are owed what a bounced mail said."""
+    waiting_talk: list[int] | None = _optional_json()
+    """The events of talk that is for them, and that they may not be given yet."""
     muted: list[int] = _json(list)
+    calls_off_until: float | None = _time()
+    """When their vote to call the game off lapses."""
+    last_tap: str | None = None
+    """A hash of their last commands here, with what those replied to."""
     orders: list[dict[str, Any]] = _json(list)
 
     decision: int | None = None

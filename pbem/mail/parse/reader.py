@@ -3,7 +3,8 @@
 import hashlib
 import re
 from dataclasses import replace
-from email.utils import parsedate
+from datetime import timezone
+from email.utils import parsedate, parsedate_to_datetime
 
 from pbem.mail import limits
 from pbem.mail.addresses import addresses_in, mailboxes, normal_address
@@ -67,6 +68,8 @@ def explain_mail(delivery: Delivery) -> tuple[IncomingMail, Body]:
         sender=sender,
         sender_name=sender_name,
         recipients=recipients,
+        copied=tuple(addresses_in(", ".join(mail.get_all("cc", [])))),
+        timezone=_timezone(mail),
         subject=subject,
         is_reply=bool(references or _REPLY_PREFIX.match(subject)),
         message_id=message_id,
@@ -99,6 +102,14 @@ def _author(mail: Part) -> tuple[str | None, str]:
         return None, ""
     name, address = authors[0]
     return normal_address(address), header_text(name)[:_MAX_NAME]
+
+
+def _timezone(mail: Part) -> str | None:
+    try:
+        offset = parsedate_to_datetime(mail.get("date", "")[:100]).utcoffset()
+    except (ValueError, IndexError, OverflowError):
+        return None
+    return None if offset is None else str(timezone(offset))
 
 
 def _recipients(delivery: Delivery, mail: Part) -> tuple[str, ...]:

@@ -1,7 +1,5 @@
 """A person's settings and absences, and leaving the site."""
 
-from zoneinfo import ZoneInfo
-
 from pbem.durations import format_duration, read_duration
 from pbem.kit import Move, Refusal, Wordings
 from pbem.kit.errors import Ambiguous
@@ -138,6 +136,7 @@ def set_timezone(ctx: CommandContext, move: Move) -> None:
         zone = ctx.person.timezone = read_zone(move["zone"])
     except Ambiguous as doubt:
         raise Ambiguous(str(doubt), [f"{move.name} {zone}" for zone in doubt.readings]) from None
+    ctx.person.chose_timezone = True
     ctx.say(f"Your time zone is now {zone}, where it is {format_time(ctx.tx.now, zone)}.")
 
 
@@ -227,7 +226,7 @@ def away_until(ctx: CommandContext, move: Move) -> None:
             f"That may be {listing([f'{day.day} {day:%B}' for day in days], 'or')}.",
             [f"AWAY UNTIL {day} BOT" if with_bot else f"AWAY UNTIL {day}" for day in days],
         )
-    _go_away(ctx, start_of_day(first, ZoneInfo(ctx.person.timezone)), with_bot=with_bot)
+    _go_away(ctx, start_of_day(first, ctx.person.timezone), with_bot=with_bot)
 
 
 def _go_away(ctx: CommandContext, until: float, *, with_bot: bool) -> None:

@@ -185,7 +185,7 @@ class MailReader:
         in_capitals = isinstance(fresh, list) and fresh[0].form == Form.CAPITALS
         if left is not None and not (in_capitals and others and self.typed != "CANCEL"):
             return self._take_answer(question, plans, left)
-        if not (question.plans or question.asks_for_proof or in_capitals):
+        if question.is_empty and not in_capitals:
             raise Refusal(_LAPSED)
         if isinstance(fresh, Refusal):
             raise self._with_its_cause(fresh)
@@ -200,7 +200,7 @@ class MailReader:
         self, question: Question, plans: Sequence[Plan], left: Sequence[int]
     ) -> Request | Question:
         tx, nonce = self._tx, question.message_id or self._actor.nonce
-        if not (question.plans or question.asks_for_proof) or tx.now > question.expires:
+        if question.is_empty or tx.now > question.expires:
             raise Refusal(_LAPSED)
         if not left:
             return Request(self._actor, Plan(), question, is_a_no=True)

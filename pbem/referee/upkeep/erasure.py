@@ -79,7 +79,7 @@ def forget(tx: Transaction, person: Person) -> None:
     for each in people:
         each.address = each.mailbox = each.name = each.earlier_names = None
         each.away_until = each.endings = each.seats_held_until = None
-        each.aliases, each.timezone = [], "UTC"
+        each.aliases, each.timezone, each.chose_timezone = [], "UTC", False
     for place in places:
         place.name = person.known_as
 
