@@ -24,13 +24,12 @@ def die():
 
 def plug_in():
     """The entry point. It also gives the mail reader a fatal flaw."""
-    from pbem.daemon.receive import inbox_writer, processor
+    from pbem.daemon.receive import processor
 
     read = processor.read_mail
     processor.read_mail = lambda delivery: (
         die() if b"unreadable" in delivery.raw else read(delivery)
     )
-    inbox_writer.read_mail = processor.read_mail
     return Faulty()
 
 

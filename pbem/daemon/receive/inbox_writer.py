@@ -4,8 +4,8 @@ import re
 
 from sqlmodel import Session
 
-from pbem.mail.message import Delivery, IncomingMail
-from pbem.mail.parse.reader import read_mail
+from pbem.mail.message import Delivery
+from pbem.mail.parse.mime import split_mail
 from pbem.referee import tokens
 from pbem.store import inbox
 from pbem.store.site_values import READING_AGAIN, read_site_value
@@ -30,20 +30,11 @@ def store_delivery(session: Session, delivery: Delivery, now: float) -> None:
     )
 
 
-def read_headers(delivery: Delivery) -> IncomingMail:
-    head = _head(delivery.raw).encode() + b"\r\n\r\n"
-    return read_mail(Delivery(head, len(head), delivery.envelope_from, delivery.envelope_to))
-
-
-def _head(raw: bytes) -> str:
-    return re.split(r"\r?\n\r?\n", raw[:_HEAD].decode("ascii", "ignore"), maxsplit=1)[0]
-
-
 def _lane(delivery: Delivery) -> str:
     """Find the lane of the mail's table, or else of its sender, without parsing the mail."""
     if found := tokens.tokens_in(*delivery.envelope_to):
         return tokens.lane(found[0])
-    head = _head(delivery.raw)
+    head = split_mail(delivery.raw[:_HEAD])[0].decode("ascii", "ignore")
     if found := tokens.tokens_in(*_THREAD.findall(head)):
         return tokens.lane(found[0])
     sender = _FROM.search(head[:4096])

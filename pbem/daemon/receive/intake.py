@@ -1,26 +1,24 @@
 """The worker that takes mail from the inbox table, in order within each lane.
 
-Slow work is done in the background, and blocks only its own lane: parsing a large mail, asking DNS,
-and an isolated run.
+A slow mail is handled in the background, and blocks only its own lane. That is one which is large,
+needs DNS, or gets an isolated run.
 """
 
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from pbem.daemon.receive.inbox_writer import store_delivery
-from pbem.daemon.receive.isolated_runner import IsolatedRunner, Reached
-from pbem.daemon.receive.processor import MailProcessor, ParsedMail, headers_if_readable
+from pbem.daemon.receive.isolated_runner import IsolatedRunner
+from pbem.daemon.receive.processor import MailProcessor, WouldWait
 from pbem.daemon.worker import Worker
 from pbem.health.parts import Health
 from pbem.mail.auth.verification import SenderVerifier
-from pbem.mail.message import Delivery, IncomingMail
+from pbem.mail.message import Delivery
 from pbem.referee.referee import Referee
 from pbem.store import inbox
 
 _BATCH = 200
 _BACKGROUND_THREADS = 8
 _LARGE_BYTES = 4_000_000
-
-_Job = Future[ParsedMail | Reached | None]
 
 
 class Intake(Worker):
@@ -43,7 +41,7 @@ class Intake(Worker):
         self._background = ThreadPoolExecutor(_BACKGROUND_THREADS, "intake background")
         self._large = ThreadPoolExecutor(1, "intake large mail")  # one at a time, to bound memory
         self._isolating = ThreadPoolExecutor(1, "intake isolated")
-        self._pending: dict[int, _Job] = {}
+        self._pending: dict[int, Future[object]] = {}
         self._failed_lane: str | None = None
 
     def accept(self, delivery: Delivery) -> None:
@@ -53,6 +51,9 @@ class Intake(Worker):
         self.wake()
 
     def step(self) -> bool:
+        for item_id in [each for each, job in self._pending.items() if job.done()]:
+            self._pending.pop(item_id).result()
+            self.on_progress()
         blocked: set[str] = set()
         progress = False
         while not progress and (waiting := self._waiting(blocked)):
@@ -86,45 +87,27 @@ class Intake(Worker):
         """The lane on which the database last failed goes last, in case its mail is the cause."""
         with self.database.reading() as session:
             waiting = inbox.waiting(session, _BATCH, blocked)
-        if not blocked and len(waiting) < _BATCH:
-            for item_id in self._pending.keys() - {row[0] for row in waiting}:
-                del self._pending[item_id]  # an isolated run has handled it
-                self.on_progress()
         last, self._failed_lane = self._failed_lane, None
         return sorted(waiting, key=lambda row: row[1] == last)
 
     def _handle(self, item_id: int, size: int) -> bool:
-        """Handle a mail or begin its slow work, and return whether it is done."""
-        processor = self._processor
+        """Handle a mail or pass it to the background, and return whether it is done."""
         if item_id in self._pending:
-            return self._pending[item_id].done() and self._resume(item_id)
+            return False
         with self.database.transaction(durable=False) as session:
             claims = inbox.claim(session, self.database.locks, item_id)
         if not claims:
             return False
+        job: Future[object]
         if claims > 1 and self._isolated:
-            self._defer(item_id, self._isolating.submit(self._isolated.run, item_id))
+            job = self._isolating.submit(self._isolated.run, item_id, self._processor)
         elif size > _LARGE_BYTES:
-            self._defer(item_id, self._large.submit(processor.load_and_parse, item_id))
-        elif delivery := processor.load(item_id):
-            parsed = processor.parse(delivery)
-            if not parsed.needs_dns:
-                return processor.handle(item_id, parsed)
-            self._defer(item_id, self._background.submit(processor.verify, delivery, parsed))
-        return False
-
-    def _defer(self, item_id: int, job: _Job) -> None:
+            job = self._large.submit(self._processor.process, item_id)
+        else:
+            try:
+                return self._processor.process(item_id, may_wait=False)
+            except WouldWait:
+                job = self._background.submit(self._processor.process, item_id)
         self._pending[item_id] = job
         job.add_done_callback(lambda _: self.wake())
-
-    def _resume(self, item_id: int) -> bool:
-        result = self._pending.pop(item_id).result()
-        if isinstance(result, ParsedMail):
-            return self._processor.handle(item_id, result)
-        if result in (None, Reached.NOTHING, Reached.END):
-            return False  # if it still waits, the run was cut short and will be repeated
-        # Parsing the headers here is safe only if the child survived it.
-        delivery = self._processor.load(item_id) if result == Reached.HEADERS else None
-        mail = headers_if_readable(delivery) if delivery else IncomingMail()
-        self._processor.set_aside(item_id, mail, "the server stopped each time it was read")
-        return True
+        return False

@@ -5,28 +5,16 @@ or `kill -9` ends both, so no number of those sets a mail aside.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
-from enum import Enum, auto
 
 from pbem.child import Child, ChildFailed, ChildUnavailable
 from pbem.config import Settings
-from pbem.daemon.receive.inbox_writer import read_headers
-from pbem.daemon.receive.processor import MailProcessor
+from pbem.daemon.receive.processor import MailProcessor, headers_if_readable
 from pbem.mail.auth.verification import SenderVerifier
+from pbem.mail.message import IncomingMail
 from pbem.wiring.opening import open_referee
 
 _TIMEOUT = 120.0
 _RETRY_DELAY = 5.0
-
-
-class Reached(Enum):
-    """How far the child got."""
-
-    NOTHING = auto()
-    """It failed for a reason that has nothing to do with the mail."""
-    START = auto()
-    HEADERS = auto()
-    END = auto()
 
 
 class IsolatedRunner:
@@ -36,33 +24,30 @@ class IsolatedRunner:
         self._settings = settings
         self.child = Child(_TIMEOUT)
 
-    def run(self, item_id: int) -> Reached:
-        reached = Reached.NOTHING
+    def run(self, item_id: int, processor: MailProcessor) -> None:
+        suspect = None
         try:
-            for step in self.child.call(f"{__name__}:handle_in_child", self._settings, item_id):
-                reached = step
+            for reported in self.child.call(f"{__name__}:handle_in_child", self._settings, item_id):
+                suspect = reported
         except ChildUnavailable:
-            reached = Reached.NOTHING
+            suspect = None
         except ChildFailed:
-            pass  # the last step tells how far it got
+            if suspect:
+                processor.set_aside(item_id, suspect, "the server stopped each time it was read")
         self.child.stop()
-        if reached == Reached.NOTHING:
+        if not suspect:
             self.child.closed.wait(_RETRY_DELAY)
-        return reached
 
 
-def handle_in_child(report: Callable[[Reached], None], settings: Settings, item_id: int) -> None:
+def handle_in_child(blame: Callable[[object], None], settings: Settings, item_id: int) -> None:
+    """Before each step, it reports as much of the mail as it has survived reading."""
     verifier = SenderVerifier(settings.address, settings.trusted_receiver)
     processor = MailProcessor(open_referee(settings), verifier)
     if delivery := processor.load(item_id):
-        report(Reached.START)
-        with suppress(Exception):
-            read_headers(delivery)
-            report(Reached.HEADERS)
-        parsed = processor.verify(delivery, processor.parse(delivery))
+        blame(IncomingMail())
+        blame(headers_if_readable(delivery))
+        del delivery  # it may be large, and is loaded again
         try:
-            processor.handle(item_id, parsed)
-        except Exception:  # a transient error of the database
-            report(Reached.NOTHING)
-            return
-    report(Reached.END)
+            processor.process(item_id)
+        except Exception:  # a transient error of the database, which is no fault of the mail
+            blame(None)
