@@ -24,6 +24,7 @@ from pbem.mail.addresses import normal_address
 from pbem.mail.transport.endpoint import Endpoint
 
 DEFAULT_FILE = Path("pbem.toml")
+TOKEN_FILE = "oauth.json"
 SECRETS = ("imap_password", "smtp_password", "database_url", "oauth_client_secret")
 DUTIES = ("mail", "translation")
 LONGEST_LOCAL_PART = 39  # of the 64 allowed; the rest is for "+" and a token

@@ -8,13 +8,12 @@ import typer
 from pbem.cli.options import ConfigFile
 from pbem.config import load_settings
 from pbem.errors import OperatorError
-from pbem.mail.auth.oauth import REDIRECT, SignIn
-from pbem.wiring.accounts import oauth_tokens
+from pbem.wiring.oauth import REDIRECT, SignIn, Tokens
 
 
 def login(config: ConfigFile = None) -> None:
     settings = load_settings(config)
-    tokens = oauth_tokens(settings)
+    tokens = Tokens(settings)
     settings.require("oauth_authorize_url")
     user = (settings.imap_url and settings.imap_url.user) or settings.address
     sign_in = SignIn(tokens, user)

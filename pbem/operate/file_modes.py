@@ -7,11 +7,10 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from pbem.config import SECRETS, Settings
+from pbem.config import SECRETS, TOKEN_FILE, Settings
 from pbem.files import read_text
 from pbem.operate.finding import Finding, failed, ok, warning
 from pbem.store.database import SQLITE_FILE
-from pbem.wiring.accounts import TOKEN_FILE
 
 
 def check_files(settings: Settings, config: Path | None) -> Iterator[Finding]:

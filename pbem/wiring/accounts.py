@@ -9,11 +9,8 @@ from pbem.config import Settings
 from pbem.errors import OperatorError
 from pbem.mail.transport.endpoint import Account, Endpoint, verifying_context
 
-if TYPE_CHECKING:  # loaded late, as their libraries take memory and most sites use neither
-    from pbem.mail.auth.oauth import Tokens
+if TYPE_CHECKING:  # loaded late, as its libraries take memory and most sites do not sign
     from pbem.mail.auth.signing import Signer
-
-TOKEN_FILE = "oauth.json"
 
 
 def imap_account(settings: Settings) -> Account:
@@ -42,23 +39,6 @@ def signer(settings: Settings) -> "Signer | None":
     return Signer(domain, settings.dkim_selector, settings.dkim_key_file)
 
 
-def oauth_tokens(settings: Settings) -> "Tokens":
-    from pbem.mail.auth.oauth import Client, Tokens
-
-    for key in ("oauth_client_id", "oauth_token_url"):
-        settings.require(key)
-    secret = settings.oauth_client_secret
-    client = Client(
-        id=settings.oauth_client_id or "",
-        secret=secret.get_secret_value() if secret else None,
-        authorize_url=settings.oauth_authorize_url or "",
-        token_url=settings.oauth_token_url or "",
-        scope=settings.oauth_scope,
-        ca_file=settings.tls_ca_file,
-    )
-    return Tokens(client, settings.data_dir / TOKEN_FILE)
-
-
 def _account(
     settings: Settings, protocol: str, endpoint: Endpoint, secret: SecretStr | None
 ) -> Account:
@@ -70,7 +50,9 @@ def _account(
     if password or not endpoint.user:
         return account
     if settings.oauth_client_id:
-        tokens = oauth_tokens(settings)
+        from pbem.wiring.oauth import Tokens  # its libraries take memory, and few sites use it
+
+        tokens = Tokens(settings)
         return replace(account, access_token=tokens.access_token, renew_token=tokens.renew)
     if protocol == "smtp" and endpoint.loopback:
         return account

@@ -14,7 +14,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from pydantic import BaseModel
 from sqlalchemy.exc import DBAPIError
 
-from pbem.config import Settings
+from pbem.config import TOKEN_FILE, Settings
 from pbem.durations import DAY
 from pbem.errors import OperatorError
 from pbem.faults import first_line
@@ -22,7 +22,6 @@ from pbem.files import sync
 from pbem.kit.registry import installed_games
 from pbem.store.database import Database
 from pbem.store.snapshot import find_damage, take_snapshot
-from pbem.wiring.accounts import TOKEN_FILE
 
 FORMAT = 1
 MANIFEST = "pbem-backup.json"

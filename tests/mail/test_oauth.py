@@ -9,10 +9,8 @@ from typer.testing import CliRunner
 from pbem.cli import build
 from pbem.config import check_settings
 from pbem.errors import OperatorError
-from pbem.mail.auth import oauth
-from pbem.mail.auth.oauth import SignIn
 from pbem.mail.transport.endpoint import Account, Endpoint
-from pbem.wiring.accounts import oauth_tokens
+from pbem.wiring.oauth import SignIn, Tokens
 from tests.support.certificates import make_certificate
 from tests.support.servers import HOST
 from tests.support.token_server import TokenServer
@@ -27,7 +25,7 @@ def provider(tmp_path, monkeypatch):
 
 @pytest.fixture
 def new_tokens(provider, tmp_path):
-    return lambda **more: oauth_tokens(check_settings(provider.settings(tmp_path / "data") | more))
+    return lambda **more: Tokens(check_settings(provider.settings(tmp_path / "data") | more))
 
 
 def sign_in(provider, tokens):
@@ -219,6 +217,6 @@ def test_a_damaged_file_says_what_to_do(provider, new_tokens):
         new_tokens().access_token()
 
 
-def test_secrets_never_travel_in_the_clear():
+def test_secrets_never_travel_in_the_clear(new_tokens):
     with pytest.raises(OperatorError, match="oauth_token_url must begin with https"):
-        oauth.Client("id", "", "http://provider.test/token")
+        new_tokens(oauth_token_url="http://provider.test/token")

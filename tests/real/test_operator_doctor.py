@@ -6,8 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from pbem.config import load_settings
-from pbem.mail.auth.oauth import SignIn
-from pbem.wiring.accounts import oauth_tokens
+from pbem.wiring.oauth import SignIn, Tokens
 from tests.support.certificates import make_certificate
 from tests.support.live import LiveSite
 from tests.support.players import SERVER
@@ -70,7 +69,7 @@ def test_oauth_asks_for_a_sign_in_and_then_passes(stack, tmp_path):
     trusted = provider.certificate.file.read_text() + dovecot.certificate.file.read_text()
     (tmp_path / "both.pem").write_text(trusted)
     assert len(re.findall("FAILED .*Run pbem login", site.pbem("doctor").stdout)) == 2
-    sign_in = SignIn(oauth_tokens(load_settings(None, site.environment)), SERVER)
+    sign_in = SignIn(Tokens(load_settings(None, site.environment)), SERVER)
     sign_in.finish(provider.consent(sign_in.url))
     done = site.pbem("doctor")
     assert done.returncode == 0, done.stdout

@@ -1,1 +1,1 @@
-"""Proving who sent a mail, and who we are: DKIM, DMARC and OAuth2."""
+"""Proving who sent a mail, and who we are: DKIM and DMARC."""

@@ -5,18 +5,16 @@ import json
 import os
 import secrets
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
-from authlib.integrations.base_client import OAuthError
 from authlib.integrations.requests_client import OAuth2Session
-from requests import RequestException
+from requests import RequestException, Response
 from requests.adapters import HTTPAdapter
 
+from pbem.config import TOKEN_FILE, Settings
 from pbem.errors import OperatorError, explain_os_error
 from pbem.files import descriptor, hand_to_owner, write_private
 from pbem.mail.transport.endpoint import Endpoint, describe, verifying_context
@@ -44,6 +42,7 @@ _ADVICE = {
     "_client": _CHECK_CLIENT,
 }
 _TEMPORARY_ERRORS = ("temporarily_unavailable", "server_error", "slow_down")
+_SECRET_FIELDS = ("client_secret", "code", "code_verifier", "refresh_token")
 _MAX_CAUSE = 200
 
 
@@ -51,74 +50,17 @@ class GrantRefusedError(OperatorError):
     """Asking again with the same grant will not help."""
 
 
-@dataclass(frozen=True)
-class Client:
-    """This site, as registered with the provider."""
-
-    id: str
-    authorize_url: str
-    token_url: str
-    scope: str | None = None
-    secret: str | None = field(default=None, repr=False)
-    ca_file: Path | None = None
-
-    def __post_init__(self) -> None:
-        for key, url in ("authorize", self.authorize_url), ("token", self.token_url):
-            if url and not _is_secure(url):
-                raise OperatorError(f"oauth_{key}_url must begin with https://")
-
-    def session(self) -> OAuth2Session:
-        session = OAuth2Session(
-            self.id,
-            self.secret,
-            token_endpoint_auth_method="client_secret_post" if self.secret else "none",
-            code_challenge_method="S256",
-            default_timeout=TIMEOUT_SECONDS,
-            trust_env=False,  # no proxy, as for IMAP and SMTP
-        )
-        # This trusts the system's CAs and tls_ca_file together. `verify=` takes only one bundle.
-        session.mount("https://", adapter := HTTPAdapter())
-        adapter.init_poolmanager(1, 1, ssl_context=verifying_context(self.ca_file))
-        return session
-
-    def exchange_code(self, code: str, verifier: str) -> dict[str, Any]:
-        with self.session() as session:
-            return self._request_token(
-                session.fetch_token, code=code, code_verifier=verifier, redirect_uri=REDIRECT
-            )
-
-    def refresh(self, refresh_token: str) -> dict[str, Any]:
-        with self.session() as session:
-            return self._request_token(session.refresh_token, refresh_token=refresh_token)
-
-    def _request_token(self, request: Callable[..., dict[str, Any]], **form: str) -> dict[str, Any]:
-        statuses: list[int] = []  # Authlib's errors do not carry the HTTP status
-        hooks = {"response": lambda response, **_: statuses.append(response.status_code)}
-        token: dict[str, Any] = {}
-        cause = ""
-        try:
-            # A redirect would take the secrets to another address.
-            token = request(self.token_url, allow_redirects=False, hooks=hooks, **form)
-        except OAuthError as error:
-            said = _cause(error.error, error.description, [self.secret, *form.values()])
-            if statuses[0] in (200, 400, 401, 403) and error.error not in _TEMPORARY_ERRORS:
-                raise _refusal(said) from None
-            cause = f": {said}"
-        except (OSError, ValueError, TypeError) as error:
-            if not statuses:
-                reason = describe(_root_cause(error))
-                raise OperatorError(f"oauth_token_url cannot be reached: {reason}") from None
-        if statuses != [200] or not token.get("access_token"):
-            raise OperatorError(f"oauth_token_url gave no token (HTTP {statuses[0]}){cause}")
-        return token
-
-
 class Tokens:
     """The file is read at each use, so threads, daemons and `pbem login` all see the same."""
 
-    def __init__(self, client: Client, file: Path) -> None:
-        self.client = client
-        self.file = file
+    def __init__(self, settings: Settings) -> None:
+        settings.require("oauth_client_id")
+        settings.require("oauth_token_url")
+        for key in ("oauth_authorize_url", "oauth_token_url"):
+            if (url := getattr(settings, key)) and not _is_secure(url):
+                raise OperatorError(f"{key} must begin with https://")
+        self.settings = settings
+        self.file = settings.data_dir / TOKEN_FILE
         self._last_token: str | None = None
         self._next_renewal = 0.0
         self._refused: tuple[str, float, str] = ("", 0, "")  # refresh token, until, why
@@ -156,7 +98,8 @@ class Tokens:
         if refused == refresh_token and time.monotonic() < until:
             raise GrantRefusedError(why)
         try:
-            token = self.client.refresh(refresh_token)
+            with _session(self.settings) as session:
+                token = session.refresh_token(self.settings.oauth_token_url, refresh_token)
         except GrantRefusedError as error:
             self._refused = (refresh_token, time.monotonic() + RENEW_SECONDS, str(error))
             raise
@@ -203,29 +146,30 @@ class SignIn:
     def __init__(self, tokens: Tokens, address: str) -> None:
         self._tokens = tokens
         self._verifier = secrets.token_urlsafe(48)
-        client = tokens.client
-        with client.session() as session:
+        with _session(tokens.settings) as session:
             self.url, self._state = session.create_authorization_url(
-                client.authorize_url,
+                str(tokens.settings.oauth_authorize_url),
                 code_verifier=self._verifier,
-                redirect_uri=REDIRECT,
-                scope=client.scope,
+                scope=tokens.settings.oauth_scope,
                 login_hint=address or None,
             )
 
     def finish(self, pasted: str) -> None:
         """Takes the address at which the browser ended up."""
         query = "".join(pasted.split()).strip("<>\"'").partition("?")[2].partition("#")[0]
-        answer = {key: values[0] for key, values in parse_qs(query).items()}
+        answer = dict(parse_qsl(query))
         if "error" in answer:
-            raise _refusal(_cause(answer["error"], answer.get("error_description")))
+            raise _refusal(_cause(answer))
         if "code" not in answer:
             raise OperatorError(
                 f"Paste the whole address. It begins {REDIRECT} and has code= in it."
             )
         if answer.get("state") != self._state:
             raise OperatorError("That address is cut short, or is from another sign-in.")
-        token = self._tokens.client.exchange_code(answer["code"], self._verifier)
+        with _session(settings := self._tokens.settings) as session:
+            token = session.fetch_token(
+                settings.oauth_token_url, code=answer["code"], code_verifier=self._verifier
+            )
         if not token.get("refresh_token"):
             raise OperatorError(
                 "The provider gave no refresh token. Ask for offline access in oauth_scope "
@@ -234,10 +178,49 @@ class SignIn:
         self._tokens.save(token)
 
 
-def _cause(code: object, description: object, private: Iterable[str | None] = ()) -> str:
+@contextmanager
+def _session(settings: Settings) -> Iterator[OAuth2Session]:
+    secret = settings.oauth_client_secret
+    with OAuth2Session(
+        settings.oauth_client_id,
+        secret and secret.get_secret_value(),
+        token_endpoint_auth_method="client_secret_post" if secret else "none",
+        redirect_uri=REDIRECT,
+        code_challenge_method="S256",
+        default_timeout=TIMEOUT_SECONDS,
+        trust_env=False,  # no proxy, as for IMAP and SMTP
+    ) as session:
+        # This trusts the system's CAs and tls_ca_file together. `verify=` takes only one bundle.
+        session.mount("https://", adapter := HTTPAdapter())
+        adapter.init_poolmanager(1, 1, ssl_context=verifying_context(settings.tls_ca_file))
+        session.hooks["response"].append(_require_token)
+        try:
+            yield session
+        except (OSError, ValueError) as error:
+            reason = describe(_root_cause(error))
+            raise OperatorError(f"oauth_token_url cannot be reached: {reason}") from None
+
+
+def _require_token(response: Response, **_: object) -> None:
+    """This runs before a redirect is followed, which would take the secrets to another address."""
+    try:
+        answer = dict(response.json())
+    except (ValueError, TypeError):
+        answer = {}
+    status, cause = response.status_code, ""
+    if "error" in answer:
+        form = parse_qsl(str(response.request.body))
+        cause = _cause(answer, [value for name, value in form if name in _SECRET_FIELDS])
+        if status in (200, 400, 401, 403) and answer["error"] not in _TEMPORARY_ERRORS:
+            raise _refusal(cause)
+    if cause or status != 200 or not answer.get("access_token"):
+        raise OperatorError(f"oauth_token_url gave no token (HTTP {status}) {cause}".strip())
+
+
+def _cause(answer: dict[str, Any], private: Iterable[str] = ()) -> str:
     """The provider's words on one line, without Microsoft's numbers for its support desk."""
-    said = f"{code}: {description}" if description else str(code)
-    for secret in filter(None, private):
+    said = f"{answer['error']}: {answer.get('error_description') or ''}".removesuffix(": ")
+    for secret in private:
         said = said.replace(secret, "…")
     printable = "".join(c if c.isprintable() else " " for c in said.partition("Trace ID:")[0])
     return " ".join(printable.split())[:_MAX_CAUSE]
