@@ -39,8 +39,8 @@ def check(raw):
         for text in value if isinstance(value, tuple) else [value]:
             if isinstance(text, str):
                 assert not FORBIDDEN.search(text), name
-                assert name == "passages" or "\n" not in text, name
-    assert not (incoming.over_limit and incoming.passages)
+                assert "\n" not in text, name
+    assert not (incoming.over_limit and incoming.lines)
     body = Counter("".join([*(text for text, _ in incoming.lines), *incoming.extras]))
     for lines in (fresh_lines(incoming), fresh_lines(incoming, SENT, REUSABLE)):
         found = "".join(line.text for line in lines)

@@ -13,9 +13,9 @@ from rich.text import Text
 
 from pbem.mail.limits import MAX_MAIL_BYTES
 from pbem.mail.message import Delivery, IncomingMail
-from pbem.mail.parse.reader import explain_mail
-from pbem.mail.parse.structure import Body
+from pbem.mail.parse.reader import read_mail
 
+_SHOWN_AS = {"separated": "signature", "notice": "signature", "unmarked": "quote"}
 _STYLES = {"fresh": "bold green", "quote": "dim", "attribution": "cyan", "signature": "yellow"}
 
 
@@ -26,7 +26,7 @@ def inspect(
     console, failed = Console(highlight=False), False
     for file in files:
         try:
-            incoming, body = explain_mail(_load(file))
+            incoming = read_mail(_load(file))
         except OSError as error:
             print(f"pbem: cannot read {file}: {error.strerror}", file=sys.stderr)
             failed = True
@@ -36,7 +36,7 @@ def inspect(
             limit = {"over_limit": incoming.over_limit} if incoming.over_limit else {}
             print(json.dumps(record | limit))
         else:
-            console.print(_explanation(file, incoming, body), "")
+            console.print(_explanation(file, incoming), "")
     if failed:
         raise typer.Exit(1)
 
@@ -57,7 +57,7 @@ def _load(file: str) -> Delivery:
     return Delivery(raw.lstrip(), len(raw))
 
 
-def _explanation(file: str, incoming: IncomingMail, body: Body) -> Table:
+def _explanation(file: str, incoming: IncomingMail) -> Table:
     facts = {
         "File": file.encode(errors="replace").decode(),
         "Kind": f"{incoming.kind}, because {incoming.reason}" if incoming.reason else incoming.kind,
@@ -77,7 +77,8 @@ def _explanation(file: str, incoming: IncomingMail, body: Body) -> Table:
         if value:
             table.add_row(Text(name, "bold"), Text(value))
     table.add_row()
-    for kind, line in zip(body.kinds, body.lines, strict=True):
+    for line, shape in incoming.lines:
         if line:
+            kind = _SHOWN_AS.get(shape, shape)
             table.add_row(kind, Text(line), style=_STYLES[kind])
     return table

@@ -1,7 +1,8 @@
 """Mail as the rest of pbem sees it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from pbem.mailboxes import mailbox_of
@@ -69,8 +70,6 @@ class IncomingMail:
     """The same for two deliveries of one mail, and for mails that share a Message-ID."""
     content: str = ""
     """Tells those apart: a hash of what it says and answers, whatever route it took."""
-    passages: Sequence[str] = ()
-    """The freshly typed text. A quote between two parts of it makes two passages."""
     lines: Sequence[tuple[str, Shape]] = ()
     """The whole body, for `fresh_lines`."""
     extras: Sequence[str] = ()
@@ -95,7 +94,15 @@ class IncomingMail:
 
     @property
     def text(self) -> str:
-        return "\n\n".join(self.passages)
+        """What was freshly typed, as far as the form of its lines shows."""
+        return "\n\n".join(passages_of(self.lines))
+
+
+def passages_of(lines: Iterable[tuple[str, Shape]]) -> list[str]:
+    """The fresh text. A quote between two parts of it makes two passages."""
+    runs = groupby(lines, lambda line: line[1] == "fresh")
+    texts = ("\n".join(text for text, _ in run).strip() for is_fresh, run in runs if is_fresh)
+    return [text for text in texts if text]
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import base64
 
 import pytest
 
+from pbem.mail.message import passages_of
 from tests.support.turn_mail import mail_of, read
 
 BLOCK = "From: PBEM <games@example.org>\nSent: 25 December 2026 09:41\nTo: Ann\nSubject: Your move"
@@ -69,7 +70,7 @@ TYPED = [
 
 
 def passages(body, **more):
-    return list(read(mail_of(body, **more)).passages)
+    return passages_of(read(mail_of(body, **more)).lines)
 
 
 @pytest.mark.parametrize("header", ATTRIBUTIONS)

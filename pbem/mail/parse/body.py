@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from pbem.mail import limits
 from pbem.mail.limits import OverLimit
+from pbem.mail.message import passages_of
 from pbem.mail.parse.decoding import decode
 from pbem.mail.parse.mime import Part
 from pbem.mail.parse.quote_headers import Answered
@@ -27,19 +28,19 @@ def read_body(mail: Part, answered: Answered) -> Body:
     try:
         from_html = read_structure(_text_of(html), answered)
     except OverLimit:
-        if body.passages:
+        if passages_of(body.lines):
             return body
         raise
-    return from_html if any(from_html.lines) else body
+    return body if from_html.is_blank else from_html
 
 
 def _plain_is_enough(plain: Body, html: Sequence[Part]) -> bool:
-    if plain.is_mangled or not any(plain.lines):
+    if plain.is_mangled or plain.is_blank:
         return False
-    if "quote" in plain.kinds:
+    if any(shape in ("quote", "unmarked") for _, shape in plain.lines):
         return True
     quotes = any(b"<blockquote" in part.content for part in html)
-    return not quotes and not _SEE_THE_HTML.match("".join(plain.passages[:1]))
+    return not quotes and not _SEE_THE_HTML.match("".join(passages_of(plain.lines)[:1]))
 
 
 def displayed_parts(part: Part, preferred: str) -> list[Part]:

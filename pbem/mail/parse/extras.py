@@ -23,7 +23,7 @@ def extras_in(mail: Part, body: Body, answered: Answered) -> tuple[str, ...]:
         found = list(dict.fromkeys(text for page in pages for text in _in_html(page, answered)))
     except OverLimit:  # the plain text has been read, and stands
         found, pages = [], []
-    text = "".join(body.lines)
+    text = "".join(text for text, _ in body.lines)
     extras = [extra for extra in found[:_MAX_LINKS] if extra == _PICTURE or extra not in text]
     for part in filter(is_file, mail.walk()):
         # A picture that the HTML shows has been judged by where it stands.
@@ -49,8 +49,8 @@ def _in_html(page: Part, answered: Answered) -> Iterator[str]:
 
     layout = lay_out(decoded(page))
     body = read_structure("\n".join(clean(t).replace("\n", " ") for t in layout.lines), answered)
-    shapes = zip(body.sources, body.shapes, strict=True)
-    not_own = {source for source, shape in shapes if shape not in ("fresh", "separated")}
+    lines = zip(body.sources, body.lines, strict=True)
+    not_own = {source for source, (_, shape) in lines if shape not in ("fresh", "separated")}
     for source, target in layout.extras:
         if source not in not_own:
             yield " ".join(clean(target).split()) or _PICTURE

@@ -147,8 +147,8 @@ class _Reader:
         """How many lines are the attribution, which Apple Mail and HTML quote boxes mark too."""
         top = _unmarked(quote[:_MAX_HEADER_LINES])
         body = read_structure("\n".join(top), self._answered)
-        shapes = zip(body.sources, body.shapes, body.lines, strict=True)
-        text = [(source, shape) for source, shape, line in shapes if any(map(str.isalnum, line))]
+        lines = zip(body.sources, body.lines, strict=True)
+        text = [(source, shape) for source, (line, shape) in lines if any(map(str.isalnum, line))]
         header = list(takewhile(lambda line: line[1] == "attribution", text))
         return header[-1][0] + 1 if header else 0
 
@@ -200,8 +200,7 @@ class _Reader:
         *above, (last, is_quoted) = self._matcher.split("\n".join(quote).strip())
         if is_quoted or not above:
             return quote
-        body = read_structure(last, self._answered)
-        for block in _blocks(list(zip(body.lines, body.shapes, strict=True))):
+        for block in _blocks(read_structure(last, self._answered).lines):
             if block.shape in ("attribution", "quote", "unmarked"):
                 self._below_quote += self._sifted([*block.header, *block.lines])
             else:

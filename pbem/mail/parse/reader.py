@@ -2,14 +2,13 @@
 
 import hashlib
 import re
-from dataclasses import replace
 from datetime import timezone
 from email.utils import parsedate, parsedate_to_datetime
 
 from pbem.mail import limits
 from pbem.mail.addresses import addresses_in, mailboxes, normal_address
 from pbem.mail.limits import OverLimit
-from pbem.mail.message import Delivery, IncomingMail
+from pbem.mail.message import Delivery, IncomingMail, passages_of
 from pbem.mail.parse.automatic import classify, list_addresses
 from pbem.mail.parse.body import read_body
 from pbem.mail.parse.bounces import message_ids, read_failure, returned_identifiers
@@ -35,11 +34,6 @@ _REPLY_PREFIX = re.compile(r"(?:\[[^\]]{1,30}\] ?)?" + REPLY_PREFIX, re.IGNORECA
 
 def read_mail(delivery: Delivery) -> IncomingMail:
     """Takes any bytes, in time linear in their size."""
-    return explain_mail(delivery)[0]
-
-
-def explain_mail(delivery: Delivery) -> tuple[IncomingMail, Body]:
-    """The mail as read, and the kind of each of its lines."""
     mail, body, over_limit = None, Body(), None
     try:
         if delivery.size > limits.MAX_MAIL_BYTES:
@@ -57,12 +51,14 @@ def explain_mail(delivery: Delivery) -> tuple[IncomingMail, Body]:
     except OverLimit as error:
         over_limit = str(error)
 
-    passages = tuple(body.passages)
+    passages = passages_of(body.lines)
     kind, reason = classify(mail, subject, delivery.envelope_from, "".join(passages[:1]))
     sender, sender_name = _author(mail)
     message_id = next(iter(message_ids(mail.get("message-id", ""))), None)
     references = _references(mail)
-    incoming = IncomingMail(
+    failed, refusal = read_failure(mail, delivery.raw) if kind == "bounce" else ((), "")
+    returned = [*returned_identifiers(mail), *references] if kind in ("bounce", "report") else []
+    return IncomingMail(
         kind=kind,
         reason=reason,
         sender=sender,
@@ -77,22 +73,15 @@ def explain_mail(delivery: Delivery) -> tuple[IncomingMail, Body]:
         arrived=delivery.arrived,
         fingerprint=_fingerprint(mail, delivery.raw, sender, message_id),
         content=_content(mail, subject, references, body) if message_id else "",
-        passages=passages,
-        lines=tuple(zip(body.lines, body.shapes, strict=True)),
+        lines=body.lines,
         extras=() if over_limit else extras_in(mail, body, answered),
         over_limit=over_limit,
         unreadable=None if over_limit else why_unreadable(mail, has_text=bool(passages)),
         list_addresses=tuple(list_addresses(mail)),
+        failed=failed,
+        refusal=refusal,
+        returned=tuple(dict.fromkeys(returned)),
     )
-    if kind in ("bounce", "report"):
-        failed, refusal = read_failure(mail, delivery.raw) if kind == "bounce" else ((), "")
-        incoming = replace(
-            incoming,
-            failed=failed,
-            refusal=refusal,
-            returned=tuple(dict.fromkeys([*returned_identifiers(mail), *references])),
-        )
-    return incoming, body
 
 
 def _author(mail: Part) -> tuple[str | None, str]:
@@ -143,7 +132,7 @@ def _content(mail: Part, subject: str, references: tuple[str, ...], body: Body) 
     except (ValueError, IndexError):
         day = ()
     to = sorted(addresses_in(mail.get("to", "")))
-    own = (line for line, shape in zip(body.lines, body.shapes, strict=True) if shape in _OWN)
+    own = (line for line, shape in body.lines if shape in _OWN)
     parts = [str(day), *to, *references[:1], _TAG.sub("", subject), "".join(own)]
     text = "\n".join("".join(part.split()) for part in parts)
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()

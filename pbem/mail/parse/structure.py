@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from typing import Literal
 
 from pbem.mail import limits
 from pbem.mail.limits import OverLimit
@@ -16,36 +14,18 @@ from pbem.mail.parse.quote_headers import Answered, QuoteHeaders
 _MAX_WORD_GAP = 3
 """The most spaces expected between two words, as in a table."""
 
-LineKind = Literal["fresh", "quote", "attribution", "signature"]
-_KINDS: dict[Shape, LineKind] = {
-    "fresh": "fresh",
-    "separated": "signature",
-    "signature": "signature",
-    "notice": "signature",
-    "attribution": "attribution",
-    "quote": "quote",
-    "unmarked": "quote",
-}
-
 
 @dataclass(frozen=True)
 class Body:
-    lines: Sequence[str] = ()
-    shapes: Sequence[Shape] = ()
+    lines: Sequence[tuple[str, Shape]] = ()
     sources: Sequence[int] = ()
     """The number that each line had in the text, before a glued header was split off."""
     is_mangled: bool = False
     """Whether its mail program lost line ends or quote marks that the HTML may still have."""
 
     @property
-    def kinds(self) -> list[LineKind]:
-        return [_KINDS[shape] for shape in self.shapes]
-
-    @property
-    def passages(self) -> list[str]:
-        runs = groupby(zip(self.shapes, self.lines, strict=True), lambda pair: pair[0] == "fresh")
-        texts = ("\n".join(line for _, line in run).strip() for fresh, run in runs if fresh)
-        return [text for text in texts if text]
+    def is_blank(self) -> bool:
+        return not any(text for text, _ in self.lines)
 
 
 def read_structure(text: str, answered: Answered) -> Body:
@@ -62,7 +42,7 @@ def read_structure(text: str, answered: Answered) -> Body:
     classifier.run()
     lines = [line.removeprefix(patterns.SIGNATURE_END) for line in lines]
     is_mangled = classifier.lost_marks or len(lines) > len(written)
-    return Body(lines, classifier.shapes, sources, is_mangled)
+    return Body(tuple(zip(lines, classifier.shapes, strict=True)), sources, is_mangled)
 
 
 def _split_at_header(line: str, below: Sequence[str]) -> list[str]:

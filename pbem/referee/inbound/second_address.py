@@ -115,4 +115,4 @@ def _is_in_play(tx: Transaction, sender: Sender) -> bool:
 
 def _held(mail: IncomingMail) -> IncomingMail | None:
     too_long = mail.over_limit or sum(len(text) for text, _ in mail.lines) > _MAX_HELD
-    return None if too_long else replace(mail, passages=())
+    return None if too_long else mail
