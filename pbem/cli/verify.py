@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from pbem.errors import OperatorError
-from pbem.kit.record import RecordError, Verified, verify_record
+from pbem.kit.record import RecordError, verify_record
 from pbem.kit.registry import installed_games
 from pbem.kit.words import count, listing
 
@@ -23,13 +23,30 @@ def verify(
     ] = None,
 ) -> None:
     try:
-        verified = verify_record(
+        record = verify_record(
             _load(file), installed_games(), commitment=commitment, seals=seals or ()
         )
     except RecordError as error:
         raise OperatorError(f"{file}: {error}") from None
-    for line in _report(verified, commitment is not None):
-        typer.echo(line)
+    draws = sum(len(step.draws) for step in record.steps)
+    print(
+        f"The record of {installed_games()[record.game].title} at table {record.table!r} holds: "
+        f"{count(len(record.moves), 'move')} and {count(draws, 'draw')} replayed."
+    )
+    print(f"Scores: {', '.join(f'{seat} {score}' for seat, score in record.scores.items())}.")
+    if record.finished:
+        print(f"Won by {listing(record.winners) or 'nobody'}.")
+    else:
+        print("The game was stopped before its end, and has no winner.")
+    if commitment is None:
+        print(f"Compare this commitment with the one that you were mailed: {record.commitment}")
+    else:
+        print("The seed matches your commitment.")
+    for seal in seals or ():
+        number = record.place_of(seal)
+        print(f"Your seal {seal} is that of {f'move {number}' if number else 'the start'}.")
+    if not seals:
+        print("Give --seal from your last turn mail to check the moves.")
 
 
 def _load(file: Path) -> object:
@@ -53,22 +70,3 @@ def _refuse_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise RecordError(f"the field {name!r} is given twice")
         fields[name] = value
     return fields
-
-
-def _report(verified: Verified, knew_commitment: bool) -> list[str]:
-    scores = ", ".join(f"{seat} {score}" for seat, score in verified.scores.items())
-    ending = f"Won by {listing(verified.winners) or 'nobody'}."
-    return [
-        f"The record of {verified.title} at table {verified.table!r} holds: "
-        f"{count(verified.moves, 'move')} and {count(verified.draws, 'draw')} replayed.",
-        f"Scores: {scores}.",
-        ending if verified.finished else "The game was stopped before its end, and has no winner.",
-        "The seed matches your commitment."
-        if knew_commitment
-        else f"Compare this commitment with the one that you were mailed: {verified.commitment}",
-        *(
-            f"Your seal {seal} is that of {f'move {number}' if number else 'the start'}."
-            for seal, number in verified.seals.items()
-        ),
-        *([] if verified.seals else ["Give --seal from your last turn mail to check the moves."]),
-    ]

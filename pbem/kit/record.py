@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any, Final, Literal
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
@@ -19,22 +18,6 @@ FORMAT: Final = 1
 
 class RecordError(Exception):
     """The record does not hold. The message is one line, and names the place."""
-
-
-@dataclass(frozen=True)
-class Verified:
-    """What a record that holds comes to."""
-
-    title: str
-    table: str
-    commitment: str
-    moves: int
-    draws: int
-    finished: bool
-    scores: Mapping[str, str]
-    winners: Sequence[str]
-    seals: Mapping[str, int]
-    """Each seal that was asked about, and the move after which it was made; 0 is the start."""
 
 
 class _Strict(BaseModel):
@@ -63,7 +46,7 @@ class _Step(_Strict):
     seal: str
 
 
-class _Record(_Strict):
+class Record(_Strict):
     format: int
     game: str
     rules_version: int
@@ -79,6 +62,17 @@ class _Record(_Strict):
     scores: dict[str, str]
     winners: list[str]
 
+    @property
+    def steps(self) -> list[_Start | _Step]:
+        return [self.start, *self.moves]
+
+    def place_of(self, seal: str) -> int:
+        """The move after which a seal was made, or 0 for the start. Raises `RecordError`."""
+        for number, step in enumerate(self.steps):
+            if _bare(step.seal) == _bare(seal):
+                return number
+        raise RecordError(f"the seal {seal!r}: no move in this record has it")
+
 
 def make_record(
     game: AnyGame, table: str, opening: Opening, entries: Sequence[Entry], seals: Sequence[str]
@@ -87,19 +81,11 @@ def make_record(
     match, outcome = Match.begin(game, opening)
     moves = []
     for number, (entry, seal) in enumerate(zip(entries, seals[1:], strict=True), 1):
-        step = _Step(
-            number=number,
-            kind=entry.kind,
-            seat=entry.seat,
-            command=entry.command,
-            texts=list(entry.texts),
-            keep=entry.keep,
-            draws=_advance(match, opening, entries[: number - 1], entry),
-            seal=seal,
-        )
-        moves.append(step)
+        draws = _advance(match, opening, entries[: number - 1], entry)
+        fields: dict[str, Any] = vars(entry) | {"texts": list(entry.texts)}
+        moves.append(_Step(number=number, draws=draws, seal=seal, **fields))
     finished, scores, winners = _result(match)
-    record = _Record(
+    record = Record(
         format=FORMAT,
         game=game.name,
         rules_version=game.version,
@@ -124,7 +110,7 @@ def verify_record(
     *,
     commitment: str | None = None,
     seals: Sequence[str] = (),
-) -> Verified:
+) -> Record:
     """Replay a record, and hold it to what a player was mailed. Raises `RecordError`."""
     read = _read(record)
     game = _game_for(read, games)
@@ -141,25 +127,12 @@ def verify_record(
         for seat in {**scores, **read.scores}:
             _same(f"the score of {seat}", read.scores.get(seat), scores.get(seat))
         _same("the winners", read.winners, winners)
-    steps: list[_Start | _Step] = [read.start, *read.moves]
-    places = {_bare(step.seal): number for number, step in enumerate(steps)}
     for seal in seals:
-        if _bare(seal) not in places:
-            raise RecordError(f"the seal {seal!r}: no move in this record has it")
-    return Verified(
-        title=game.title,
-        table=read.table,
-        commitment=read.commitment,
-        moves=len(read.moves),
-        draws=sum(len(step.draws) for step in steps),
-        finished=finished,
-        scores=scores,
-        winners=winners,
-        seals={seal: places[_bare(seal)] for seal in seals},
-    )
+        read.place_of(seal)
+    return read
 
 
-def _read(record: object) -> _Record:
+def _read(record: object) -> Record:
     if not isinstance(record, dict) or "format" not in record:
         raise RecordError("this is not the record of a pbem game")
     if record["format"] != FORMAT:
@@ -167,7 +140,7 @@ def _read(record: object) -> _Record:
             f"the format: the record has {record['format']!r}, and this pbem reads {FORMAT}"
         )
     try:
-        return _Record.model_validate(record)
+        return Record.model_validate(record)
     except ValidationError as error:
         problem = error.errors()[0]
         place = [f"{part + 1}" if isinstance(part, int) else part for part in problem["loc"]]
@@ -176,7 +149,7 @@ def _read(record: object) -> _Record:
         raise RecordError(_line(f"{where}: {reason.lower()}")) from None
 
 
-def _game_for(read: _Record, games: Mapping[str, AnyGame]) -> AnyGame:
+def _game_for(read: Record, games: Mapping[str, AnyGame]) -> AnyGame:
     game = games.get(read.game)
     if game is None:
         raise RecordError(f"the game: {read.game!r} is not installed here")
@@ -192,7 +165,7 @@ def _game_for(read: _Record, games: Mapping[str, AnyGame]) -> AnyGame:
     return game
 
 
-def _replay(game: AnyGame, read: _Record) -> Match:
+def _replay(game: AnyGame, read: Record) -> Match:
     opening = Opening(read.setup, read.claims, read.seed, read.contributions)
     with _at("the start"):
         match, outcome = Match.begin(game, opening)

@@ -57,9 +57,9 @@ def test_a_true_record_holds(name):
     mailed = [played.seals[0], played.seals[2].upper().replace("-", " ")]
     verified = verify_record(record_of(played), GAMES, commitment=commitment("1"), seals=mailed)
     assert verified.finished
-    assert verified.moves == len(played.entries)
-    assert list(verified.seals.values()) == [0, 2]
-    assert verified.winners == GAMES[name].winners(played.match.state)
+    assert len(verified.moves) == len(played.entries)
+    assert [verified.place_of(seal) for seal in mailed] == [0, 2]
+    assert verified.winners == list(GAMES[name].winners(played.match.state))
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -129,7 +129,7 @@ def test_undone_moves_stay_in_the_record_and_a_stopped_game_says_so():
     played.take(Entry("missed", "north"))
     record = record_of(played)
     verified = verify_record(record, GAMES, seals=played.seals)
-    assert (verified.moves, verified.finished, verified.winners) == (3, False, [])
+    assert (len(verified.moves), verified.finished, verified.winners) == (3, False, [])
     assert failure(changed(record, ("moves", 1, "keep"), 1)).startswith("move 2 (undo)")
 
 
