@@ -54,17 +54,6 @@ def write_mail(mail: OutgoingMail) -> bytes:
     return (head + body).encode("ascii").replace(b"\n", b"\r\n")
 
 
-def ascii_address(address: str) -> str | None:
-    """The address with its domain in ASCII. None if it cannot be written plainly in 7 bits."""
-    if not address.isascii():
-        local, _, domain = address.rpartition("@")
-        try:
-            address = f"{local}@{domain.encode('idna').decode()}"
-        except UnicodeError:
-            return None
-    return address if _ADDRESS.fullmatch(address) else None
-
-
 def _fold(name: str, words: list[str]) -> str:
     """Folds between words, and never inside one."""
     value, width = " ".join(words), LINE - len(f"{name}: ")
@@ -90,16 +79,14 @@ def _encoded_words(text: str) -> list[str]:
 
 
 def _mailbox(address: str, name: str = "") -> list[str]:
-    plain = ascii_address(address)
-    if plain is None or "=?" in plain:
-        # RFC 6857: an address that cannot be written becomes the name of an empty group.
-        return [*_encoded_words(" ".join(_words(address)) or "unknown"), ":;"]
+    if not _ADDRESS.fullmatch(address) or "=?" in address:
+        return ["undisclosed-recipients:;"]  # only the envelope can carry it
     name = " ".join(_words(name))
     if not name:
-        return [plain]
+        return [address]
     if name.isascii() and len(name) < LINE:
-        return [f'"{quote(name)}"', f"<{plain}>"]
-    return [*_encoded_words(name), f"<{plain}>"]
+        return [f'"{quote(name)}"', f"<{address}>"]
+    return [*_encoded_words(name), f"<{address}>"]
 
 
 def _message_ids(ids: Iterable[str]) -> list[str]:

@@ -43,7 +43,7 @@ def relay_to(port, scheme="smtp", kind=Endpoint, **account):
 def test_mails_arrive_whole_over_one_connection(sink):
     with relay_to(sink.port) as relay:
         relay.send(OURS, ANN, RAW)
-        relay.send("", "bob@bücher.test", RAW)
+        relay.send("", "bob@xn--bcher-kva.test", RAW)
         relay.send(OURS, "zoë@players.test", RAW)
     assert sink.mails == [
         (OURS, ANN, RAW),

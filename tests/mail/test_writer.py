@@ -100,10 +100,6 @@ def test_an_encoded_word_in_a_subject_is_not_decoded_by_the_reader():
     assert read(subject="=?utf-8?q?a=0D=0ABcc:_x?=")["Subject"] == "= ?utf-8?q?a=0D=0ABcc:_x?="
 
 
-def test_a_domain_is_written_in_ascii():
-    assert read(recipient="ann@bücher.test")["To"] == "ann@xn--bcher-kva.test"
-
-
 @seeded
 @given(awkward)
 def test_no_string_adds_a_header_or_a_part(text):

@@ -11,7 +11,6 @@ from email.utils import parseaddr
 from pbem.errors import OperatorError
 from pbem.mail.refusals import is_no_such_mailbox
 from pbem.mail.transport.endpoint import Account, LoginRefusedError
-from pbem.mail.writer import ascii_address
 
 TIMEOUT_SECONDS = 60
 CONNECT_SECONDS = 20
@@ -85,19 +84,18 @@ class Relay:
     def _send_envelope(self, sender: str, recipient: str) -> smtplib.SMTP:
         """Send MAIL and RCPT. Unlike `sendmail`, this is safe to repeat after a lost connection."""
         smtp = self._smtp or self._connect()
-        address = ascii_address(recipient) or recipient
-        if not _is_address(address):
+        if not _is_address(recipient):
             raise NoSuchMailbox("The recipient is not an address.")
-        if not address.isascii() and not smtp.has_extn("smtputf8"):
+        if not recipient.isascii() and not smtp.has_extn("smtputf8"):
             raise Refused(self._account.explain("it takes only addresses in ASCII"))
-        options = [] if address.isascii() else ["SMTPUTF8"]
+        options = [] if recipient.isascii() else ["SMTPUTF8"]
         try:
-            if (reply := smtp.mail(ascii_address(sender) or "", options))[0] != 250:
+            if (reply := smtp.mail(sender, options))[0] != 250:
                 raise self._refusal("sender", reply)
         except OSError as error:
             raise self._down(error) from None
         try:
-            if (reply := smtp.rcpt(address))[0] not in (250, 251):
+            if (reply := smtp.rcpt(recipient))[0] not in (250, 251):
                 raise self._refusal("recipient", reply)
         except OSError as error:
             raise self._hung_up(error) from None
