@@ -1,7 +1,6 @@
 """Who sits where in the heats: few meet twice, and few have the same kind of seat twice."""
 
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
@@ -17,18 +16,19 @@ _SWAPS_PER_SEAT = 400
 _MAX_SWAPS = 40_000
 _FIRST_TOLERANCE = 5.0
 _LAST_TOLERANCE = 0.1
-_NOBODY = -1
 
 
 @dataclass
 class Place:
     claim: str | None
     """The seat to ask the game for. None leaves it to the lot."""
-    player: int = _NOBODY
+    player: int = 0
 
 
 Seating = list[Place]
 """One table."""
+_Chairs = list[tuple[Seating, Place]]
+"""Where each player sits in one heat."""
 
 
 def table_sizes(players: int, size: int, allowed: range) -> list[int]:
@@ -46,12 +46,13 @@ def draw(game: AnyGame, players: int, heats: int, size: int, rng: Random) -> lis
         [[Place(claim) for claim in _claims(game, seats, rng)] for seats in sizes]
         for _ in range(heats)
     ]
-    places = [[(table, place) for table in heat for place in table] for heat in plan]
-    repeats = _Repeats(game)
-    for heat in places:
-        for (table, place), player in zip(heat, rng.sample(range(players), players), strict=True):
-            repeats.sit(table, place, player)
-    _anneal(repeats, places, min(_SWAPS_PER_SEAT * players * (heats - 1), _MAX_SWAPS), rng)
+    chairs = [
+        rng.sample([(table, place) for table in heat for place in table], players) for heat in plan
+    ]
+    for heat in chairs:
+        for player, (_, place) in enumerate(heat):
+            place.player = player
+    _anneal(game, chairs, min(_SWAPS_PER_SEAT * players * (heats - 1), _MAX_SWAPS), rng)
     return plan
 
 
@@ -64,50 +65,33 @@ def _claims(game: AnyGame, players: int, rng: Random) -> Sequence[str | None]:
     return [None] * players
 
 
-def _anneal(
-    repeats: "_Repeats", heats: list[list[tuple[Seating, Place]]], swaps: int, rng: Random
-) -> None:
+def _anneal(game: AnyGame, heats: list[_Chairs], swaps: int, rng: Random) -> None:
     """Swap two players of a heat again and again, and be ever less willing to lose by it."""
+    players = range(len(heats[0]))
+
+    def cost(player: int) -> int:
+        own = [heat[player] for heat in heats]
+        met = [other.player for table, place in own for other in table if other is not place]
+        traits = [each for _, place in own if place.claim for each in game.seat_traits(place.claim)]
+        return _MEETING_COST * _repeats(met) + _repeats(traits)
+
     for step in range(swaps):
-        if not repeats.cost:
+        if step % len(players) == 0 and not any(map(cost, players)):
             return
         tolerance = _FIRST_TOLERANCE * (_LAST_TOLERANCE / _FIRST_TOLERANCE) ** (step / swaps)
-        pair, before = rng.sample(rng.choice(heats), 2), repeats.cost
-        repeats.swap(*pair)
-        if repeats.cost > before and rng.random() > exp((before - repeats.cost) / tolerance):
-            repeats.swap(*pair)
+        heat, pair = rng.choice(heats), rng.sample(players, 2)
+        before = sum(map(cost, pair))
+        _swap(heat, *pair)
+        loss = sum(map(cost, pair)) - before
+        if loss > 0 and rng.random() > exp(-loss / tolerance):
+            _swap(heat, *pair)
 
 
-class _Repeats:
-    """Counts how often each pair meets, and each player has each trait of a seat."""
+def _swap(heat: _Chairs, one: int, other: int) -> None:
+    heat[one], heat[other] = heat[other], heat[one]
+    heat[one][1].player, heat[other][1].player = one, other
 
-    def __init__(self, game: AnyGame) -> None:
-        self._game = game
-        self._counts: Counter[Hashable] = Counter()
-        self.cost = 0
 
-    def swap(self, first: tuple[Seating, Place], second: tuple[Seating, Place]) -> None:
-        one, other = self._rise(*first), self._rise(*second)
-        self.sit(*first, other)
-        self.sit(*second, one)
-
-    def sit(self, table: Seating, place: Place, player: int) -> None:
-        place.player = player
-        for key, weight in self._experiences(table, place):
-            self.cost += weight * self._counts[key]
-            self._counts[key] += 1
-
-    def _rise(self, table: Seating, place: Place) -> int:
-        for key, weight in self._experiences(table, place):
-            self._counts[key] -= 1
-            self.cost -= weight * self._counts[key]
-        player, place.player = place.player, _NOBODY
-        return player
-
-    def _experiences(self, table: Seating, place: Place) -> list[tuple[Hashable, int]]:
-        others = [each.player for each in table if each is not place and each.player != _NOBODY]
-        traits = self._game.seat_traits(place.claim) if place.claim else ()
-        return [
-            *((frozenset((place.player, other)), _MEETING_COST) for other in others),
-            *(((place.player, trait), 1) for trait in traits),
-        ]
+def _repeats(things: Sequence[object]) -> int:
+    """Counts the pairs that are the same."""
+    return (sum(map(things.count, things)) - len(things)) // 2
