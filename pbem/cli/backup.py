@@ -1,6 +1,7 @@
 """`pbem backup`."""
 
 import os
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -10,9 +11,11 @@ from pbem.cli.options import ConfigFile
 from pbem.config import load_settings
 from pbem.errors import OperatorError
 from pbem.kit.words import count
-from pbem.operate.rotation import dated_file, rotate
 from pbem.wiring.backup import write_backup
 from pbem.wiring.database import existing_database
+
+_DATED = "pbem-%Y%m%dT%H%M%SZ.zip"
+_DATED_PATTERN = f"pbem-{'[0-9]' * 8}T{'[0-9]' * 6}Z.zip"
 
 
 def backup(
@@ -26,9 +29,12 @@ def backup(
     into_folder = os.path.isdir(file)  # noqa: PTH112 (Path's raises where access is denied)
     if keep and not into_folder:
         raise OperatorError(f"--keep goes with a folder that exists, and {file} is not one.")
-    target = dated_file(file) if into_folder else file
+    target = file / time.strftime(_DATED, time.gmtime()) if into_folder else file
     with existing_database(settings) as database:
         write_backup(settings, database, target)
     typer.echo(f"Wrote {target}.")
-    if keep and (removed := rotate(target, keep)):
-        typer.echo(f"Removed {count(removed, 'older backup')}.")
+    others = sorted(set(file.glob(_DATED_PATTERN)) - {target}, reverse=True) if keep else []
+    if keep and (old := others[keep - 1 :]):
+        for path in old:
+            path.unlink(missing_ok=True)
+        typer.echo(f"Removed {count(len(old), 'older backup')}.")
