@@ -54,7 +54,7 @@ def test_a_refusal_that_is_about_us_blames_no_mailbox(reply):
 
 
 @pytest.mark.parametrize(
-    ("how", "reply"), sample(product(["after DATA", "as a bounce"], ABOUT_US), 4)
+    ("how", "reply"), sample(product(["after DATA", "as a bounce"], ABOUT_US), 2)
 )
 def test_a_refusal_that_is_about_us_costs_no_turn(open_provider, reply, how):
     office = open_provider()

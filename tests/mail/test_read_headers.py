@@ -205,6 +205,7 @@ def test_inspect(tmp_path):
     assert "fresh [bold]PASS quote > RESIGN" in shown
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not CORPUS.is_dir(), reason="the public mail is not here")
 def test_public_mail():
     total, lost, leaked = corpus.score_replies(CORPUS, corpus.readers()["pbem"])

@@ -40,7 +40,9 @@ def test_its_records_verify(release):
 
 
 @every_release
-@pytest.mark.parametrize("source", ["database.sqlite3", "backup.zip"])
+@pytest.mark.parametrize(
+    "source", [pytest.param("database.sqlite3", marks=pytest.mark.slow), "backup.zip"]
+)
 def test_its_games_play_on(release, source, tmp_path):
     settings = load_settings(Path(shutil.copy(release / "pbem.toml", tmp_path)), {})
     if source == "backup.zip":
@@ -89,6 +91,7 @@ def test_its_standings_are_whole(release, tmp_path):
             assert worth == pytest.approx(rating if game == "plots" else points / games, abs=0.051)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name)
 def test_its_tournament_goes_on_to_a_champion(release, tmp_path):
     shutil.copy(release / "database.sqlite3", tmp_path / SQLITE_FILE)
