@@ -130,6 +130,19 @@ def test_large_mail_is_parsed_one_at_a_time_and_holds_up_only_its_sender(office,
     assert ann.last.kind == "confirm"
 
 
+def test_a_database_error_in_the_background_is_raised_and_the_mail_waits(office, monkeypatch):
+    def down(*_):
+        raise OperationalError(None, None, Exception("it is down"))
+
+    monkeypatch.setattr(intake, "_LARGE_BYTES", 0)
+    ann = office.player("Ann")
+    with monkeypatch.context() as patch, pytest.raises(OperationalError):
+        patch.setattr(office.referee, "handle_mail", down)
+        office.accept(compose(ann.address, "HELP"))
+        wait_until(office.run)
+    assert [mail.kind for mail in wait_until(lambda: office.run() or ann.mails)] == ["info"]
+
+
 def test_a_mail_that_the_database_always_fails_on_holds_up_no_other(office, monkeypatch):
     handle = office.referee.handle_mail
 
