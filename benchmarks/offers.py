@@ -1,6 +1,11 @@
-"""Offers through the real daemon on the neural model, against Argos's stock settings."""
+"""Offers through the real daemon on the neural model, against Argos's stock settings.
+
+`--short` leaves out the measures under load.
+"""
 
 import json
+import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -8,17 +13,18 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 from random import Random
+from statistics import fmean
 
 from benchmarks.machine_load import warn_if_busy
 from benchmarks.rig import row
 from benchmarks.stock_argos import OFFERS, StockArgos, survival
-from pbem.translate.copies import is_copy
+from pbem.translate.copies import Guard
 from tests.support.live import LiveSite
 from tests.support.neural import neural_models
 from tests.support.players import any_choice, compose
 
 PATH = ("en", "de", "en")
-TOGETHER, ALONE, WARM_UP = OFFERS[:16], OFFERS[16:20], OFFERS[-1]
+TOGETHER, ALONE, WARM_UP = OFFERS[:16], OFFERS[16:23], OFFERS[-1]
 CROWD = 100
 
 
@@ -66,7 +72,8 @@ def stock_offers(argos, texts):
 def report_meaning(heard, stock_hops):
     """A sentence that stock leaves in English scores 100, and ours may leave none."""
     offers = list(zip(TOGETHER, heard, stock_hops, strict=True))
-    translated = [each for each in offers if not is_copy(each[0], each[2][0])]
+    guard = Guard([], is_common=lambda _: True)
+    translated = [each for each in offers if not guard.is_copy(each[0], each[2][0])]
     for what, some, target in (
         ("chrF against stock's", offers, "at least 0.9"),
         (f"  on the {len(translated)} that stock translates whole", translated, ""),
@@ -74,6 +81,33 @@ def report_meaning(heard, stock_hops):
         said, ours, hops = zip(*some, strict=True)
         meaning, theirs = survival(ours, said), survival([each[-1] for each in hops], said)
         row(f"  {what} ({meaning:.3g} and {theirs:.3g})", f"{meaning / theirs:.2f}", target)
+
+
+def report_lone(argos, site):
+    """Warm, and then with no translator process, as after `translation_idle`."""
+    times = []
+    for text in ALONE:
+        theirs, warm = stock_offers(argos, [text])[0], deliver_offers(site, [text])[0]
+        end_translator(site)
+        times.append((theirs, warm, deliver_offers(site, [text])[0]))
+    theirs, warm, cold = map(fmean, zip(*times, strict=True))
+    row("A lone offer: stock Argos, translation alone", f"{theirs:.2f} s")
+    row(
+        f"  pbem, mail to mail, times as fast ({warm:.2f} s)",
+        f"{theirs / warm:.1f}",
+        "at least 1.3",
+    )
+    row("  pbem, from a cold start", f"{cold:.2f} s")
+
+
+def end_translator(site):
+    [pid] = [
+        int(child)
+        for task in Path(f"/proc/{site.process.pid}/task").iterdir()
+        for child in (task / "children").read_text().split()
+        if "ctranslate2" in Path(f"/proc/{child}/maps").read_text()
+    ]
+    os.kill(pid, signal.SIGKILL)
 
 
 def plots_beside_a_crowd(site):
@@ -116,11 +150,12 @@ def main():
         idle, heard = deliver_offers(site, TOGETHER)
         row("16 offers together: pbem, first mail in to last out", f"{idle:.1f} s")
         row("16 offers together: stock Argos, translation alone", f"{theirs:.1f} s")
-        row("  times as fast", f"{theirs / idle:.1f}", "at least 3.5")
+        row("  times as fast", f"{theirs / idle:.1f}", "at least 3.6")
         report_meaning(heard, stock_hops)
-        pairs = [(stock_offers(argos, [t])[0], deliver_offers(site, [t])[0]) for t in ALONE]
-        theirs, ours = map(sum, zip(*pairs, strict=True))
-        row("A lone offer: times as fast", f"{theirs / ours:.1f}", "at least 1.2")
+        report_lone(argos, site)
+        if "--short" in sys.argv:
+            site.stop()
+            return
         with busy_core():
             crowded, _ = deliver_offers(site, TOGETHER)
         row("16 offers with one core busy, against idle", f"{crowded / idle:.1f}", "at most 2")

@@ -14,14 +14,14 @@ from unittest import mock
 
 from sentencex import segment
 
-from pbem.translate.chrf import chrf
+from benchmarks.chrf import chrf
 from pbem.translate.installed import InstalledModels, Package
 from pbem.translate.request import Pair, legs
 from pbem.translate.tuning import Tuning
 
 # Our engine at Argos's settings.
 STOCK = Tuning(
-    beam_out=4, beam_back=4, length_penalty=0.2, batch_tokens=32, threads=0, allow_copies=True
+    beam_out=4, beam_back=4, length_penalty=0.2, batch_tokens=32, threads=1, allow_copies=True
 )
 
 # No sentence occurs twice, since the engine would translate it only once.

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TransferSpeedColumn
-from rich.table import Table
 
 from pbem.cli.options import ConfigFile
 from pbem.config import Settings, load_settings
@@ -69,12 +68,12 @@ def install(
     settings = load_settings(config)
     files = [name for name in names if "." in name or "/" in name]
     pairs = pairs_named(name for name in names if name not in files)
-    for file in map(Path, files):
-        if not file.is_file():
-            raise OperatorError(f"there is no file {file}")
+    if missing := [file for file in files if not Path(file).is_file()]:
+        raise OperatorError(f"there is no file {missing[0]}")
+    if files:
         with installing(InstalledModels(settings.models_dir)) as folder:
-            pair = unpack(file, folder, label=str(file))
-        console.print(f"Installed {_format_pairs([pair])}.")
+            unpacked = [unpack(Path(file), folder, label=file) for file in files]
+        console.print(f"Installed {_format_pairs(unpacked)}.")
     if pairs:
         _install_pairs(settings, pairs, replace)
 
@@ -141,18 +140,12 @@ def _show_packages(installed: InstalledModels) -> None:
     console.print(
         f"Models in {installed.folder}:" if folders else f"No models in {installed.folder}."
     )
-    table = Table("Pair", "Version", "Size", "From", box=None)
     first_user: dict[str, Pair] = {}
-    for _, package in sorted(installed.packages().items()):
-        owner = first_user.setdefault(package.weights_id, package.pair)
-        size = (
-            megabytes(package.size) if owner == package.pair else f"shares {_format_pairs([owner])}"
-        )
-        table.add_row(
-            _format_pairs([package.pair]), package.version, size, package.origin or "Argos"
-        )
-    if table.rows:
-        console.print(table)
+    for pair, package in sorted(installed.packages().items()):
+        owner = first_user.setdefault(package.weights_id, pair)
+        size = megabytes(package.size) if owner == pair else f"shares {_format_pairs([owner])}"
+        origin = package.origin or f"Argos {package.version}"
+        console.print(f"  {_format_pairs([pair]):8}{size:16}{origin}")
     for folder, found in folders.items():
         if not isinstance(found, Package):
             console.print(f"{folder.name} is broken: {found} (pbem models remove {folder.name})")
@@ -177,18 +170,25 @@ def _install_pairs(settings: Settings, pairs: list[Pair], replace: bool) -> None
     columns = ("{task.description}", BarColumn(), DownloadColumn(), TransferSpeedColumn())
     with Progress(*columns, console=console) as progress:
         for listings in by_language.values():
-            with installing(installed) as folder:
-                for listing in listings:
-                    _fetch(listing, folder, progress)
+            archives = [installed.folder / f".{staging.folder_name(e.pair)}.zip" for e in listings]
+            with installing(installed, archives) as folder:
+                for listing, archive in zip(listings, archives, strict=True):
+                    _fetch(listing, archive, folder, progress)
     console.print(f"Installed {_format_pairs(wanted)} in {installed.folder}.")
 
 
-def _fetch(listing: Listing, folder: Path, progress: Progress) -> None:
+def _fetch(listing: Listing, archive: Path, folder: Path, progress: Progress) -> None:
     name = _format_pairs([listing.pair])
-    task, archive = progress.add_task(name, total=None), folder / ".download"
-    listing.download(archive, lambda done, size: progress.update(task, completed=done, total=size))
+    if not archive.exists():
+        task, part = progress.add_task(name, total=None), folder / ".download"
+
+        def watch(done: int, size: int | None) -> None:
+            staging.require_space(folder, (size or 0) - done)
+            progress.update(task, completed=done, total=size)
+
+        listing.download(part, watch)
+        part.rename(archive)
     unpack(archive, folder, label=name, expected=listing.pair)
-    archive.unlink()
 
 
 def _format_pairs(pairs: list[Pair]) -> str:

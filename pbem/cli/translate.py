@@ -8,7 +8,7 @@ import typer
 from pbem.cli.options import ConfigFile
 from pbem.config import load_settings
 from pbem.errors import OperatorError
-from pbem.translate.chrf import chrf
+from pbem.translate.check import survival
 from pbem.translate.names import chain_named
 from pbem.translate.process import TranslatorProcess
 from pbem.translate.request import ENGLISH, Request, TranslationError
@@ -33,7 +33,5 @@ def translate(
     *foreign, heard = result
     for language, said in zip(path, [message, *foreign], strict=False):
         typer.echo(f"{language}: {said}")
-    typer.echo(
-        f"Back in English, {chrf(heard.casefold(), message.casefold()):.0f}% survives (chrF):"
-    )
+    typer.echo(f"Back in English, {survival(message, heard):.0f}% survives:")
     typer.echo(heard)

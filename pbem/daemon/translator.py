@@ -1,7 +1,6 @@
 """The worker that takes texts from the translation queue, and returns them to the referee."""
 
 import logging
-import time
 from functools import partial
 
 from pbem.config import Settings
@@ -10,7 +9,7 @@ from pbem.durations import MINUTE
 from pbem.faults import describe, is_transient
 from pbem.health.parts import Health
 from pbem.referee.referee import Referee
-from pbem.store import inbox, translations
+from pbem.store import translations
 from pbem.store.models import TranslationJob
 from pbem.translate.process import TranslatorProcess
 from pbem.translate.request import Request, TranslationError
@@ -18,13 +17,11 @@ from pbem.translate.request import Request, TranslationError
 log = logging.getLogger(__name__)
 
 _BATCH = 32
-_GATHER_PAUSE = 0.05
-_GATHER_TIMEOUT = 1.0
 
 
 class Translator(Worker):
     name = "translator"
-    min_interval = 0.1
+    min_interval = 0.03
 
     def __init__(self, settings: Settings, referee: Referee, health: Health) -> None:
         super().__init__(health)
@@ -40,7 +37,9 @@ class Translator(Worker):
         self.process.close()
 
     def step(self) -> bool:
-        if not self._gather():
+        with self.database.reading() as session:  # a claim would take the lock for writing
+            is_idle = not translations.due(session, self.database.locks, self.clock(), 1)
+        if is_idle:
             self.process.stop_if_idle()
             return False
         with self.database.transaction() as session:
@@ -52,20 +51,6 @@ class Translator(Worker):
             elif not self.stopping.is_set():
                 self._postpone(job, str(result))
         return bool(jobs)
-
-    def _gather(self) -> bool:
-        """Whether there is work. Waits while more is coming, as a batch costs little more than
-        one text, and whatever misses it waits for the whole of it."""
-        until = time.monotonic() + _GATHER_TIMEOUT
-        seen = 0
-        while True:
-            with self.database.reading() as session:
-                due = translations.due(session, self.database.locks, self.clock(), _BATCH)
-                coming = len(due) > seen or (due and inbox.waiting(session, 1))
-            seen = len(due)
-            if not coming or seen == _BATCH or time.monotonic() > until:
-                return seen > 0
-            self.stopping.wait(_GATHER_PAUSE)
 
     def _deliver(self, job: TranslationJob, texts: list[str]) -> None:
         try:

@@ -26,10 +26,11 @@ from pbem.operate.file_modes import check_files
 from pbem.operate.finding import Finding, Verdict, failed, ok, skipped, warning
 from pbem.operate.probe import probe
 from pbem.store.schema import revision_of, revisions
+from pbem.translate.check import fault_in
 from pbem.translate.installed import BrokenPackage, InstalledModels
 from pbem.translate.names import presets
 from pbem.translate.process import TranslatorProcess
-from pbem.translate.request import ENGLISH, Request, TranslationError
+from pbem.translate.request import ENGLISH
 from pbem.wiring.accounts import imap_account, signer, smtp_account
 from pbem.wiring.database import NoSiteError, existing_database
 
@@ -171,11 +172,10 @@ def _models(context: _Context) -> Iterator[Finding]:
     )
     with closing(translator):
         for code in languages:
-            [result] = translator.translate([Request("Good morning.", (ENGLISH, code, ENGLISH))])
-            if isinstance(result, TranslationError):
-                yield failed(f"{code}: {result}", f"pbem models install --replace {code}")
+            if fault := fault_in(translator, (ENGLISH, code, ENGLISH)):
+                yield failed(fault, f"pbem models install --replace {code}")
             else:
-                yield ok(f"a sentence went to {code} and back")
+                yield ok(f"plain sentences went to {code} and back")
 
 
 def _games(context: _Context) -> Iterator[Finding]:

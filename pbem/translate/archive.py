@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from pbem.errors import OperatorError
-from pbem.translate.installed import TOKENIZERS, BrokenPackage, read_metadata
+from pbem.translate.installed import BrokenPackage, Package, read_metadata
 from pbem.translate.request import Pair
-from pbem.translate.staging import folder_name, megabytes, require_space
+from pbem.translate.staging import Refused, folder_name, megabytes, require_space
 
 MAX_FILES = 1000
 MAX_BYTES = 4 * 10**9
@@ -30,20 +30,20 @@ def unpack(archive: Path, into: Path, label: str, expected: Pair | None = None) 
             if expected and pair != expected:
                 raise BrokenPackage(f"it holds {'-'.join(pair)}, not {'-'.join(expected)}")
             require_space(into, sum(member.file_size for member in files.values()))
+            shutil.rmtree(into / folder_name(pair), ignore_errors=True)  # the last file given wins
             for name, member in files.items():
                 file = into / folder_name(pair) / name
                 file.parent.mkdir(parents=True, exist_ok=True)
                 # zipfile stops at the declared size, and then checks the CRC.
                 with zipped.open(member) as packed, file.open("wb") as unpacked:
                     shutil.copyfileobj(packed, unpacked)
+            Package.read(into / folder_name(pair))
     except BrokenPackage as problem:
-        raise OperatorError(f"{label} was not installed: {problem}.") from None
+        raise Refused(f"{label} was not installed: {problem}.") from None
     except PermissionError as error:
         raise OperatorError(f"{label} cannot be read: {error.strerror}") from None
     except _ARCHIVE_ERRORS:
-        raise OperatorError(
-            f"{label} was not installed: it is damaged, or not an .argosmodel."
-        ) from None
+        raise Refused(f"{label} was not installed: it is damaged, or not an .argosmodel.") from None
     return pair
 
 
@@ -65,9 +65,6 @@ def _checked_files(members: list[ZipInfo], packed_size: int) -> dict[str, ZipInf
     files = {str(path.relative_to(top)): member for path, member in paths.items()}
     if files["metadata.json"].file_size > SMALL_BYTES:
         raise BrokenPackage("its metadata.json is far too long")
-    for choices in (("model/model.bin",), TOKENIZERS):
-        if not any(name in files for name in choices):
-            raise BrokenPackage(f"it has no {' or '.join(choices)}")
     return files
 
 

@@ -1,10 +1,14 @@
 """Translates many requests in batches, keeping models loaded within a memory budget."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from functools import cache, partial
+from itertools import accumulate, chain, pairwise
+from pathlib import Path
 
-from pbem.translate import copies, text
+from pbem.translate import text
+from pbem.translate.copies import Guard
 from pbem.translate.installed import InstalledModels, Package
 from pbem.translate.model import Model, Sentence
 from pbem.translate.request import ENGLISH, Pair, Request, Result, TranslationError, legs
@@ -65,33 +69,37 @@ class Engine:
             jobs = [job for job in jobs if job.remaining]
 
     def _advance(self, jobs: list[_Job], model: Model) -> None:
-        messages = [_sentences(each.texts[-1], each.remaining[0]) for each in jobs]
-        sentences = (sentence for lines in messages for line in lines for sentence in line)
-        outputs = model.translate(sentences, self._on_progress)
-        for job, lines in zip(jobs, messages, strict=True):
-            own = {sentence: outputs[sentence] for line in lines for sentence in line}
-            checks_copies = job.remaining.pop(0).source == ENGLISH and not self._tuning.allow_copies
-            if checks_copies and not copies.may_cross_as_it_is(job.texts[-1]):
-                own |= self._retry_copies(own, model)
-            job.texts.append(text.join([own[each] for each in line] for line in lines))
+        messages = [_sentences(job.texts[-1], job.remaining.pop(0)) for job in jobs]
+        drafts = model.translate(each for lines in messages for each in chain(*lines))
+        copies = [self._copies(list(chain(*lines)), drafts, model) for lines in messages]
+        retried = model.retry(
+            {s: guard.forbidden(s.text) for c in copies for s, guard in c.items()}
+        )
+        for job, lines, copied in zip(jobs, messages, copies, strict=True):
+            best = {each: drafts[each][0] for each in chain(*lines)}
+            for each, guard in copied.items():
+                best[each] = guard.choose(each.text, best[each], retried[each])
+            job.texts.append(text.join([best[each] for each in line] for line in lines))
 
-    def _retry_copies(self, outputs: dict[Sentence, str], model: Model) -> dict[Sentence, str]:
-        """What came back in English is tried again without its words, and else is lost."""
-        copied = [each for each, output in outputs.items() if copies.is_copy(each.text, output)]
-        forbidden = {word for each in copied for word in copies.spellings(each.text)}
-        return {
-            sentence: text.LOST if copies.is_copy(sentence.text, output) else output
-            for sentence, output in model.translate(copied, self._on_progress, forbidden).items()
-        }
+    def _copies(
+        self, message: list[Sentence], drafts: dict[Sentence, list[str]], model: Model
+    ) -> dict[Sentence, Guard]:
+        """The sentences that came back in English and may not stay so, with what watches them."""
+        if self._tuning.allow_copies or not message or message[0].package.source != ENGLISH:
+            return {}
+        guard = Guard([each.text for each in message], partial(model.is_common, message[0].package))
+        copied = [each for each in message if guard.is_copy(each.text, drafts[each][0])]
+        return {} if guard.may_cross(e.text for e in copied) else dict.fromkeys(copied, guard)
 
     def _load(self, package: Package) -> Model:
         """A model larger than the whole budget still runs, alone."""
         model = self.loaded.pop(package.weights_id, None)
         if model is None:
-            while self.loaded and self._used() + package.size > self._budget:
+            room = self._budget - package.size
+            while self.loaded and sum(each.size for each in self.loaded.values()) > room:
                 del self.loaded[next(iter(self.loaded))]
             try:
-                model = Model(package, self._tuning)
+                model = Model(package, self._tuning, self._on_progress)
             except Exception as error:  # the libraries raise many kinds for a damaged file
                 raise TranslationError(
                     f"the model {'-'.join(package.pair)} in {package.folder} cannot be loaded: "
@@ -101,8 +109,19 @@ class Engine:
         self.loaded[package.weights_id] = model
         return model
 
-    def _used(self) -> int:
-        return sum(model.size for model in self.loaded.values())
+
+def work(
+    report: Callable[..., None], folder: Path, memory_mb: int, requests: Sequence[Request]
+) -> None:
+    """In the child: report each position and result, and None as a sign of life between them."""
+    for result in _childs_engine(report, folder, memory_mb).translate(requests):
+        report(result)
+
+
+@cache
+def _childs_engine(on_progress: Callable[[], None], folder: Path, memory_mb: int) -> Engine:
+    os.nice(10)  # when the processor runs short, the daemon comes first
+    return Engine(InstalledModels(folder), memory_mb, Tuning(), on_progress)
 
 
 def _plan(path: Sequence[str], packages: dict[Pair, Package]) -> list[Package]:

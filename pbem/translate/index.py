@@ -4,26 +4,30 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from http.client import HTTPException, HTTPResponse
+from io import BytesIO
 from pathlib import Path
-from urllib.request import Request, urlopen
+from typing import BinaryIO
+
+import requests
+from urllib3 import Retry
+from urllib3.exceptions import MaxRetryError
 
 from pbem.errors import OperatorError
 from pbem.translate.archive import MAX_BYTES
 from pbem.translate.installed import BrokenPackage, read_metadata, version_order
 from pbem.translate.request import Pair
-from pbem.translate.staging import require_space
 
 ARGOS_INDEX = "https://raw.githubusercontent.com/argosopentech/argospm-index/main/"
-INDEX_TIMEOUT, DOWNLOAD_TIMEOUT = 5, 60  # seconds without data
+TIMEOUTS = (5, 30)  # seconds to connect, and seconds without data
 MAX_INDEX_BYTES = 10**7
-HUB_ADVICE = (
-    "To get German and French from the model hub instead, run `make hub-models` "
-    "(see `pbem models import --help`)."
-)
+DOWNLOAD_RETRY = Retry(4, backoff_factor=1, status_forcelist=(408, 429, 500, 502, 503, 504))
+INDEX_RETRY = DOWNLOAD_RETRY.new(total=1)  # a machine with no network should hear so at once
 
 _WEB_SCHEMES = ("http://", "https://")
-_NETWORK_ERRORS = (OSError, HTTPException, ValueError)
+# Argos's own client sends this name, so its hosts are sure to accept it.
+_HEADERS = {"User-Agent": "ArgosTranslate (pbem)"}
+
+_OnProgress = Callable[[int, int | None], None]  # how many bytes have come, of how many
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,15 +37,17 @@ class Listing:
     version: str
     links: tuple[str, ...]
 
-    def download(self, file: Path, on_progress: Callable[[int, int | None], None]) -> None:
-        """Try each mirror in turn. `on_progress` is told how many bytes have come, of how many."""
+    def download(self, file: Path, on_progress: _OnProgress) -> None:
+        """Try each mirror in turn."""
         for link in self.links:
             try:
-                return _download(link, file, on_progress)
-            except _NETWORK_ERRORS as error:
-                reason = _reason(error)
+                with file.open("wb") as saved:
+                    return _get(link, saved, DOWNLOAD_RETRY, MAX_BYTES, on_progress)
+            except ConnectionError as error:
+                reason = str(error)
         raise OperatorError(
-            f"{'-'.join(self.pair)} cannot be downloaded from {link}: {reason}. {HUB_ADVICE}"
+            f"{'-'.join(self.pair)} cannot be downloaded from {link}: {reason}. "
+            "Finished downloads are kept for when you try again."
         )
 
 
@@ -53,14 +59,15 @@ def fetch_index(url: str | None) -> dict[Pair, Listing]:
     if not url.endswith(".json"):
         url = url.rstrip("/") + "/index.json"
     try:
-        with _open(url, INDEX_TIMEOUT) as response:
-            body = response.read(MAX_INDEX_BYTES)
-    except _NETWORK_ERRORS as error:
+        _get(url, body := BytesIO(), INDEX_RETRY, MAX_INDEX_BYTES, lambda *_: None)
+    except ConnectionError as reason:
         raise OperatorError(
-            f"the Argos index at {url} cannot be reached: {_reason(error)}. {HUB_ADVICE}"
+            f"the Argos index at {url} cannot be reached: {reason}. Check the network, or get "
+            "German and French from the model hub with `make hub-models` (docs/translation.md)."
         ) from None
-    if not (listings := sorted(_listings(body), key=lambda each: version_order(each.version))):
-        raise OperatorError(f"{url} answered, but not with an Argos index. {HUB_ADVICE}")
+    listings = sorted(_listings(body.getvalue()), key=lambda each: version_order(each.version))
+    if not listings:
+        raise OperatorError(f"{url} answered, but not with an Argos index.")
     return {listing.pair: listing for listing in listings}
 
 
@@ -81,26 +88,31 @@ def _listings(body: bytes) -> Iterator[Listing]:
                     )
 
 
-def _download(link: str, file: Path, on_progress: Callable[[int, int | None], None]) -> None:
-    with _open(link, DOWNLOAD_TIMEOUT) as response, file.open("wb") as saved:
-        size = response.length
-        require_space(file.parent, 2 * (size or 0))  # the archive, and what comes out of it
-        while chunk := response.read(2**18):
-            saved.write(chunk)
-            on_progress(saved.tell(), size)
-            if saved.tell() > MAX_BYTES:
-                raise HTTPException("it is larger than any model")
-        if response.length:
-            raise HTTPException("the download was cut short")
+def _get(url: str, saved: BinaryIO, retry: Retry, limit: int, on_progress: _OnProgress) -> None:
+    """An adapter would retry only until the body begins, so its `Retry` is driven from here."""
+    while True:
+        try:
+            with requests.get(url, headers=_HEADERS, timeout=TIMEOUTS, stream=True) as response:
+                if not response.ok and not retry.is_retry("GET", response.status_code):
+                    raise ConnectionError(f"{response.status_code} {response.reason}")
+                response.raise_for_status()
+                saved.truncate(saved.seek(0))
+                on_progress(0, size := response.raw.length_remaining)
+                for chunk in response.iter_content(2**18):
+                    saved.write(chunk)
+                    on_progress(saved.tell(), size)
+                    if saved.tell() > limit:
+                        raise ConnectionError("it is far too large")
+                return
+        except (requests.RequestException, ValueError) as error:
+            try:
+                retry = retry.increment("GET", url, error=error)
+            except MaxRetryError:
+                raise ConnectionError(_reason(error)) from None
+        retry.sleep()
 
 
-def _open(url: str, timeout: float) -> HTTPResponse:
-    # Argos's own client sends this name, so its hosts are sure to accept it.
-    request = Request(url, headers={"User-Agent": "ArgosTranslate (pbem)"})
-    response: HTTPResponse = urlopen(request, timeout=timeout)
-    return response
-
-
-def _reason(error: Exception) -> str:
-    cause = getattr(error, "reason", error)
-    return " ".join(str(getattr(cause, "strerror", None) or cause).split())
+def _reason(error: BaseException) -> str:
+    if isinstance(error, requests.exceptions.ChunkedEncodingError):
+        return "the connection was cut"
+    return _reason(error.__context__) if error.__context__ else " ".join(str(error).split())

@@ -1,8 +1,10 @@
 """One set of weights in memory, driven through CTranslate2 with Argos's tokenizers."""
 
 import json
+import math
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,52 +30,84 @@ class _Encoded(NamedTuple):
     max_output_tokens: int
 
 
+_Running = Iterator[tuple[_Encoded, Any]]  # a batch's sentences, each with its future result
+
+
 class Model:
     """It serves every package with the same `weights_id`, even within one batch."""
 
-    def __init__(self, package: Package, tuning: Tuning) -> None:
+    def __init__(self, package: Package, tuning: Tuning, on_progress: Callable[[], None]) -> None:
         self.size = package.size
         self._tuning = tuning
-        self._tokenizers: dict[object, Any] = {}
+        self._on_progress = on_progress
+        self._tokenizer = cache(_tokenizer)
         self._tokenizer(package).encode("A broken tokenizer fails here, as a broken model does.")
         self._source_vocabulary, self._target_vocabulary = _vocabularies(package.folder / "model")
         self._translator = ctranslate2.Translator(
             str(package.folder / "model"),
-            intra_threads=tuning.threads,
-            compute_type=tuning.compute_type,
+            inter_threads=tuning.threads,
+            intra_threads=1,  # threads that share one batch spend longer waiting than working
+            max_queued_batches=-1,
+            compute_type="default",  # quantising on loading makes some Argos packages babble
         )
 
-    def translate(
-        self,
-        sentences: Iterable[Sentence],
-        on_progress: Callable[[], None],
-        forbidden: Collection[str] = (),
-    ) -> dict[Sentence, str]:
-        outputs = dict.fromkeys(sentences, LOST)
+    def translate(self, sentences: Iterable[Sentence]) -> dict[Sentence, list[str]]:
+        """For each sentence its translations, the likeliest first."""
+        outputs = {sentence: [LOST] for sentence in sentences}
         encoded = [each for sentence in outputs if (each := self._encode(sentence))]
-        for beam, batch in _batches(encoded, self._tuning):
-            prefixes = [_target_prefix(each.sentence.package) for each in batch]
-            spellings = map(self._tokenizer(batch[0].sentence.package).encode, forbidden)
-            results = self._translator.translate_batch(
-                [each.tokens for each in batch],
-                target_prefix=prefixes if any(prefixes) else None,
-                beam_size=beam,
-                length_penalty=self._tuning.length_penalty,
-                replace_unknowns=self._tuning.allow_copies,
-                disable_unk=not self._tuning.allow_copies,
-                suppress_sequences=[
-                    each for each in spellings if self._target_vocabulary.issuperset(each)
-                ],
-                max_decoding_length=max(each.max_output_tokens for each in batch) + 1,
-            )
-            for each, prefix, result in zip(batch, prefixes, results, strict=True):
-                tokens, limit = result.hypotheses[0], each.max_output_tokens
-                output = self._tokenizer(each.sentence.package).decode(tokens[len(prefix) : limit])
-                output = clean_output(output, finished=len(tokens) <= limit)
-                package, source = each.sentence
-                outputs[each.sentence] = with_full_stop(source, output, package.target)
-            on_progress()
+        return outputs | self._finish([self._start(*b) for b in _batches(encoded, self._tuning)])
+
+    def retry(self, forbidden: Mapping[Sentence, Iterable[str]]) -> dict[Sentence, list[str]]:
+        """Translate each sentence without its words. A batch would forbid them to all of it."""
+        encoded = filter(None, map(self._encode, forbidden))
+        beam = self._tuning.beam_retry
+        return self._finish([self._start(beam, [e], forbidden[e.sentence]) for e in encoded])
+
+    def is_common(self, package: Package, word: str) -> bool:
+        """A tokenizer keeps the words that it has seen most often in one piece."""
+        return sum(map(has_words, self._tokenizer(package).encode(word))) == 1
+
+    def _start(self, beam: int, batch: list[_Encoded], forbidden: Iterable[str] = ()) -> _Running:
+        prefixes = [_target_prefix(each.sentence.package) for each in batch]
+        mark, joint = ("", "@@") if _is_bpe(batch[0].sentence.package) else ("▁", "")
+        forms = {mark + form for word in forbidden for form in (word, word.capitalize())}
+        results = self._translator.translate_batch(
+            [each.tokens for each in batch],
+            target_prefix=prefixes if any(prefixes) else None,
+            beam_size=beam,
+            num_hypotheses=beam,
+            length_penalty=self._tuning.length_penalty,
+            replace_unknowns=self._tuning.allow_copies,
+            disable_unk=not self._tuning.allow_copies,
+            suppress_sequences=[each for form in forms for each in self._spellings(form, joint)],
+            max_decoding_length=max(each.max_output_tokens for each in batch) + 1,
+            asynchronous=True,
+        )
+        return zip(batch, results, strict=True)
+
+    def _finish(self, batches: list[_Running]) -> dict[Sentence, list[str]]:
+        outputs = {}
+        for batch in batches:
+            for each, pending in batch:
+                hypotheses = pending.result().hypotheses
+                outputs[each.sentence] = [self._decode(each, tokens) for tokens in hypotheses]
+            self._on_progress()
         return outputs
+
+    def _spellings(self, word: str, joint: str) -> Iterator[list[str]]:
+        """Every way for the model to write a word. The package's tokenizer is only for reading."""
+        if word in self._target_vocabulary:
+            yield [word]
+        for cut in range(1, len(word)):
+            if (piece := word[:cut] + joint) in self._target_vocabulary:
+                yield from ([piece, *rest] for rest in self._spellings(word[cut:], joint))
+
+    def _decode(self, encoded: _Encoded, tokens: list[str]) -> str:
+        (package, source), limit = encoded.sentence, encoded.max_output_tokens
+        output = self._tokenizer(package).decode(tokens[len(_target_prefix(package)) : limit])
+        # BPE's mark of an unfinished word stays on the last one, and wherever no word follows.
+        output = clean_output(output.replace("@@", ""), finished=len(tokens) <= limit)
+        return with_full_stop(source, output, package.target)
 
     def _encode(self, sentence: Sentence) -> _Encoded | None:
         """None if the model knows no letter or digit of it, and could only make something up."""
@@ -85,16 +119,15 @@ class Model:
         start = [prefix] if _LANGUAGE_TOKEN.fullmatch(prefix) else encode(prefix) if prefix else []
         return _Encoded(sentence, start + known, max_output_tokens=5 * len(known) // 2 + 10)
 
-    def _tokenizer(self, package: Package) -> Any:
-        by_language = package.tokenizer.name == "bpe.model"
-        key = package.pair if by_language else None
-        if key not in self._tokenizers:
-            self._tokenizers[key] = (
-                BPETokenizer(package.tokenizer, *package.pair)
-                if by_language
-                else SentencePieceTokenizer(package.tokenizer)
-            )
-        return self._tokenizers[key]
+
+def _tokenizer(package: Package) -> Any:
+    if _is_bpe(package):
+        return BPETokenizer(package.tokenizer, *package.pair)
+    return SentencePieceTokenizer(package.tokenizer)
+
+
+def _is_bpe(package: Package) -> bool:
+    return package.tokenizer.name == "bpe.model"
 
 
 def _target_prefix(package: Package) -> list[str]:
@@ -106,8 +139,9 @@ def _batches(encoded: list[_Encoded], tuning: Tuning) -> Iterator[tuple[int, lis
     encoded = sorted(encoded, key=lambda each: -len(each.tokens))
     for beam, to_english in ((tuning.beam_out, False), (tuning.beam_back, True)):
         waiting = [e for e in encoded if (e.sentence.package.target == ENGLISH) == to_english]
+        share = math.ceil(len(waiting) / tuning.threads)
         while waiting:
-            size = max(1, tuning.batch_tokens // len(waiting[0].tokens))
+            size = max(1, min(share, tuning.batch_tokens // len(waiting[0].tokens)))
             yield beam, waiting[:size]
             del waiting[:size]
 

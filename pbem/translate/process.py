@@ -78,7 +78,7 @@ class TranslatorProcess:
 
     def _attempt(self, requests: Sequence[Request]) -> list[Result]:
         results: dict[int, Result] = {}
-        call = ("pbem.translate.worker:translate", self._folder, self._memory_mb, requests)
+        call = ("pbem.translate.engine:work", self._folder, self._memory_mb, requests)
         try:
             for number, result in filter(None, self.child.call(*call)):
                 results[number] = result

@@ -1,17 +1,22 @@
 """Installs and removes packages. New ones are staged and tested before they are moved in."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from pbem.errors import OperatorError, explain_os_error
 from pbem.files import descriptor, lock_or_refuse
-from pbem.translate.installed import BrokenPackage, InstalledModels, Package
-from pbem.translate.process import PROBE_TEXT, TranslatorProcess
-from pbem.translate.request import Pair, Request, TranslationError
+from pbem.translate.check import fault_in
+from pbem.translate.installed import InstalledModels, Package
+from pbem.translate.process import TranslatorProcess
+from pbem.translate.request import ENGLISH, Pair
 
 SPARE_BYTES = 50 * 10**6  # the database and the mail may share this disk
+
+
+class Refused(OperatorError):
+    """The fault lies in the package, so there is no use in keeping its archive."""
 
 
 def folder_name(pair: Pair) -> str:
@@ -32,16 +37,22 @@ def require_space(folder: Path, size: int) -> None:
 
 
 @contextmanager
-def installing(installed: InstalledModels) -> Iterator[Path]:
-    """A folder to put packages in. They replace those of their pairs, all of them or none."""
+def installing(installed: InstalledModels, downloads: Collection[Path] = ()) -> Iterator[Path]:
+    """A folder to put packages in. They replace those of their pairs, all of them or none.
+
+    `downloads` are deleted once they are installed or refused, and outlast any other failure.
+    """
     with _staging_folder(installed) as staging:
         (new := staging / "new").mkdir()
-        yield new
-        packages = [_require_valid(found) for found in InstalledModels(new).scan().values()]
-        _test_translate(new, packages)
-        pairs = {package.pair for package in packages}
-        _move_out(folders_of(installed, pairs), staging)
-        for package in packages:
+        try:
+            yield new
+            packages = InstalledModels(new).packages()
+            _try_out(new, set(packages), installed.packages())
+        except Refused:
+            _move_out(filter(Path.exists, downloads), staging)
+            raise
+        _move_out([*downloads, *folders_of(installed, packages)], staging)
+        for package in packages.values():
             package.folder.rename(installed.folder / package.folder.name)
 
 
@@ -82,16 +93,15 @@ def _move_out(folders: Iterable[Path], staging: Path) -> None:
         folder.rename(old / folder.name)
 
 
-def _require_valid(found: Package | BrokenPackage) -> Package:
-    if isinstance(found, BrokenPackage):
-        raise OperatorError(f"the package was not installed: {found}")
-    return found
-
-
-def _test_translate(folder: Path, packages: list[Package]) -> None:
+def _try_out(folder: Path, new: set[Pair], installed: dict[Pair, Package]) -> None:
+    """There and back, with the installed package of the other direction if no new one has it."""
+    partners = [pair for pair in installed if pair not in new and pair[::-1] in new]
+    for pair in partners:
+        (folder / folder_name(pair)).symlink_to(installed[pair].folder.absolute())
+    languages = InstalledModels(folder).languages()
+    one_way = [pair for pair in new if ENGLISH not in pair or languages.isdisjoint(pair)]
     with closing(TranslatorProcess(folder, memory_mb=1, idle_seconds=0)) as translator:
-        for result in translator.translate(
-            [Request(PROBE_TEXT, package.pair) for package in packages]
-        ):
-            if isinstance(result, TranslationError):
-                raise OperatorError(f"the package was not installed: {result}")
+        for path in [*((ENGLISH, code, ENGLISH) for code in sorted(languages)), *one_way]:
+            if fault := fault_in(translator, path):
+                also = " (one direction was installed before)" if partners else ""
+                raise Refused(f"the package was not installed: {fault}{also}")

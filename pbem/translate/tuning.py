@@ -16,12 +16,11 @@ class Tuning:
     # A wide beam keeps more meaning on the way out of English, and adds little on the way back.
     beam_out: int = 2
     beam_back: int = 1
-    length_penalty: float = 1.0
-    batch_tokens: int = 1024
+    beam_retry: int = 4
+    length_penalty: float = 0.5  # with more, a model runs on after a short sentence
+    batch_tokens: int = 512
     allow_copies: bool = False  # let unknown words, or a whole message, through untranslated
-    threads: int = min(CORES, 4)
-    # As the weights are stored. Quantising on loading makes some Argos packages produce nonsense.
-    compute_type: str = "default"
+    threads: int = min(CORES, 4)  # each works on a batch of its own
 
 
 def memory_for_models_mb(total_mb: int | None = None) -> int:

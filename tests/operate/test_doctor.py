@@ -22,6 +22,7 @@ from pbem.wiring.opening import open_database
 from tests.support.players import SERVER, compose
 from tests.support.servers import HOST, free_port, wait_until
 from tests.support.smtp_sink import Sink
+from tests.support.tiny_models import build_package, install_tiny_models
 
 
 def no_dns(name, kind):
@@ -184,6 +185,13 @@ def test_a_broken_model_and_a_bad_deck_fail(site):
     (site.folder / "data" / "decks" / "house.toml").write_text('extends = "clasic"')
     assert re.match("FAILED .*pbem models remove half", site.said("models"))
     assert re.match("FAILED The deck file house.toml", site.said("games"))
+
+
+def test_a_model_that_babbles_fails(site):
+    build_package(
+        install_tiny_models(site.folder / "models", ["de", "fr"]), "fr", "en", flaw="random"
+    )
+    assert re.match("ok .* de .*\nFAILED en-fr-en babbles.*--replace fr", site.said("models"))
 
 
 def test_a_game_that_cannot_be_loaded_fails(site, monkeypatch):

@@ -10,6 +10,7 @@ from statistics import mean
 import pytest
 
 from benchmarks.stock_argos import OFFERS, STOCK, StockArgos, survival
+from pbem.translate.check import fault_in
 from pbem.translate.engine import Engine
 from pbem.translate.installed import InstalledModels
 from pbem.translate.process import TranslatorProcess
@@ -53,6 +54,30 @@ def test_short_messages_do_not_cross_in_english(translator):
     texts = ["Take it or leave it.", "Four dollars is fair.", "Trust me.", "Too expensive!"]
     results = translator.translate([Request(text, ("en", "de")) for text in texts])
     assert all(survival(german, [text]) < 60 for german, text in zip(results, texts, strict=True))
+
+
+def test_names_numbers_and_cognates_are_heard(translator):
+    wanted = {
+        "Pottsylvania refuses.": "Pottsylvania",
+        "Impossible! We need more.": "Impossible",
+        "Ambassador Badenov,": "Badenov",
+        "Six dollars.": "Six dollars",
+        "Hello from Natasha.": "Natasha",
+    }
+    results = translator.translate([Request(text, FRENCH) for text in wanted])
+    for word, (_, heard) in zip(wanted.values(), results, strict=True):
+        assert word in heard and "…" not in heard
+
+
+def test_a_sentence_in_title_case_is_not_taken_for_names(translator):
+    texts = ["Take It Or Leave It", "Accept My Offer", "Trust. Me. Please.", "TrustMeAndSign"]
+    results = translator.translate([Request(text, ("en", "de")) for text in texts])
+    assert all(survival(german, [text]) < 60 for german, text in zip(results, texts, strict=True))
+
+
+@pytest.mark.parametrize("language", ["de", "fr"])
+def test_the_model_passes_the_check_of_an_install(translator, language):
+    assert fault_in(translator, ("en", language, "en")) is None
 
 
 def test_odd_text_has_a_defined_result(translator):

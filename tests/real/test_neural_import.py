@@ -69,10 +69,10 @@ def test_a_marian_model_is_imported_from_a_folder(tmp_path):
     assert "could not tell these pairs apart" in import_it().stderr
     assert not list(installed.folder.iterdir())
 
-    done = import_it("--source-prefix", ">>{target_code}<<")
+    # Sums in int8 differ by processor, and so small a model cannot bear it.
+    done = import_it("--source-prefix", ">>{target_code}<<", "--quantization", "float32")
     assert done.returncode == 0, done.stderr
-    # The weights stay int8. Sums in int8 differ by processor, and so small a model cannot bear it.
-    engine = Engine(installed, 100, Tuning(compute_type="float32"))
+    engine = Engine(installed, 100, Tuning())
     results = dict(engine.translate([Request(key[7:], ("en", key[2:4])) for key in LESSONS]))
     assert [results[number] for number in range(4)] == [[said] for said in LESSONS.values()]
     assert len(engine.loaded) == 1

@@ -151,7 +151,7 @@ def test_with_your_own_postfix(stack, tmp_path):
 
     with tiny_index(tmp_path, ["de", "fr"]) as index:
         machine.run(f"sudo PBEM_MODELS_INDEX={index} pbem models install mild")
-    assert "a sentence went to de and back" in machine.run("sudo pbem doctor")
+    assert "plain sentences went to de and back" in machine.run("sudo pbem doctor")
     party = seat_party(world, "messenger", 2, "languages=mild", names=("Ed", "Flo"))
     [listener] = party.others(speaker := party.mover)
     speaker.reply("OFFER 3\nA fair price")

@@ -21,6 +21,7 @@ LETTERS = string.ascii_letters
 OTHERS = string.digits + string.punctuation.replace("_", "") + "▁"
 SPECIAL = ["<unk>", "<s>", "</s>", "<to>"]
 VOWELS = str.maketrans("aeiouAEIOU", "eiouaEIOUA")
+WEIGHT_FLAWS = ("endless", "random")
 WIDTH, POSITIONS = 32, 1024
 
 
@@ -49,11 +50,11 @@ def install_tiny_models(folder, languages=LANGUAGES):
 
 
 def build_package(folder, source, target, *, flaw=None, bpe=False, old=False, **metadata):
-    """`flaw` is "mute", "echo" or "endless". `old` keeps the vocabularies as text files."""
+    """`flaw` is "mute", "echo", "endless" or "random". `old` keeps vocabularies as text."""
     package = Path(folder) / f"translate-{source}_{target}"
     (package / "model").mkdir(parents=True, exist_ok=True)
     skip = 1 if "target_prefix" in metadata else 0
-    for name, content in _weights(flaw == "endless", skip, bpe).items():
+    for name, content in _weights(flaw if flaw in WEIGHT_FLAWS else None, skip, bpe).items():
         (package / "model" / name).write_bytes(content)
     written = heard(LETTERS) if target == "en" else alphabet("en" if flaw == "echo" else target)
     vocabularies = {"source": _tokens(alphabet(source), bpe), "target": _tokens(written, bpe)}
@@ -81,11 +82,15 @@ def pack(package, folder):
 
 
 @contextmanager
-def tiny_index(folder, languages=LANGUAGES):
-    """Serve `folder` with an index.json and its archives. Yields the value for `models_index`."""
+def tiny_index(folder, languages=LANGUAGES, mishap=lambda name: None):
+    """Serve `folder` with an index.json and its archives. Yields the value for `models_index`.
+
+    `mishap` is asked about each file that is requested, and may give "cut" or an HTTP status.
+    """
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietHandler, directory=folder))
+    server.mishap = mishap
     url = f"http://127.0.0.1:{server.server_port}/"
     with tempfile.TemporaryDirectory() as scratch:
         entries = [
@@ -103,6 +108,16 @@ def tiny_index(folder, languages=LANGUAGES):
 
 
 class _QuietHandler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        match self.server.mishap(self.path.lstrip("/")):
+            case "cut":
+                with self.send_head() as file:
+                    self.wfile.write(file.read()[:-100])
+            case None:
+                super().do_GET()
+            case status:
+                self.send_error(status)
+
     def log_message(self, *_):
         pass
 
@@ -130,13 +145,13 @@ def _sentencepiece():
 
 
 @cache
-def _weights(endless, skip, bpe):
+def _weights(flaw, skip, bpe):
     """The first half of each vector names a token, and the second half a position."""
     import numpy as np
     from ctranslate2.specs import TransformerSpec
 
     random = np.random.default_rng(1)
-    tokens = _tokens(LETTERS, bpe)
+    tokens, endless = _tokens(LETTERS, bpe), flaw == "endless"
 
     def codes(count):
         rows = random.normal(size=(count, WIDTH))
@@ -175,6 +190,9 @@ def _weights(endless, skip, bpe):
     decoder.projection.weight = 10 * names
     if endless:  # it stays at the first token, a space, and takes that for an "a"
         decoder.projection.weight[tokens.index("a")] = 20 * names[tokens.index("▁")]
+    if flaw == "random":
+        for layer in (*attention.linear, decoder.embeddings, decoder.projection):
+            layer.weight = random.normal(size=layer.weight.shape).astype("float32")
     spec.config.add_source_eos = True
     spec.register_source_vocabulary(tokens)
     spec.register_target_vocabulary(tokens)

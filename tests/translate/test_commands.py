@@ -4,6 +4,7 @@ import shutil
 import socket
 import stat
 import zipfile
+from collections import Counter, defaultdict
 from types import SimpleNamespace
 
 import pytest
@@ -13,6 +14,7 @@ from pbem.cli import build
 from pbem.cli.models import install_preset
 from pbem.config import Settings
 from pbem.errors import OperatorError
+from pbem.translate.check import SENTENCES
 from pbem.translate.convert import prefix_for
 from pbem.translate.installed import InstalledModels
 from pbem.translate.names import pairs_named
@@ -51,9 +53,17 @@ def installed(tmp_path, monkeypatch):
 
 @pytest.fixture
 def index(installed, tmp_path, monkeypatch):
-    with tiny_index(tmp_path / "index", ["de", "fr"]) as url:
+    """`mishaps` lists what befalls the next requests for each file, and `asked` counts them."""
+    mishaps, asked = defaultdict(list), Counter()
+
+    def mishap(name):
+        asked[name] += 1
+        return mishaps[name].pop(0) if mishaps[name] else None
+
+    monkeypatch.setattr("urllib3.Retry.sleep", lambda _: None)
+    with tiny_index(tmp_path / "index", ["de", "fr"], mishap) as url:
         monkeypatch.setenv("PBEM_MODELS_INDEX", url)
-        yield SimpleNamespace(url=url, folder=tmp_path / "index")
+        yield SimpleNamespace(url=url, folder=tmp_path / "index", mishaps=mishaps, asked=asked)
 
 
 def test_a_preset_is_installed_listed_and_removed(installed, index):
@@ -75,7 +85,7 @@ def test_what_is_installed_needs_no_index(installed):
 
 def test_an_unreachable_index_names_the_way_out(installed):
     settings = Settings(models_dir=installed.folder, models_index=os.environ["PBEM_MODELS_INDEX"])
-    with pytest.raises(OperatorError, match=r"refused.*make hub-models.*pbem models import"):
+    with pytest.raises(OperatorError, match=r"refused.*make hub-models"):
         install_preset(settings, "classic")
     assert not installed.folder.exists()
 
@@ -110,7 +120,62 @@ def test_a_language_is_installed_whole_or_not_at_all(installed, index, fault):
     elif fault == "holds en-fr":
         shutil.copy(index.folder / "translate-en_fr.argosmodel", archive)
     assert fault in refusal("models", "install", "de")
+    assert installed.scan() == {}
+    archive.write_bytes(good)
+    pbem("models", "install", "de")
+    assert contents(installed.folder) == ["translate-de_en", "translate-en_de"]
+
+
+def test_an_install_survives_a_cut_in_each_file_and_a_busy_server(installed, index):
+    for file in index.folder.iterdir():
+        index.mishaps[file.name] = ["cut"] if file.suffix == ".json" else ["cut", 503, "cut"]
+    pbem("models", "install", "mild")
+    assert installed.languages() == {"de", "fr"} and len(contents(installed.folder)) == 4
+    assert not any(index.mishaps.values())
+
+
+@pytest.mark.parametrize(("mishap", "tries", "reason"), [("cut", 5, "was cut"), (404, 1, "404")])
+def test_a_finished_download_outlasts_a_failed_one(installed, index, mishap, tries, reason):
+    index.mishaps["translate-de_en.argosmodel"] = [mishap] * tries
+    error = refusal("models", "install", "de")
+    assert reason in error and "hub-models" not in error
+    pbem("models", "install", "fr")
+    pbem("models", "install", "de")
+    assert index.asked["translate-en_de.argosmodel"] == 1
+    assert index.asked["translate-de_en.argosmodel"] == tries + 1
+    assert len(contents(installed.folder)) == 4
+
+
+@pytest.mark.parametrize(
+    ("pair", "flaw"),
+    [("en de", "random"), ("de en", "random"), ("de en", "endless"), ("en de", "mute")],
+)
+def test_a_package_that_babbles_is_refused_with_what_it_said(installed, index, pair, flaw):
+    pack(build_package("bad", *pair.split(), flaw=flaw), index.folder)
+    assert f'babbles: "{SENTENCES[0]}" became "' in refusal("models", "install", "de")
     assert contents(installed.folder) == []
+
+
+@pytest.mark.parametrize("pair", [("en", "de"), ("de", "en")])
+def test_a_lone_package_of_random_weights_is_refused(installed, tmp_path, pair):
+    archive = pack(build_package("bad", *pair, flaw="random"), tmp_path)
+    assert "babbles" in refusal("models", "install", archive)
+    assert contents(installed.folder) == []
+
+
+def test_one_direction_is_tried_with_the_other_that_is_installed(installed, tmp_path):
+    install_tiny_models(installed.folder, ["de"])
+    parrot = pack(build_package("bad", "en", "de", flaw="echo"), tmp_path)
+    assert "en-de-en babbles" in refusal("models", "install", parrot)
+    assert pbem("translate", "--via", "de", "Hat").endswith("Het\n")
+
+
+def test_files_are_tried_together_so_that_they_can_replace_a_broken_language(installed, tmp_path):
+    pairs = [("en", "de"), ("de", "en")]
+    for pair in pairs:
+        build_package(installed.folder, *pair, flaw="mute")
+    pbem("models", "install", *(pack(build_package("good", *pair), tmp_path) for pair in pairs))
+    assert pbem("translate", "--via", "de", "Hat").endswith("Het\n")
 
 
 def test_a_file_replaces_older_packages_and_clears_a_killed_install(installed, tmp_path):
@@ -141,7 +206,7 @@ def link(name):
         ({"p/metadata.json": None}, "no metadata.json"),
         ({"p/metadata.json": b"{"}, "not JSON"),
         ({"p/metadata.json": b'{"from_code": "../x", "to_code": "de"}'}, "from_code"),
-        ({"p/model/model.bin": None}, "no model/model.bin"),
+        ({"p/model/model.bin": None}, "model.bin cannot be read"),
         ({"p/sentencepiece.model": None}, "no sentencepiece.model or bpe.model"),
         ({"p/model/model.bin": b"\x06\0\0\0junk"}, "cannot be loaded"),
     ],
@@ -216,6 +281,6 @@ def test_translate_shows_each_hop_and_ends_with_what_is_heard(installed):
         "en: We pay [b] 1234 [/b].",
         "de: Yg rca [d] 1234 [/d].",
         "fr: Nz gvp [s] 1234 [/s].",
-        "Back in English, 74% survives (chrF):",
+        "Back in English, 90% survives:",
         "Wo piy [b] 1234 [/b].",
     ]

@@ -1,3 +1,4 @@
+import json
 import shutil
 from dataclasses import replace
 
@@ -5,13 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.chrf import chrf
 from benchmarks.stock_argos import OFFERS, STOCK, StockArgos
 from pbem.translate import text
-from pbem.translate.chrf import chrf
 from pbem.translate.engine import Engine
 from pbem.translate.installed import InstalledModels
 from pbem.translate.request import Request, TranslationError
 from pbem.translate.tuning import Tuning
+from pbem.word_breaks import words_in
 from tests.support.disguises import disguised
 from tests.support.sizes import size
 from tests.support.tiny_models import build_package, heard, install_tiny_models
@@ -110,19 +112,37 @@ def test_a_model_that_says_nothing_is_heard_as_a_loss(tmp_path):
     assert once(tmp_path, "Hello there. Pay up.") == ["…", "…"]
 
 
-def test_a_message_that_comes_back_word_for_word_is_translated_again(tmp_path):
-    build_package(tmp_path, "en", "de", flaw="echo")
-    path = ("en", "de")
-    assert once(tmp_path, "Trust me, 4.", path, STOCK) == ["Trust me, 4."]
-    [again] = once(tmp_path, "Trust me, 4.", path)
-    assert not {"Trust", "me,"} & set(again.split()) and again.endswith("4.")
+@pytest.mark.parametrize("bpe", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_a_copy_is_translated_again_and_keeps_its_names_and_numbers(tmp_path, bpe):
+    build_package(tmp_path, "en", "de", flaw="echo", bpe=bpe)
+    path, message = ("en", "de"), "4711. Natasha, six, 42 we must pay."
+    assert once(tmp_path, message, path, STOCK) == [message]
+    again = once(tmp_path, message, path)[0]
+    assert again.startswith("4711. Natasha, six, 42 ") and "…" not in again
+    assert not {"we", "must", "pay"} & set(words_in(again))
     assert once(tmp_path, "OK 4711", path) == ["OK 4711"]
 
 
-def test_a_sentence_among_others_is_not_left_in_english(tmp_path):
-    build_package(tmp_path, "en", "de", flaw="echo")
-    [output] = once(tmp_path, "4711. Give me a bribe. 42.", ("en", "de"))
-    assert output.startswith("4711.") and not {"Give", "bribe."} & set(output.split())
+def test_words_are_forbidden_as_the_model_writes_them_not_as_it_reads_them(tmp_path):
+    file = build_package(tmp_path, "en", "de", flaw="echo") / "model" / "target_vocabulary.json"
+    pieces = {"b": "bu", "u": "y", "y": ",", "n": "no", "o": "w", "w": "!"}
+    taken = {written: "§" + written for written in pieces.values()} | pieces
+    file.write_text(json.dumps([taken.get(each, each) for each in json.loads(file.read_text())]))
+    assert once(tmp_path, "buy now", ("en", "de"), STOCK) == ["buy, now!"]
+    [again] = once(tmp_path, "buy now", ("en", "de"))
+    assert "…" not in again and not {"buy", "now"} & set(words_in(again))
+
+
+def test_what_one_message_may_not_say_another_may(parrot):
+    messages = [("tell Mark to go", ("en", "de")), ("mark it well", ("en", "de"))]
+    assert run(parrot, *messages) == [run(parrot, each)[0] for each in messages]
+
+
+@pytest.mark.slow
+def test_the_marks_of_bpe_are_never_heard(tmp_path):
+    file = build_package(tmp_path, "de", "en", bpe=True) / "model" / "target_vocabulary.json"
+    file.write_text(file.read_text().replace('"t"', '"tt@@"'))
+    assert once(tmp_path, "Jcv", ("de", "en")) == ["Hett"]
 
 
 @pytest.fixture(scope="module")
@@ -206,7 +226,7 @@ def test_missing_and_damaged_models_fail_only_their_own_requests(models, tmp_pat
 
 def test_requests_share_batches_by_pair(models):
     steps = []
-    engine = Engine(InstalledModels(models), 100, OURS, on_progress=lambda: steps.append(1))
+    engine = Engine(InstalledModels(models), 100, replace(OURS, threads=1), lambda: steps.append(1))
     requests = [
         (f"Pay {n}.", ("en", "fr", "en") if n % 2 else ("en", "de", "fr", "en")) for n in range(16)
     ]
