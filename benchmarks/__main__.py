@@ -17,6 +17,7 @@ NAMES = (
     "newsletters",
     "long_prose",
     "offers",
+    "haggling",
     "memory",
 )
 

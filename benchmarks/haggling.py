@@ -6,8 +6,10 @@ python -m benchmarks.haggling [tuning|held-out]
 import re
 import sys
 from pathlib import Path
+from unittest import mock
 
 from benchmarks.rig import row
+from pbem.translate.copies import Guard
 from pbem.translate.engine import Engine
 from pbem.translate.installed import InstalledModels
 from pbem.translate.request import Request
@@ -30,8 +32,8 @@ def sentences(name):
     return (FOLDER / f"{name}.txt").read_text().splitlines()[1:]
 
 
-def translated(texts, path, tuning):
-    engine = Engine(InstalledModels(neural_models()), 1000, tuning)
+def translated(texts, path):
+    engine = Engine(InstalledModels(neural_models()), 1000, Tuning())
     results = dict(engine.translate([Request(text, path) for text in texts]))
     return [results[number] for number in range(len(texts))]
 
@@ -42,8 +44,9 @@ def facts(text):
 
 def measure(texts, language):
     """What was heard with a gap, and where the guard changed a name or number that was right."""
-    guarded = translated(texts, ("en", language, "en"), Tuning())
-    bare = translated(texts, ("en", language), Tuning(allow_copies=True))
+    guarded = translated(texts, ("en", language, "en"))
+    with mock.patch.object(Guard, "may_cross", return_value=True):
+        bare = translated(texts, ("en", language))
     rows = list(zip(texts, bare, guarded, strict=True))
     gaps = [(text, heard) for text, _, (_, heard) in rows if LOST in heard]
     changed = [

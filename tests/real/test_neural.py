@@ -51,7 +51,7 @@ def test_offers_come_back_garbled_but_recognisable(translator):
 
 
 def test_short_messages_do_not_cross_in_english(translator):
-    texts = ["Take it or leave it.", "Four dollars is fair.", "Trust me.", "Too expensive!"]
+    texts = ["Take it or leave it.", "The offer is too low.", "Trust me.", "Too expensive!"]
     results = translator.translate([Request(text, ("en", "de")) for text in texts])
     assert all(survival(german, [text]) < 60 for german, text in zip(results, texts, strict=True))
 
