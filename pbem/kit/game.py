@@ -46,6 +46,10 @@ class Event:
     fact: object = None
     """Whatever `Game.dossier` or `Game.betrayals` wants. It is never stored or shown, so it may be
     secret."""
+    headline: str = field(default="", kw_only=True)
+    """A short sentence on it, if it is big enough news to open the next mail."""
+    echoes: bool = field(default=False, kw_only=True)
+    """It only repeats the move that was played, so the receipt for that move leaves it out."""
 
 
 @dataclass(frozen=True)
@@ -155,6 +159,9 @@ class Game(ABC, Generic[State, View]):
     """The folders that it reads within `Facilities.folder`. They go into backups."""
     fixed_names: ClassVar[bool] = True
     """Players keep the names that they started with, so that a name cannot carry a message."""
+    calls_by_name: ClassVar[bool] = False
+    """A reader sees a player's name, or "you", in the place of each seat in the game's sentences.
+    Otherwise the name is put beside the seat."""
     faster: ClassVar[Mapping[str, str]] = {}
     """Options, as typed, that make the game take fewer days. A host is offered them where
     `expected_days` shows that they would, and a tournament has them by default."""
@@ -338,8 +345,8 @@ class Game(ABC, Generic[State, View]):
         return ()
 
     def seat_mentions(self) -> Mapping[str, str]:
-        """The seat that each word or title in the game's sentences stands for. A reader sees the
-        player's name, or "you", in the place of a seat's own word, and beside a title."""
+        """The seat that each word or title in the game's sentences stands for. A title always
+        keeps its words, and has the player's name put beside it."""
         return {word: seat for seat in self.seat_names for word in (seat, seat.capitalize())}
 
     def period(self, view: View) -> str:

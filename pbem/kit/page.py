@@ -25,7 +25,7 @@ class Choice:
     """Seats, numbers and nouns that it concerns but does not name, such as a deal's other party.
     Plain words may pick it out by them."""
     note: str = field(default="", kw_only=True)
-    """For one of `Game.extras`: what to know before sending it. Mail shows each note once."""
+    """What to know before sending it, for an extra or a choice on a block. Each is shown once."""
     may_end_the_game: bool = field(default=False, kw_only=True)
     """A bare yes or no then brings a question, and does not play it."""
 
@@ -42,6 +42,13 @@ class Block:
     fact: int | None = field(default=None, kw_only=True)
     """In a dossier, the index of the fact that it tells. Its seats are then named after those who
     held them at that point."""
+
+
+@dataclass(frozen=True)
+class Buttons(Block):
+    """Choices that act on nothing that is shown. Plain text has the game's hints instead."""
+
+    title: str = ""
 
 
 @dataclass(frozen=True)
@@ -82,6 +89,8 @@ class Score:
     note: str = ""
     """A word or two, such as "8 cards"."""
     colour: str = ""
+    aside: str = field(default="", kw_only=True)
+    """The server moves the seat here, when it puts the player's name in its place."""
 
 
 @dataclass(frozen=True)

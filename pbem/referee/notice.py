@@ -1,6 +1,6 @@
 """What one person is to be told, whether by mail or at the shell."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -13,6 +13,29 @@ Bulletin = Literal["invitation", "standings", "closing", "news"]
 
 
 @dataclass(frozen=True)
+class Headline(Block):
+    """The one thing that matters most on a page, and what is asked."""
+
+    text: str
+    where: str = ""
+    """A small line above it, with the game and the table."""
+
+
+@dataclass(frozen=True)
+class Played(Text):
+    """The receipt for one move."""
+
+    command: str = ""
+
+
+@dataclass(frozen=True)
+class Example(Text):
+    """A reply in everyday words. Somebody who copies its `words` means them."""
+
+    words: str = ""
+
+
+@dataclass(frozen=True)
 class LongSection(Block):
     """A part that may be long. If the mail would be clipped, it goes into an attached page."""
 
@@ -22,7 +45,7 @@ class LongSection(Block):
 
 @dataclass(frozen=True)
 class ReplyOptions(Block):
-    """What the reader can send: `hints` to read, and in HTML `choices` to tap."""
+    """What the reader can send: `hints` in the plain text, and in HTML `choices` to tap."""
 
     hints: Sequence[tuple[str, str]]
     main: bool = True
@@ -39,7 +62,7 @@ class Notice:
     whole_history: bool = False
     """Show all of that table's events, and not only the new ones."""
     show_result: bool = False
-    """Show that table's result again, if its game is over."""
+    """Show that table's whole position, or its result if the game is over."""
     unplaced: bool = False
     """It concerns a table that is out of their reach, so a reply to it is for no other."""
     tournament_id: int | None = None
@@ -60,16 +83,19 @@ class Notice:
 
 def reply_options(*hints: tuple[str, str], main: bool = True) -> ReplyOptions:
     """Commands with their purposes. One with a `<blank>` opens ready to complete."""
-    choices = [
-        Choice(command, purpose, draft=command.partition("<")[0] if "<" in command else None)
-        for purpose, command in hints
-    ]
-    return ReplyOptions(hints, main, choices=choices)
+    return ReplyOptions(hints, main, choices=[_button(*hint) for hint in hints])
 
 
-def first_of_each_group(choices: Sequence[Choice]) -> ReplyOptions:
+def _button(purpose: str, command: str) -> Choice:
+    draft = command.partition("<")[0] if "<" in command else None
+    if purpose.startswith("To "):
+        return Choice(command, label=purpose[3].upper() + purpose[4:], draft=draft)
+    return Choice(command, purpose, draft=draft)
+
+
+def first_of_each_group(choices: Sequence[Choice], typed: Callable[[str], str]) -> ReplyOptions:
     """Quiet buttons for them all. Plain text shows one command of each group, as its example."""
     examples: dict[str, str] = {}
     for choice in choices:
-        examples.setdefault(choice.group or "Also", choice.command)
+        examples.setdefault(choice.group or "Also", typed(choice.command))
     return ReplyOptions(list(examples.items()), choices=choices, main=False)

@@ -52,6 +52,7 @@ class Messenger(kit.Game[State, View]):
     competitive = False
     tempers = tuple(TEMPERS)
     additions = ("decks",)
+    calls_by_name = True
     state_type = State
 
     setup = staticmethod(build_setup)

@@ -13,7 +13,7 @@ from pbem.games.plots.tempers import TEMPERS, temper_at
 from pbem.games.plots.view import View, redraw, view_of
 from pbem.kit import EVERYONE, Chance, Event, Move, Option, Route, Setup, Start
 from pbem.kit.page import Block
-from pbem.kit.words import count, listing
+from pbem.kit.words import listing
 
 _DAYS_FOR_TWELVE_CARDS = {
     "turns": {2: 13, 3: 27, 4: 33, 5: 42, 6: 49},
@@ -27,6 +27,7 @@ _CASHING_IN = {"turns": 1, "together": 2}
 class Plots(kit.Game[State, View]):
     name = "plots"
     title = "Plots"
+    version = 2
     pitch = rulebook.PITCH
     revealed = rulebook.REVEALED
     players = range(2, 7)
@@ -71,6 +72,7 @@ class Plots(kit.Game[State, View]):
     faster: ClassVar = {"pace": "together"}
     tempers = tuple(TEMPERS)
     fixed_names = False
+    calls_by_name = True
     state_type = State
 
     describe = staticmethod(rulebook.describe)
@@ -79,6 +81,7 @@ class Plots(kit.Game[State, View]):
     choices = staticmethod(prompts.choices)
     sheet = staticmethod(prompts.sheet)
     hints = staticmethod(prompts.hints)
+    example = staticmethod(prompts.example)
     extras = staticmethod(prompts.extras)
     suggested_orders = staticmethod(prompts.suggested_orders)
     show = staticmethod(display.show)
@@ -87,6 +90,12 @@ class Plots(kit.Game[State, View]):
     dossier = staticmethod(dossier)
     betrayals = staticmethod(banter.betrayals)
     redraw = staticmethod(redraw)
+
+    def at_version(self, version: int) -> kit.Game[Any, Any]:
+        return _VERSION_1 if version == 1 else super().at_version(version)
+
+    def period(self, view: View) -> str:
+        return f"round {view.round}"
 
     def rules(self) -> Sequence[Block]:
         return rulebook.RULES
@@ -119,15 +128,16 @@ class Plots(kit.Game[State, View]):
             together=together,
             awaited=list(order) if together else [],
         )
-        opening = "The players are" if together else "The order of play is"
-        text = f"{opening} {listing(order)}. Each holds {count(setup['cards'], 'card')}."
-        return Start(state, seats, [Event(EVERYONE, text, key=True)])
+        events = [] if together else [Event(EVERYONE, f"The order of play is {listing(order)}.")]
+        return Start(state, seats, events)
 
     def sealed_round(self, state: State) -> int | None:
         return state.round if state.together else None
 
     def play(self, state: State, seat: str, move: Move, chance: Chance) -> Sequence[Event]:
-        return rounds.play(state, seat, move) if state.together else turns.play(state, seat, move)
+        if state.together:
+            return rounds.play(state, seat, move, crossing_agrees=self.version > 1)
+        return turns.play(state, seat, move)
 
     def route(self, state: State, seat: str, talk: Move) -> Route:
         if talk.command is commands.SAY:
@@ -156,3 +166,12 @@ class Plots(kit.Game[State, View]):
 
     def traits(self, state: State, seat: str) -> Mapping[str, str]:
         return {"turn order": str(state.order.index(seat) + 1)}
+
+
+class _PlotsVersion1(Plots):
+    """Proposals that cross in one round stay two proposals."""
+
+    version = 1
+
+
+_VERSION_1 = _PlotsVersion1()

@@ -1,83 +1,76 @@
-"""The table as a player sees it."""
+"""The table as a player sees it, with each move on the thing that it acts on."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from pbem.games.plots.prompts import IN_PLAIN_WORDS, warning
-from pbem.games.plots.state import Deal, Stance
+from pbem.games.plots import ties
+from pbem.games.plots.prompts import moves_of, warning
+from pbem.games.plots.state import COOPERATE, Deal, Rider, Stance
 from pbem.games.plots.view import View
-from pbem.kit.page import Block, Facts, Grid, Heading, Items, Stack, Stacks, Text
-from pbem.kit.words import listing
+from pbem.kit.page import Block, Buttons, Choice, Score, Scores, Stack, Stacks, Text
+from pbem.kit.words import count, listing
+
+_HOW_IT_PAYS = (
+    "When a deal is cashed in, each side gets its height if the other's top card is fair. A raise "
+    "seals two new top cards. A ride bets one of your cards that a side gets paid."
+)
 
 
 def show(view: View) -> list[Block]:
-    blocks = [replace(block, with_question=True) for block in _proposal(view)]
+    moves = moves_of(view, view.seat) if view.seat else []
+    blocks: list[Block] = [_scores(view)]
     # Whoever must act has the warning in their prompt.
     if not view.deciding and (near := warning(view)):
         blocks.append(Text(near, "warning"))
-    if view.proposals:
-        lines = [f"{p.proposer.capitalize()} proposes {p.terms}." for p in view.proposals]
-        blocks += [Heading(f"To be answered in round {view.round}"), Items(lines)]
-    blocks.append(Heading(f"On the table: {len(view.deals)} of {len(view.order)} deals"))
-    blocks += [_deal(view, deal) for deal in view.deals] or [Text("The table is empty.", "small")]
-    if sealed := _sealed(view):
-        blocks += [Heading("Your sealed cards"), Facts(sealed, secret=True)]
-    blocks.append(Heading("Players, by priority" if view.together else "Players, in turn order"))
-    seats = view.priority if view.together else view.order
-    rows = [[view.name(s), str(view.scores[s]), str(view.hands[s])] for s in seats]
-    blocks.append(Grid(["Player", "Score", "Cards"], rows))
-    victims = {seat: _victims(view, seat) for seat in view.order}
-    if cheats := [f"{seat.capitalize()}, against {whom}" for seat, whom in victims.items() if whom]:
-        blocks += [Heading("Caught dissenting (cheating)"), Items(cheats)]
-    return blocks
+    blocks += [_deal(view, deal, moves) for deal in view.deals]
+    new_deals = [replace(m, group=m.about[0]) for m in moves if m.command.startswith("DEAL")]
+    return [
+        *blocks,
+        Buttons("Offer a new deal", choices=_explained(new_deals)),
+        Buttons(choices=[move for move in moves if move.command == "PASS"]),
+        *_proposals(view),
+    ]
 
 
-def _proposal(view: View) -> list[Block]:
-    """What bears on the proposal that the viewer has to answer."""
-    if not (proposal := view.question):
-        return []
-    blocks: list[Block] = []
-    if proposal.deal is not None:
-        own = [(f"Your sealed card in #{proposal.deal}", _card(view.sealed[proposal.deal]))]
-        blocks += [_deal(view, view.deal(proposal.deal)), Facts(own, secret=True)]
-    if victims := _victims(view, proposal.proposer):
-        who = proposal.proposer.capitalize()
-        blocks.append(Text(f"{who} was caught cheating {victims}.", "small"))
-    return blocks
+def _scores(view: View) -> Scores:
+    def note(seat: str) -> str:
+        cheats = [count(caught, "cheat")] if (caught := ties.dissents(view, seat)) else []
+        return ", ".join([count(view.hands[seat], "card"), *cheats])
+
+    seats = sorted(view.order, key=lambda seat: -view.scores[seat])
+    return Scores([Score(seat, view.scores[seat], note(seat), seat) for seat in seats])
 
 
-def _deal(view: View, deal: Deal) -> Stacks:
+def _deal(view: View, deal: Deal, moves: Sequence[Choice]) -> Stacks:
     stacks = []
-    for side in deal.sides:
-        riders = [
-            Stack(r.seat, r.height, f"{view.name(r.seat)} rides {side}, {r.height} high")
-            for r in deal.riding(side)
-        ]
-        stacks.append(Stack(side, deal.height, f"{view.name(side)}, {deal.height} high", riders))
-    return Stacks(f"#{deal.id} {listing(deal.sides)}", stacks)
-
-
-def _sealed(view: View) -> list[tuple[str, str]]:
-    if view.seat is None:
-        return []
-    rows: list[tuple[str, str]] = [
-        (f"#{deal.id} with {deal.other(view.seat)}", _card(view.sealed[deal.id]))
-        for deal in view.deals_of(view.seat)
+    for side in sorted(deal.sides, key=lambda side: side != view.seat):
+        riders = [Stack(r.seat, r.height, _riding(r)) for r in deal.riding(side)]
+        face = _playing(view.sealed[deal.id]) if side == view.seat else ""
+        stacks.append(Stack(side, deal.height, side, riders, face=face))
+    on_it = [
+        replace(move, group={"RAISE": "Raise", "RIDE": "Ride"}.get(move.command.split()[0], ""))
+        for move in moves
+        if move.command.split()[1:2] == [str(deal.id)]
     ]
-    for proposal in view.open_proposals:
-        if proposal.proposer == view.seat and view.offered:
-            rows.append((f"Proposed to {proposal.partner}", _card(view.offered)))
-    return rows
+    title = f"Deal {deal.id}, {deal.height} high"
+    return Stacks(title, stacks, choices=_explained(on_it), secret=view.seat in deal.sides)
 
 
-def _card(stance: Stance) -> str:
-    return f"{stance} ({IN_PLAIN_WORDS[stance]})"
+def _riding(rider: Rider) -> str:
+    return f"{rider.seat} rides{f' ×{rider.height}' if rider.height > 1 else ''}"
 
 
-def _victims(view: View, seat: str) -> str:
-    conduct = view.conduct[seat]
-    victims = [
-        f"{other} in {seen.dissented} of {seen.dissented + seen.cooperated}"
-        for other in view.order
-        if other != seat and (seen := conduct[other]).dissented
-    ]
-    return listing(victims)
+def _explained(moves: Sequence[Choice]) -> list[Choice]:
+    return [replace(move, note=_HOW_IT_PAYS) for move in moves]
+
+
+def _proposals(view: View) -> list[Block]:
+    """Those that are not for the viewer to answer."""
+    pending = [each for each in view.open_proposals if each.partner != view.seat]
+    card = f" ({_playing(view.offered)})" if view.offered else ""
+    terms = [f"{each.terms}{card if each.proposer == view.seat else ''}" for each in pending]
+    return [Text(f"Pending: {listing(terms)}.", "small", secret=bool(card))] if terms else []
+
+
+def _playing(stance: Stance) -> str:
+    return "playing fair" if stance == COOPERATE else "cheating"

@@ -9,15 +9,14 @@ from pbem.kit import EVERYONE, Event
 
 
 def ride(state: State, seat: str, plan: Plan) -> str:
-    """Gives the deed, as in "rode blue on #2"."""
+    """Gives the deed, as in "rode blue's side of deal 2"."""
     side = plan.colour
     assert side
     deal = state.deal(plan.deal).ridden(seat, side)
     _put(state, deal)
     height = deal.stack(seat, side)
     state.hands[seat] -= 1
-    whom = "their own side" if side == seat else side
-    return f"rode {whom} on #{deal.id}{f', now {height} high' if height > 1 else ''}"
+    return f"rode {side}'s side of deal {deal.id}{' again' if height > 1 else ''}"
 
 
 def decline(state: State, proposal: Proposal, offered: Stance | None) -> Spurned | None:
@@ -64,13 +63,13 @@ def redeem(state: State, proposal: Proposal) -> Redemption:
 
 def ending(state: State) -> Event:
     if state.passes_left <= 0:
-        why = "every player passed" if state.together else "every player passed in a row"
+        why = "everyone passed"
     else:
         idle = (
             f"{state.idle // len(state.order)} rounds" if state.together else f"{state.idle} turns"
         )
-        why = f"{idle} went by with no card played and no deal redeemed"
-    return Event(EVERYONE, f"Negotiation has ceased: {why}.", key=True, reveals=True)
+        why = f"{idle} went by with no card played and nothing cashed in"
+    return Event(EVERYONE, f"The dealing stopped when {why}.", key=True, reveals=True)
 
 
 def _note_answer(state: State, proposal: Proposal, *, agreed: bool = True) -> None:

@@ -24,25 +24,23 @@ def check_plan(table: Table, seat: str, plan: Plan) -> None:
         assert plan.colour
         need_other_player(table, seat, plan.colour, "deal with")
         if table.full:
-            raise Refusal(
-                f"The table is full: it holds {len(table.order)} deals. No new one can be made "
-                "until one is redeemed."
-            )
+            raise Refusal("The table is full until a deal is cashed in.")
         _need_cards(table, seat, plan.colour)
     elif plan.kind == "RIDE":
         deal = _find_deal(table, plan)
         if plan.colour not in deal.sides:
             raise Refusal(
-                f"The sides of #{deal.id} are {listing(deal.sides)}. You can ride either."
+                f"The sides of deal {deal.id} are {listing(deal.sides)}. You can ride either."
             )
         _need_cards(table, seat)
     elif plan.kind != "PASS":
         deal = _find_deal(table, plan)
         if seat not in deal.sides:
             yours = _numbers(table.deals_of(seat))
+            verb = "raise" if plan.kind == "RAISE" else "cash in"
             raise Refusal(
-                f"Only {listing(deal.sides)} can {plan.kind.lower()} #{deal.id}. "
-                + (f"You are a party to {yours}." if yours else "You are a party to no deal.")
+                f"Only {listing(deal.sides)} can {verb} deal {deal.id}. "
+                + (f"You are in {yours}." if yours else "You are in no deal.")
             )
         if plan.kind == "RAISE":
             _need_cards(table, seat, deal.other(seat))
@@ -66,7 +64,7 @@ def answered_by(table: Table, seat: str, move: Move) -> Proposal:
     if len(fitting) == 1 and (len(named) == 1 or move.command is commands.ACCEPT_CARD):
         return fitting[0]
     if move.command is commands.ACCEPT_REDEMPTION:  # a bare yes, to whichever kind
-        readings = [table.naming(each, way) for each in named for way in _ways_to_accept(each)]
+        readings = [table.naming(each, way) for each in named for way in ways_to_accept(each)]
     else:
         readings = [table.naming(each, str(move)) for each in fitting]
     if not readings:
@@ -78,28 +76,29 @@ def answered_by(table: Table, seat: str, move: Move) -> Proposal:
 
 def need_other_player(table: Table, seat: str, other: str, verb: str) -> None:
     if other == seat or other not in table.order:
-        problem = f"You are {seat} yourself." if other == seat else f"Nobody plays {other} here."
+        problem = "That is you." if other == seat else f"Nobody plays {other} here."
         others = listing([colour for colour in table.order if colour != seat], "or")
         raise Refusal(f"{problem} You can {verb} {others}.")
 
 
-def _ways_to_accept(proposal: Proposal) -> tuple[str, ...]:
+def ways_to_accept(proposal: Proposal) -> tuple[str, ...]:
     return ("ACCEPT",) if proposal.kind == "REDEEM" else ("ACCEPT COOPERATE", "ACCEPT DISSENT")
 
 
 def _find_deal(table: Table, plan: Plan) -> Deal:
     if all(deal.id != plan.deal for deal in table.deals):
         there = _numbers(table.deals) or "no deals"
-        raise Refusal(f"There is no deal #{plan.deal}. The table holds {there}.")
+        raise Refusal(f"There is no deal {plan.deal}. The table holds {there}.")
     return table.deal(plan.deal)
 
 
 def _need_cards(table: Table, seat: str, partner: str | None = None) -> None:
     if not table.hands[seat]:
-        raise Refusal("You have no cards left. You can still redeem your deals, or pass.")
+        raise Refusal("You have no cards left. You can still cash in your deals, or pass.")
     if partner and not table.hands[partner]:
-        raise Refusal(f"{partner.capitalize()} has no cards left, and both of you need one.")
+        raise Refusal(f"{partner} has no cards left.")
 
 
 def _numbers(deals: list[Deal]) -> str:
-    return listing([f"#{deal.id}" for deal in deals])
+    numbers = listing([str(deal.id) for deal in deals])
+    return f"{'deals' if deals[1:] else 'deal'} {numbers}" if deals else ""

@@ -1,6 +1,6 @@
 """What a redemption pays, and how that is told."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from pbem.games.plots.facts import Redemption
 from pbem.games.plots.state import COOPERATE, DISSENT, Deal, Stance
@@ -23,19 +23,28 @@ def betrayal(tops: Mapping[str, Stance]) -> tuple[str, str] | None:
 
 
 def verdict(tops: Mapping[str, Stance]) -> str:
-    """What two cards show, in a sentence."""
+    """What two cards show, as a clause."""
     if pair := betrayal(tops):
-        return f"{pair[1].capitalize()} cooperated, but {pair[0]} dissented."
-    return "Both cooperated." if COOPERATE in tops.values() else "Both dissented."
+        return f"{pair[1]} played fair, but {pair[0]} cheated"
+    return "both played fair" if COOPERATE in tops.values() else "both cheated"
 
 
 def payout(paid: Mapping[str, int]) -> str:
-    if not any(paid.values()):
-        return "Nobody got anything."
-    (first, most), *rest = sorted(paid.items(), key=lambda pair: -pair[1])
-    shares = [f"{first.capitalize()} got {most}", *(f"{s} {n or 'nothing'}" for s, n in rest)]
-    return f"{listing(shares)}."
+    gains = sorted((pair for pair in paid.items() if pair[1]), key=lambda pair: -pair[1])
+    shares = [f"{seat} {'' if at else 'took '}{points}" for at, (seat, points) in enumerate(gains)]
+    return f"{listing(shares)}." if shares else "Nobody got anything."
 
 
 def outcome(fact: Redemption) -> str:
-    return f"{verdict(fact.tops)} {payout(fact.payoffs)}"
+    pair = betrayal(fact.tops)
+    shown = f"{pair[0]} had cheated" if pair else verdict(fact.tops)
+    return (
+        f"{listing(fact.deal.sides)} cashed in deal {fact.deal.id}: {shown}. {payout(fact.payoffs)}"
+    )
+
+
+def scandal(redeemed: Iterable[Redemption]) -> str:
+    """A headline for the highest deal in which somebody was cheated."""
+    highest_first = sorted(redeemed, key=lambda fact: -fact.deal.height)
+    pairs = filter(None, (betrayal(fact.tops) for fact in highest_first))
+    return next((f"{cheat} cheated {victim}!" for cheat, victim in pairs), "")

@@ -2,17 +2,17 @@
 
 from itertools import product
 
-from pbem.games.plots.state import COOPERATE, DISSENT, STANCES, Deal, Proposal, Sheet, State, Table
+from pbem.games.plots.legality import ways_to_accept
+from pbem.games.plots.state import COOPERATE, DISSENT, STANCES, Proposal, Sheet, State, Table
 from pbem.games.plots.view import View
 from pbem.kit import Choice, Decision, SheetPart
-from pbem.kit.words import count, listing
+from pbem.kit.words import count
 
-IN_PLAIN_WORDS = {COOPERATE: "play fair", DISSENT: "cheat"}
-_TO_DO = {stance: f"{stance.lower()} ({plain})" for stance, plain in IN_PLAIN_WORDS.items()}
-_WHICH_STANCE = f"Will you {_TO_DO[COOPERATE]}, {_TO_DO[DISSENT]} or decline?"
-_LAST_ROUND = "The game ends with this round unless a card is played or a deal redeemed in it."
+_IN_PLAIN_WORDS = {COOPERATE: "play fair", DISSENT: "cheat"}
 _NOUNS = {"DEAL": "deal", "RAISE": "raise", "REDEEM": "redemption"}
-_LAST_TURN = "The game ends now unless a card is played or a deal redeemed."
+_UNLESS = "unless a card is played or a deal cashed in"
+_LAST_ROUND = f"The game ends with this round {_UNLESS}."
+_LAST_TURN = f"The game ends now {_UNLESS}."
 
 
 def decisions(state: State) -> list[Decision]:
@@ -22,7 +22,7 @@ def decisions(state: State) -> list[Decision]:
 def _decision(table: Table, seat: str, own: Sheet) -> Decision:
     proposals = table.proposals_to(seat)
     proposal = next((each for each in proposals if each.proposer not in own.answers), None)
-    question = _question(table, proposal) if proposal else _turn_prompt(table, seat)
+    question = _question(table, proposal) if proposal else _turn_prompt(table)
     prompt = f"{question} {warning(table) or ''}".rstrip()
     # A round of n players has at most n parts, and adds n turns.
     number = 2 * table.turns + (proposals.index(proposal) + 1 if proposal else 0)
@@ -49,9 +49,8 @@ def warning(table: Table) -> str | None:
         return "A pass now ends the game."
     if table.idle_left <= len(seats):
         sooner = not table.proposal and table.passes_left < table.idle_left
-        return (
-            f"The game ends in {table.idle_left} turns unless a card is played or a deal redeemed"
-            + (f", or after {table.passes_left} more passes in a row." if sooner else ".")
+        return f"The game ends in {table.idle_left} turns {_UNLESS}" + (
+            f", or after {table.passes_left} more passes in a row." if sooner else "."
         )
     if not table.proposal and table.passes >= table.passes_left:
         return f"The game ends after {table.passes_left} more passes in a row."
@@ -61,7 +60,7 @@ def warning(table: Table) -> str | None:
 def choices(view: View) -> list[Choice]:
     if view.deciding is None:
         return []
-    return _answers(view, view.question) if view.question else _moves(view, view.deciding)
+    return _answers(view, view.question) if view.question else moves_of(view, view.deciding)
 
 
 def sheet(view: View) -> list[SheetPart]:
@@ -74,7 +73,7 @@ def sheet(view: View) -> list[SheetPart]:
         command = f"ACCEPT {answer}" if answer in STANCES else answer
         parts.append(
             SheetPart(
-                f"The {proposal.subject} from {proposal.proposer}",
+                f"Answer {proposal.proposer}",
                 _question(view, proposal),
                 _answers(view, proposal),
                 _answer_hints(view, proposal),
@@ -86,8 +85,8 @@ def sheet(view: View) -> list[SheetPart]:
         )
     if not view.can_only_pass(seat):
         sealed = " ELSE ".join(map(str, own.plans)) or None
-        prompt, moves, hints = _turn_prompt(view, seat), _moves(view, seat), _move_hints(view, seat)
-        parts.append(SheetPart("Your move", prompt, moves, hints, "PASS", sealed))
+        prompt, moves, hints = _turn_prompt(view), moves_of(view, seat), _move_hints(view, seat)
+        parts.append(SheetPart("Make one move", prompt, moves, hints, "PASS", sealed))
     return parts
 
 
@@ -98,43 +97,45 @@ def _answers(table: Table, proposal: Proposal) -> list[Choice]:
         *([str(proposal.deal)] if proposal.deal else []),
     ]
     if proposal.kind == "REDEEM":
-        options = [(answer, "Your answer", answer.title()) for answer in ("ACCEPT", "DECLINE")]
+        options = [("ACCEPT", "Yes, cash in"), ("DECLINE", "Not now")]
     else:
-        options = [(f"ACCEPT {s}", "Yes", f"Accept and {_TO_DO[s]}") for s in STANCES]
-        options.append(("DECLINE", "No", "Decline"))
+        options = [(f"ACCEPT {s}", f"Accept, {_IN_PLAIN_WORDS[s]}") for s in STANCES]
+        options.append(("DECLINE", "No"))
     is_last = warning(table) in (_LAST_ROUND, _LAST_TURN)
     return [
         Choice(
             table.naming(proposal, answer),
-            group,
-            label,
+            label=label,
             about=about,
             may_end_the_game=is_last and answer == "DECLINE",
         )
-        for answer, group, label in options
+        for answer, label in options
     ]
 
 
-def _moves(view: View, seat: str) -> list[Choice]:
+def moves_of(view: View, seat: str) -> list[Choice]:
+    """Their groups and labels make sense without the board."""
     moves = []
-    for stance, partner in product(STANCES, view.partners_for(seat)):
-        purpose = f"Propose a deal, and {_TO_DO[stance]}"
-        moves.append(Choice(f"DEAL {partner} {stance}", purpose, partner))
+    for stance, other in product(STANCES, view.partners_for(seat)):
+        label = _IN_PLAIN_WORDS[stance].capitalize()
+        moves.append(
+            Choice(f"DEAL {other} {stance}", f"Offer {other} a deal", label, about=[other])
+        )
     for stance, deal in product(STANCES, view.raisable_by(seat)):
-        purpose = f"Propose a raise, and {_TO_DO[stance]}"
-        moves.append(_on_own_deal(f"RAISE {deal.id} {stance}", purpose, deal, seat))
+        other, label = deal.other(seat), _IN_PLAIN_WORDS[stance].capitalize()
+        group = f"Ask {other} to raise deal {deal.id}"
+        moves.append(Choice(f"RAISE {deal.id} {stance}", group, label, about=[other]))
     for deal in view.ridable_by(seat):
-        for side in deal.sides:
-            label = f"#{deal.id} {view.name(side)}"
-            purpose = "Place a rider (bet on a side)"
-            moves.append(Choice(f"RIDE {deal.id} {side}", purpose, label, about=deal.sides))
+        for side in sorted(deal.sides, key=lambda side: side != seat):
+            group = f"Ride on deal {deal.id}"
+            moves.append(
+                Choice(f"RIDE {deal.id} {side}", group, f"{side}'s side", about=deal.sides)
+            )
     for deal in view.deals_of(seat):
-        moves.append(_on_own_deal(f"REDEEM {deal.id}", "Cash in (redeem)", deal, seat))
-    return [*moves, Choice("PASS", "Do nothing", "Pass")]
-
-
-def _on_own_deal(command: str, purpose: str, deal: Deal, seat: str) -> Choice:
-    return Choice(command, purpose, f"#{deal.id} {deal.other(seat)}", about=[deal.other(seat)])
+        other = deal.other(seat)
+        label = f"Ask {other} to cash in"
+        moves.append(Choice(f"REDEEM {deal.id}", f"Deal {deal.id}", label, about=[other]))
+    return [*moves, Choice("PASS", label="Pass")]
 
 
 def hints(view: View) -> list[tuple[str, str]]:
@@ -146,31 +147,37 @@ def hints(view: View) -> list[tuple[str, str]]:
 
 
 def _answer_hints(table: Table, proposal: Proposal) -> list[tuple[str, str]]:
-    agreeing = [("To play fair", "ACCEPT COOPERATE"), ("To cheat", "ACCEPT DISSENT")]
-    if proposal.kind == "REDEEM":
-        agreeing = [("To cash in", "ACCEPT")]
-    answers = [*agreeing, ("To refuse", "DECLINE")]
-    return [(purpose, table.naming(proposal, answer)) for purpose, answer in answers]
+    answers = [*ways_to_accept(proposal), "DECLINE"]
+    if table.proposals_to(proposal.partner)[1:]:
+        answers = [table.naming(proposal, answer) for answer in answers]
+    return [("Commands", answer) for answer in answers]
 
 
 def _move_hints(view: View, seat: str) -> list[tuple[str, str]]:
-    lines = []
-    if partners := view.partners_for(seat):
-        lines.append((f"A fair deal with {partners[0]}", f"DEAL {partners[0]} COOPERATE"))
-        lines.append((f"A false deal with {partners[-1]}", f"DEAL {partners[-1]} DISSENT"))
-    if raisable := view.raisable_by(seat):
-        lines.append(("A fair raise", f"RAISE {raisable[0].id} COOPERATE"))
-        lines.append(("A false raise", f"RAISE {raisable[-1].id} DISSENT"))
-    if ridable := view.ridable_by(seat):
-        lines.append(("To back a side", f"RIDE {ridable[-1].id} {ridable[-1].sides[0]}"))
-    if own := view.deals_of(seat):
-        lines.append(("To cash in", f"REDEEM {own[0].id}"))
-    leaving = [proposal.deal for proposal in view.proposals if proposal.kind == "REDEEM"]
-    if ridable and leaving:
-        ride = f"RIDE {leaving[0]} {view.deal(leaving[0]).sides[0]}"
-        second = next((form for _, form in lines if str(leaving[0]) not in form.split()), "PASS")
-        lines.append((f"In case #{leaving[0]} is cashed in first", f"{ride} ELSE {second}"))
-    return [*lines, ("To do nothing", "PASS")]
+    commands = [
+        *(f"DEAL {other} COOPERATE" for other in view.partners_for(seat)[:1]),
+        *(f"RAISE {deal.id} DISSENT" for deal in view.raisable_by(seat)[:1]),
+        *(f"RIDE {deal.id} {deal.other(seat)}" for deal in view.ridable_by(seat)[:1]),
+        *(f"REDEEM {deal.id}" for deal in view.deals_of(seat)[:1]),
+    ]
+    return [("Commands", command) for command in [*commands, "PASS"]]
+
+
+def example(view: View) -> str | None:
+    seat, sentences = view.deciding, list[str]()
+    if seat is None:
+        return None
+    if proposal := view.question:
+        stance = "" if proposal.kind == "REDEEM" else ", playing fair"
+        sentences.append(f"Yes to {proposal.proposer}{stance}.")
+    if not (view.proposal or view.sheet.plans or view.can_only_pass(seat)):
+        moves = [
+            *(f"Ride {d.other(seat)}'s side of deal {d.id}." for d in view.ridable_by(seat)[-1:]),
+            *(f"Offer {other} a fair deal." for other in view.partners_for(seat)),
+            *(f"Cash in deal {deal.id}." for deal in view.deals_of(seat)),
+        ]
+        sentences.append(moves[0])
+    return " ".join(sentences)
 
 
 def extras(view: View) -> list[Choice]:
@@ -178,9 +185,9 @@ def extras(view: View) -> list[Choice]:
         return []
     others = [seat for seat in view.order if seat != view.seat]
     whispers = [
-        Choice(f"TELL {s} <message>", "To whisper", s, f"TELL {s}: ", about=[s]) for s in others
+        Choice(f"TELL {s} <message>", "Whisper", s, f"TELL {s}: ", about=[s]) for s in others
     ]
-    return [*whispers, Choice("SAY <message>", "To speak to all", "everyone", draft="SAY ")]
+    return [*whispers, Choice("SAY <message>", "Talk", "To everyone", draft="SAY ")]
 
 
 def suggested_orders(view: View) -> list[Choice]:
@@ -189,43 +196,28 @@ def suggested_orders(view: View) -> list[Choice]:
         return []
     orders = []
     if view.partners_for(seat):
-        when = "When offered a deal"
+        when = "If offered a deal"
         orders += [
-            Choice(f"IF DEAL THEN ACCEPT {s}", when, _TO_DO[s].capitalize()) for s in STANCES
+            Choice(f"IF DEAL THEN ACCEPT {s}", when, _IN_PLAIN_WORDS[s].capitalize())
+            for s in STANCES
         ]
         orders.append(Choice("IF DEAL THEN DECLINE", when, "Decline"))
     if own := view.deals_of(seat):
-        orders.append(Choice("IF REDEEM THEN ACCEPT", "When asked to cash in", "Accept"))
-        orders += [
-            Choice(f"NEXT REDEEM {d.id}", "On your next turn, cash in", f"#{d.id} {d.other(seat)}")
-            for d in own
-        ]
+        orders.append(Choice("IF REDEEM THEN ACCEPT", "If asked to cash in", "Accept"))
+        orders += [Choice(f"NEXT REDEEM {d.id}", "Next turn, cash in", f"Deal {d.id}") for d in own]
     return orders
 
 
-def _turn_prompt(table: Table, seat: str) -> str:
-    open_to = [
-        ("propose a deal", table.partners_for(seat)),
-        ("raise", table.raisable_by(seat)),
-        ("ride", table.ridable_by(seat)),
-        ("redeem", table.deals_of(seat)),
-    ]
-    moves = [move for move, targets in open_to if targets]
-    opening = f"What is your move in round {table.round}?" if table.together else "It is your turn."
-    return f"{opening} You can {listing([*moves, 'pass'], 'or')}."
+def _turn_prompt(table: Table) -> str:
+    return "What is your move?" if table.together else "It is your turn."
 
 
 def _question(table: Table, proposal: Proposal) -> str:
     who, you = proposal.proposer, proposal.partner
     if proposal.kind == "DEAL":
-        return f"{who.capitalize()} offers you a deal. {_WHICH_STANCE}"
+        return f"{who} offers you a deal. Will you take it?"
     deal = table.deal(proposal.deal)
     if proposal.kind == "RAISE":
-        return (
-            f"{who.capitalize()} wants to raise #{deal.id} to {deal.height + 1} high. Only the new "
-            f"cards will count. {_WHICH_STANCE}"
-        )
-    return (
-        f"{who.capitalize()} wants to redeem (cash in) #{deal.id}. Your side pays you "
-        f"{count(deal.stakes(you)[you], 'point')} if {who} cooperated. Will you accept or decline?"
-    )
+        return f"{who} wants to raise deal {deal.id} with new cards. Will you?"
+    stake = count(deal.stakes(you)[you], "point")
+    return f"{who} wants to cash in deal {deal.id}: {stake} for you, if {who} played fair. Agreed?"

@@ -1,20 +1,21 @@
 """`pace=together`: everyone seals a sheet, and the round resolves when the last one is in."""
 
-from collections import defaultdict
+from collections.abc import Mapping
 from typing import cast
 
 from pbem.games.plots import commands, effects
 from pbem.games.plots.facts import Redemption, Spurned
 from pbem.games.plots.legality import answer_of, answered_by, check_plan, plan_of, proposal_of
-from pbem.games.plots.payment import outcome
+from pbem.games.plots.payment import outcome, scandal
 from pbem.games.plots.state import Answer, Plan, Proposal, Sheet, Stance, State
 from pbem.kit import EVERYONE, TURN, Event, Move, Refusal
 from pbem.kit.words import listing
 
 _ORDER_OF_STEPS = ("REDEEM", "RAISE", "DEAL")
+_NOUNS = {"DEAL": "offer", "RAISE": "raise", "RIDE": "ride", "REDEEM": "call to cash in"}
 
 
-def play(state: State, seat: str, move: Move) -> list[Event]:
+def play(state: State, seat: str, move: Move, *, crossing_agrees: bool) -> list[Event]:
     sheet = state.sheets.get(seat, Sheet())
     if TURN in move.command.answers:
         sheet.plans = _checked_plans(state, seat, move)
@@ -25,7 +26,7 @@ def play(state: State, seat: str, move: Move) -> list[Event]:
         state.awaited.remove(seat)
     events: list[Event] = []
     while not state.awaited and not state.over:
-        events += _Resolution(state).run()
+        events += _Resolution(state).run(crossing_agrees)
     return events
 
 
@@ -52,23 +53,25 @@ class _Resolution:
     def __init__(self, state: State) -> None:
         self.state = state
         self.round = state.round
-        self.story: dict[str, list[str]] = defaultdict(list)
-        """What happened, sorted by the kind of deed."""
+        self.story: list[str] = []
+        self.passed: list[str] = []
         self.facts: list[object] = []
         self.asides: list[Event] = []
         self.progress = False
         self.sheets, self.offers, self.answered = state.sheets, state.offers, state.proposals
         state.sheets, state.offers, state.proposals = {}, {}, []
 
-    def run(self) -> list[Event]:
+    def run(self, crossing_agrees: bool) -> list[Event]:
         state = self.state
         self._settle_proposals()
         plans = {seat: self.sheets.get(seat, Sheet()).plans for seat in state.priority}
         # Rides go first, so that a proposal to somebody who rides their last card has its ELSE.
         seats = sorted(plans, key=lambda seat: not (plans[seat] and plans[seat][0].kind == "RIDE"))
         made = {seat: self._make_move(seat, plans[seat] or (Plan("PASS"),)) for seat in seats}
+        if crossing_agrees:
+            made = self._agree_where_proposals_cross(made, plans)
         for seat in state.priority:
-            if (plan := made[seat]) and plan.kind not in ("RIDE", "PASS"):
+            if (plan := made[seat]) and plan.kind in _ORDER_OF_STEPS:
                 self._propose(seat, plan)
         all_passed = all(plan and plan.kind == "PASS" for plan in made.values())
         state.turns += len(state.order)
@@ -89,35 +92,52 @@ class _Resolution:
             if self._answer_to(proposal) == "DECLINE":
                 offered = self.offers.pop(proposal.proposer, None)
                 self.facts.append(effects.decline(self.state, proposal, offered))
-                what = f"{proposal.proposer}'s {proposal.subject}"
-                self.story["declined"].append(f"{proposal.partner} declined {what}")
+                what = proposal.subject if proposal.deal else "offer"
+                self.story.append(f"{proposal.partner} turned down {proposal.proposer}'s {what}.")
             else:
                 accepted.append(proposal)
         for proposal in sorted(accepted, key=lambda each: _ORDER_OF_STEPS.index(each.kind)):
             self._carry_out(proposal)
 
     def _carry_out(self, proposal: Proposal) -> None:
-        state, proposer, partner = self.state, proposal.proposer, proposal.partner
-        offered, settled = self.offers.pop(proposer, None), self.story["settled"]
-        if obstacle := self._obstacle(proposal):
-            if offered:  # Otherwise both asked to redeem, and have had their wish.
-                self.facts.append(Spurned(state.round, proposal, offered, "lapsed"))
-                settled.append(
-                    f"{partner} accepted {proposer}'s {proposal.subject}, but {obstacle}."
-                )
-            return
-        self.progress = True
+        offered = self.offers.pop(proposal.proposer, None)
+        if not (obstacle := self._obstacle(proposal)):
+            self._make(proposal, offered, self._answer_to(proposal))
+        elif offered:  # Otherwise both asked to redeem, and have had their wish.
+            self.facts.append(Spurned(self.round, proposal, offered, "lapsed"))
+            whose = f"{proposal.proposer}'s {proposal.subject}"
+            self.story.append(f"{proposal.partner} accepted {whose}, but {obstacle}.")
+
+    def _make(self, proposal: Proposal, offered: Stance | None, answer: Answer | None) -> None:
+        state, self.progress = self.state, True
         if offered:
-            answer = cast(Stance, self._answer_to(proposal))
-            self.facts.append(level := effects.add_level(state, proposal, offered, answer))
-            deal = state.deal(level.deal)
-            deed = (
-                f"raised #{deal.id} to {deal.height}" if proposal.deal else f"made deal #{deal.id}"
+            level = effects.add_level(state, proposal, offered, cast(Stance, answer))
+            self.facts.append(level)
+            deed = "raised" if proposal.deal else "made"
+            self.story.append(
+                f"{proposal.proposer} and {proposal.partner} {deed} deal {level.deal}."
             )
-            settled.append(f"{proposer} and {partner} {deed}.")
         else:
             self.facts.append(paid := effects.redeem(state, proposal))
-            settled.append(f"{listing(paid.deal.sides)} cashed in #{paid.deal.id}. {outcome(paid)}")
+            self.story.append(outcome(paid))
+
+    def _agree_where_proposals_cross(
+        self, made: Mapping[str, Plan | None], plans: Mapping[str, tuple[Plan, ...]]
+    ) -> dict[str, Plan | None]:
+        """Two who propose the same thing to each other have agreed. Gives the moves that remain."""
+        state, left = self.state, dict(made)
+        chosen = {s: p for s in state.priority if (p := made[s]) and p.kind in _ORDER_OF_STEPS}
+        proposals = {seat: proposal_of(state, seat, plan) for seat, plan in chosen.items()}
+        for one in sorted(proposals.values(), key=lambda each: _ORDER_OF_STEPS.index(each.kind)):
+            first, second = one.proposer, one.partner
+            crosses = proposals.get(second) == Proposal(one.kind, second, first, one.deal)
+            if crosses and left[first] and not _why_not(state, first, chosen[first]):
+                self._make(one, chosen[first].stance, chosen[second].stance)
+                left[first] = left[second] = None
+        for seat, plan in chosen.items():
+            if left[seat] and _why_not(state, seat, plan):  # an agreement took its place or a card
+                left[seat] = self._make_move(seat, plans[seat][plans[seat].index(plan) :])
+        return left
 
     def _obstacle(self, proposal: Proposal) -> str | None:
         state, partner = self.state, proposal.partner
@@ -136,43 +156,39 @@ class _Resolution:
             if not self._is_possible(seat, plan):
                 continue
             if plan.kind == "RIDE":
-                self.story["rode"].append(f"{seat} {effects.ride(self.state, seat, plan)}")
+                self.story.append(f"{seat} {effects.ride(self.state, seat, plan)}.")
                 self.progress = True
             elif plan.kind == "PASS":
-                self.story["passed"].append(seat)
+                self.passed.append(seat)
             return plan
-        self.story["too late"].append(f"{seat}'s")
         return None
 
     def _propose(self, seat: str, plan: Plan) -> None:
         if not self._is_possible(seat, plan):  # the partner's ELSE rode their last card
-            self.story["too late"].append(f"{seat}'s")
             return
         proposal = proposal_of(self.state, seat, plan)
         self.state.proposals.append(proposal)
         if plan.stance:
             self.state.offers[seat] = plan.stance
-        self.story["proposed"].append(f"{seat} proposed {proposal.terms}")
 
     def _is_possible(self, seat: str, plan: Plan) -> bool:
-        try:
-            check_plan(self.state, seat, plan)
-        except Refusal as refusal:
-            text = f"Your {plan} came too late, and cost nothing. {refusal}"
+        if why := _why_not(self.state, seat, plan):
+            text = f"Your {_NOUNS[plan.kind]} fell through. {why}"
             self.asides.append(Event([seat], text))  # only they learn what the move was
-            return False
-        return True
+        return not why
 
     def _events(self) -> list[Event]:
-        """Tells the whole round in one paragraph."""
-        sentences = list(self.story["settled"])
-        endings = {"passed": "passed.", "too late": "move came too late."}
-        for kind in ("declined", "rode", "passed", "too late", "proposed"):
-            if told := self.story[kind]:
-                sentences.append(
-                    f"{listing(told)} {endings[kind]}" if kind in endings else f"{'; '.join(told)}."
-                )
-        text = " ".join(sentence[0].upper() + sentence[1:] for sentence in sentences)
-        paid = any(isinstance(fact, Redemption) for fact in self.facts)
-        story = Event(EVERYONE, f"Round {self.round}: {text}", key=paid, reveals=True)
+        """Tells the whole round in one paragraph. The board shows its proposals."""
+        told = [*self.story, *([f"{listing(self.passed)} passed."] if self.passed else [])]
+        text = f"In round {self.round}, {' '.join(told) or 'nothing was settled.'}"
+        paid = [fact for fact in self.facts if isinstance(fact, Redemption)]
+        story = Event(EVERYONE, text, key=bool(paid), reveals=True, headline=scandal(paid))
         return [story, *self.asides, *(Event((), "", fact=fact) for fact in self.facts if fact)]
+
+
+def _why_not(state: State, seat: str, plan: Plan) -> str:
+    try:
+        check_plan(state, seat, plan)
+    except Refusal as refusal:
+        return str(refusal)
+    return ""

@@ -5,17 +5,14 @@ from pbem.kit import Setup
 from pbem.kit.page import Block, Facts, Grid, Heading, Items, Text
 
 PITCH = (
-    "Two players make a deal by each sealing a card: cooperate (play fair) or dissent (cheat).",
-    "Both can agree to raise it with new cards. Only the top two count.",
-    "When both agree to redeem it, you score its height if your partner cooperated.",
-    "Anyone can ride a side of any deal, and is paid if that side is.",
-    "Talk and lie freely. The best score wins when the dealing stops.",
+    "Two players make a deal by each sealing a card: fair, or cheat.",
+    "They can raise it with new cards. Only the top two count.",
+    "Cash it in, and you score its height if your partner played fair.",
+    "Anyone can ride a side, and is paid if it is.",
+    "Talk and lie freely. The best score wins.",
 )
 
-REVEALED = (
-    "Every sealed card is shown to all at the end, even covered and declined ones. Private "
-    "messages and standing orders never are."
-)
+REVEALED = "Every card is shown at the end. Whispers and standing orders never are."
 
 TWO_PLAYERS = (
     "Plots is best with three or more. With two, whoever gets ahead can refuse everything and "
@@ -111,7 +108,9 @@ RULES: tuple[Block, ...] = (
             "proposals. Who is first within a step moves on by one seat each round.",
             "Your proposal keeps a card back until it is answered, and what you accept takes cards "
             "before your move does.",
-            "A move can come too late, such as a ride on a deal that is redeemed in that round. It "
+            "If two of you propose the same deal, raise or redemption to each other in one round, "
+            "you have agreed. It is made as that round closes, with the cards that you sealed.",
+            "A move can fall through, such as a ride on a deal that is redeemed in that round. It "
             "then costs nothing, and your second choice is played if you gave one.",
             "The game ends when all pass with no proposal open, or after three rounds with no card "
             "played and no deal redeemed. Ties are broken, unless the table chose ties=share.",
@@ -129,7 +128,7 @@ RULES: tuple[Block, ...] = (
 def describe(setup: Setup) -> list[str]:
     notes = []
     if setup.get("pace") == "together":
-        notes.append("Everyone plays at once, in rounds.")
+        notes.append("Everyone plays at once.")
     if setup.get("ties") == "break":
-        notes.append(ties.RULE)
+        notes.append("A tie goes to whoever cheated least.")
     return notes

@@ -102,19 +102,18 @@ class Proposal:
 
     @property
     def subject(self) -> str:
-        """Names the proposal, as in "blue's raise of #2"."""
+        """Names the proposal, as in "blue's raise of deal 2"."""
         return {
-            "DEAL": "deal",
-            "RAISE": f"raise of #{self.deal}",
-            "REDEEM": f"request to cash in #{self.deal}",
+            "DEAL": "offer of a deal",
+            "RAISE": f"raise of deal {self.deal}",
+            "REDEEM": f"call to cash in deal {self.deal}",
         }[self.kind]
 
     @property
     def terms(self) -> str:
-        """Says what is proposed, as in "blue proposed to raise #2 with red"."""
-        if self.deal is None:
-            return f"a deal to {self.partner}"
-        return f"to {self.kind.lower()} #{self.deal} with {self.partner}"
+        """The same with its proposer, and with its partner if no deal shows who that is."""
+        what = self.subject if self.deal else f"offer to {self.partner}"
+        return f"{self.proposer}'s {what}"
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from pbem.games.plots.state import Table
 from pbem.kit.words import listing
 
 RULE = (
-    "Of equal scores, the one caught dissenting least often wins, then the one who earned "
-    "least by riding, and then the one who redeemed most deals."
+    "Of equal scores, the one caught cheating least often wins, then the one who earned "
+    "least by riding, and then the one who cashed in most deals."
 )
 
 Measure = Callable[[Table, str], int]
@@ -29,9 +29,9 @@ def fewer_deals(table: Table, seat: str) -> int:
 
 
 _STEPS: dict[Measure, str] = {
-    dissents: "dissents turned up",
-    ridden: "points from riding",
-    fewer_deals: "deals redeemed",
+    dissents: "Times caught cheating",
+    ridden: "Points from riding",
+    fewer_deals: "Deals cashed in",
 }
 
 
@@ -61,4 +61,4 @@ def account(table: Table) -> str | None:
             figures = listing([f"{seat} {abs(measure(table, seat))}" for seat in left])
             sentences.append(f"{what}: {figures}.")
     sentences.append(f"So {listing(won)} won.")
-    return " ".join(sentence.capitalize() for sentence in sentences)
+    return " ".join(sentences)

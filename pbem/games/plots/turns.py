@@ -4,7 +4,7 @@ from typing import cast
 
 from pbem.games.plots import effects
 from pbem.games.plots.legality import answer_of, answered_by, check_plan, plan_of, proposal_of
-from pbem.games.plots.payment import outcome
+from pbem.games.plots.payment import outcome, scandal
 from pbem.games.plots.state import Answer, Proposal, Stance, State
 from pbem.kit import EVERYONE, Event, Move, Refusal
 
@@ -17,29 +17,35 @@ def play(state: State, seat: str, move: Move) -> list[Event]:
     plan = plan_of(move)
     check_plan(state, seat, plan)
     if plan.kind == "PASS":
-        return [_public_event(f"{seat} passed."), *_end_turn(state, passed=True)]
+        return [_echo(f"{seat} passed."), *_end_turn(state, passed=True)]
     if plan.kind == "RIDE":
         deed = effects.ride(state, seat, plan)
-        return [_public_event(f"{seat} {deed}."), *_end_turn(state, progress=True)]
-    state.proposal, state.offered = proposal_of(state, seat, plan), plan.stance
-    return [_public_event(f"{seat} proposed {state.proposal.terms}.")]
+        return [_echo(f"{seat} {deed}."), *_end_turn(state, progress=True)]
+    proposal = state.proposal = proposal_of(state, seat, plan)
+    state.offered = plan.stance
+    verb = "raise" if plan.kind == "RAISE" else "cash in"
+    if plan.deal:
+        return [_echo(f"{seat} asked {proposal.partner} to {verb} deal {plan.deal}.")]
+    return [_echo(f"{seat} offered {proposal.partner} a deal.")]
 
 
 def _answer(state: State, proposal: Proposal, answer: Answer) -> list[Event]:
     partner, offered = proposal.partner, state.offered
     state.proposal = state.offered = None
     if answer == "DECLINE":
-        spurned = effects.decline(state, proposal, offered)
-        what = f"to {proposal.kind.lower()} #{proposal.deal}" if proposal.deal else "the deal"
-        event = _public_event(f"{partner} declined {what}.", spurned)
+        event = _echo(f"{partner} said no.", effects.decline(state, proposal, offered))
     elif offered:
         level = effects.add_level(state, proposal, offered, cast(Stance, answer))
-        now = f"{state.deal(level.deal).height} high" if proposal.deal else "on the table"
-        event = _public_event(f"{partner} accepted, and #{level.deal} is {now}.", level)
+        now = (
+            f"it is {state.deal(level.deal).height} high"
+            if proposal.deal
+            else f"that is deal {level.deal}"
+        )
+        event = Event(EVERYONE, f"{partner} agreed, and {now}.", fact=level)
     else:
         fact = effects.redeem(state, proposal)
-        text = f"{partner.capitalize()} agreed to redeem #{fact.deal.id}. {outcome(fact)}"
-        event = Event(EVERYONE, text, key=True, reveals=True, fact=fact)
+        headline = scandal([fact])
+        event = Event(EVERYONE, outcome(fact), key=True, reveals=True, fact=fact, headline=headline)
     return [event, *_end_turn(state, progress=answer != "DECLINE")]
 
 
@@ -51,10 +57,10 @@ def _end_turn(state: State, *, passed: bool = False, progress: bool = False) -> 
     if state.over:
         return [effects.ending(state)]
     if state.can_only_pass(state.mover):
-        passed_over = _public_event(f"{state.mover} had no move, and passed.")
+        passed_over = Event(EVERYONE, f"{state.mover} had no move.")
         return [passed_over, *_end_turn(state, passed=True)]
     return []
 
 
-def _public_event(text: str, fact: object = None) -> Event:
-    return Event(EVERYONE, text[0].upper() + text[1:], fact=fact)
+def _echo(text: str, fact: object = None) -> Event:
+    return Event(EVERYONE, text, fact=fact, echoes=True)

@@ -28,9 +28,6 @@ class View(Table):
         proposals = self.proposals_to(self.deciding) if self.deciding else []
         return next((each for each in proposals if each.proposer not in self.sheet.answers), None)
 
-    def name(self, seat: str) -> str:
-        return f"{seat} (you)" if seat == self.seat else seat
-
 
 def view_of(state: State, seat: str | None) -> View:
     own = state.sheets.get(seat or "", Sheet())

@@ -6,7 +6,7 @@ from pbem.referee.commands.context import CommandContext, require_live
 from pbem.referee.commands.slots import split_details
 from pbem.referee.commands.starting import check_option_names
 from pbem.referee.tables import lobby, options
-from pbem.referee.tables.locked_table import LockedTable, mention
+from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.upkeep.rate_limits import INVITATIONS_TO_ONE, pair, try_hit
 from pbem.store.counters import increment
 from pbem.store.models import Role
@@ -52,9 +52,7 @@ def set_options(ctx: CommandContext, move: Move) -> None:
     if not lobby.change_options(ctx.tx, table, typed):
         ctx.say("The table already has those options.")
         return
-    table.announce(
-        f"The options were changed by {mention(member)}: {options.as_typed(typed)}.", key=False
-    )
+    table.announce_deed(member, f"changed the options: {options.as_typed(typed)}")
     _tell_guests(ctx, table)
     lobby.start_if_full(table)
 

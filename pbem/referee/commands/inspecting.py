@@ -10,7 +10,8 @@ from pbem.mailboxes import mailbox_of
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.moderating import admin
 from pbem.referee.dates import format_time
-from pbem.referee.tables.describe import label, pace, waiting_for
+from pbem.referee.tables.describe import pace, waiting_for
+from pbem.referee.tables.names import SeatNamer
 from pbem.store import inbox, queues
 from pbem.store.models import InboxItem, Member, OutboxItem, Role, Ruling
 
@@ -37,7 +38,7 @@ def show(ctx: CommandContext, move: Move) -> None:
             "away": person and (person.away_until or 0) > table.now,
         }
         said = [remark for remark, holds in remarks.items() if holds]
-        seats.append(", ".join([f"Seat: {label(table, member, onlooker)}", *said]))
+        seats.append(", ".join([f"Seat: {SeatNamer(table, onlooker).with_seat(member)}", *said]))
     blocks.append(Items(seats))
     if table.started:
         blocks += table.game.show(table.match.view(None))

@@ -1,7 +1,7 @@
 """Text that would give away its sender's token or secrets goes nowhere."""
 
 from collections.abc import Iterator
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 from sqlmodel import Session, col, select
 
@@ -30,7 +30,8 @@ def check_for_leaks(table: LockedTable, member: Member, text: str) -> None:
     if not text:
         return
     check_for_tokens(table.session, text)
-    blocks = [block for block in table.game.show(table.view(member)) if block.secret]
+    shown = table.game.show(table.view(member))
+    blocks = [replace(block, choices=()) for block in shown if block.secret]
     blocks += sheets.summary(table, member)
     blocks += SeatNamer(table, member).blocks(blocks)
     secrets = [" ".join(_strings(astuple(block))) for block in blocks]

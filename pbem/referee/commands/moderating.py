@@ -20,7 +20,8 @@ from pbem.referee.commands.context import (
 from pbem.referee.commands.hosting import extend_deadline
 from pbem.referee.commands.leak_check import check_for_tokens
 from pbem.referee.tables import deadlines, departures, lobby, play, sweep
-from pbem.referee.tables.locked_table import LockedTable, mention
+from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.undo import undo_by_ruling
 from pbem.store.models import LIVE, Member, Person, Role, Ruling, Status, Table
 

@@ -14,7 +14,7 @@ from pbem.referee.commands.slots import split_off_bot
 from pbem.referee.dates import format_time, read_date, read_zone, start_of_day
 from pbem.referee.notice import reply_options
 from pbem.referee.tables import deadlines, departures, play
-from pbem.referee.tables.locked_table import mention
+from pbem.referee.tables.mentions import mention
 from pbem.referee.upkeep import erasure
 from pbem.store.models import Role
 

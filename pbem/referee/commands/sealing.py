@@ -4,8 +4,11 @@ from pbem.kit import TURN, Move, Refusal, SheetPart
 from pbem.kit.errors import Ambiguous
 from pbem.kit.match import Entry
 from pbem.referee.commands.context import CommandContext, SheetInHand
+from pbem.referee.notice import Played
 from pbem.referee.tables import play, sheets
+from pbem.referee.tables.in_words import deed
 from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.tables.names import SeatNamer
 from pbem.store.models import Member
 
 
@@ -24,11 +27,17 @@ def fill_in(ctx: CommandContext, table: LockedTable, member: Member, move: Move)
                 return  # the mail says the same twice
             _note_part(ctx.sheet, part, move := named)
             break
+    ctx.reply.blocks.append(receipt_for(table, member, move))
     if closes:
         ctx.sheet.closing = move
     else:
         play.make_move(table, member, move)
-    ctx.say(f"You sealed: {move.heading()}")
+
+
+def receipt_for(table: LockedTable, member: Member, move: Move) -> Played:
+    """It is worded before the move is made, while the game still lists it as a choice."""
+    text = SeatNamer(table, member).text(f"You chose to {deed(table, member, move)}.")
+    return Played(text, command=move.heading())
 
 
 def hand_in(sheet: SheetInHand) -> None:

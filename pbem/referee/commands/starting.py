@@ -13,7 +13,7 @@ from pbem.referee.commands.catalogue import Position, command
 from pbem.referee.commands.context import CommandContext, require_forming, require_live
 from pbem.referee.commands.slots import split_details
 from pbem.referee.tables import departures, lobby, play
-from pbem.referee.tables.locked_table import LockedTable, mention
+from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.options import table_options
 from pbem.referee.upkeep import rate_limits
 from pbem.referee.upkeep.rate_limits import hit_or_refuse
@@ -210,7 +210,7 @@ def _join_forming(ctx: CommandContext, table: LockedTable, claim: str | None) ->
         pair = rate_limits.pair(host, ctx.person)
         rate_limits.reset(ctx.tx, rate_limits.INVITATIONS_TO_ONE, pair)
     ctx.say(f"You have a seat at {table.row.name}.")
-    table.announce(f"A seat was taken by {mention(member)}.", key=False)
+    table.announce_deed(member, "joined")
     _take_seat(ctx, table, member, claim)
 
 

@@ -5,10 +5,7 @@ import re
 from markupsafe import Markup
 
 _RTL = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
-# A name stands in brackets or quotes, and is set apart whole. Elsewhere, a run of such words is.
-_NAME = re.compile(
-    rf'((?<=[("])[^()"{_RTL}]{{0,30}}[{_RTL}][^()"]{{0,30}}(?=[)"])|[{_RTL}]+(?: [{_RTL}]+)*)'
-)
+_NAME = re.compile(rf"([{_RTL}]+(?: [{_RTL}]+)*)")
 _ISOLATED = Markup('<span dir="auto">{}</span>')  # not <bdi>, which some webmail drops
 
 

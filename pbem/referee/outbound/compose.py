@@ -1,22 +1,23 @@
 """A mail about a table: its kind, the page that it shows, its footer and its attachments."""
 
 from pbem.kit.match import commitment
-from pbem.kit.page import Block, Heading, Items
-from pbem.kit.words import listing
+from pbem.kit.page import Block, Heading, Items, Text
 from pbem.referee.dates import format_time
+from pbem.referee.notice import Played
+from pbem.referee.outbound import decision
 from pbem.referee.outbound.composed import ComposedMail
 from pbem.referee.outbound.draft import Draft, Kind
 from pbem.referee.outbound.lobby_page import invitation_page, lobby_page
+from pbem.referee.outbound.news import News, news_blocks
 from pbem.referee.outbound.outlook import outlook, recommendation
 from pbem.referee.outbound.result import record_attachment, result_page
-from pbem.referee.outbound.seat_page import News, seat_page, tell_events
+from pbem.referee.outbound.seat_page import seat_page, standing
 from pbem.referee.outbound.state_json import state_attachment
 from pbem.referee.outbound.subjects import subject_of
-from pbem.referee.outbound.teaching import orders_hint
+from pbem.referee.outbound.teaching import orders_hint, resume_hint
 from pbem.referee.site import Site
 from pbem.referee.tables import play
 from pbem.referee.tables.conversations import COMMITMENT
-from pbem.referee.tables.describe import label
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.store.models import Member, Role, Status
 
@@ -30,9 +31,12 @@ def compose(draft: Draft, site: Site) -> ComposedMail:
     unseen = table.unseen_by(member)
     events = table.events_for(member, 0) if draft.whole_history else unseen
     mail.tells = [event.number for event in unseen]
-    news = News(events, draft.whole_history)
+    mail.blocks = [block for block in draft.blocks if not isinstance(block, Played)]
+    played = [block for block in draft.blocks if isinstance(block, Played)]
+    is_on_the_sheet = table.listens_to(member) and not draft.opens_a_decision
+    news = News(events, draft.whole_history, [] if is_on_the_sheet and table.in_a_round else played)
     if (member.role == Role.GONE and kind != "result") or table.row.status == Status.CLOSED:
-        mail.blocks += tell_events(table, member, events)
+        mail.blocks += news_blocks(table, member, news)
     elif member.role == Role.INVITED or not table.started:
         _add_lobby(mail, draft, site, news)
     else:
@@ -56,15 +60,17 @@ def _kind_of(draft: Draft, table: LockedTable, member: Member) -> Kind:
 def _add_lobby(mail: ComposedMail, draft: Draft, site: Site, news: News) -> None:
     assert draft.about
     table, member = draft.about
-    told = tell_events(table, member, news.events)
+    told = news_blocks(table, member, news)
     expires = format_time(table.row.expires or 0, draft.person.timezone)
     if member.role == Role.INVITED:
-        mail.blocks += invitation_page(table, member, told, with_names=draft.is_answer)
-        mail.footer.append(f"This invitation lapses on {expires}.")
-        mail.footer.append("To get no more mail from us, reply UNSUBSCRIBE.")
+        is_whole = draft.show_result or not draft.is_answer or _is_their_first(member)
+        mail.blocks += invitation_page(table, member, told, is_whole=is_whole)
+        mail.footer.append(f"It lapses on {expires}. To stop our mail, reply UNSUBSCRIBE.")
     else:
-        mail.blocks += [*told, *lobby_page(site, table, member)]
-        mail.footer.append(f"If it is not full by {expires}, the table closes.")
+        is_whole = draft.show_result or _is_their_first(member)
+        mail.blocks += [*told, *lobby_page(site, table, member, is_whole=is_whole)]
+        if is_whole:
+            mail.footer.append(f"If it is not full by {expires}, the table closes.")
     _add_luck(mail, table, member, news)
 
 
@@ -75,43 +81,49 @@ def _add_game(mail: ComposedMail, draft: Draft, site: Site, news: News) -> None:
         mail.blocks += result_page(site, table, member, news)
         mail.attachments.append(record_attachment(table))
         mail.footer.append("Anyone can check the attached record: pbem verify record.json")
+    elif draft.shows_the_position:
+        blocks, mail.context = seat_page(table, member, news)
+        mail.blocks += [*blocks, *_introduction(table, member, is_asked_for=draft.show_result)]
+        if table.live and member.role == Role.SEATED:
+            mail.footer.append("Lost? Reply HELP or RULES.")
+        elif table.live and member is table.host:
+            mail.footer.append("As its host, you can NUDGE, EXTEND 2d, PAUSE and RESUME.")
     else:
-        blocks, mail.context = seat_page(table, member, news, above=mail.blocks)
-        if mail.kind == "error" and table.waits_for(member):  # it has a verdict of its own above
-            mail.blocks.append(Heading("Still open"))
-        mail.blocks += blocks
-    if table.live and member.role == Role.SEATED:
-        if mail.kind == "update" and (draft.is_answer or table.started_now):
-            mail.blocks += orders_hint(table, member)  # their wait begins here
-        mail.footer.append("You can answer in your own words. Lost? Reply HELP or RULES.")
-    elif table.live and member is table.host:
-        mail.footer.append("As its host, you can NUDGE, EXTEND 2d, PAUSE and RESUME.")
-    if table.live and table.started_now:
-        mail.blocks += _introduction(table, member)
-    players = [label(table, other, member) for other in table.seated]
-    mail.footer += [f"At the table: {listing(players)}.", *table.game.describe(table.row.setup)]
+        mail.blocks += _receipt(table, member, news)
+    if mail.kind == "update" and (news.receipt or table.started_now):
+        mail.blocks += orders_hint(table, member)  # their wait begins here
     _add_luck(mail, table, member, news)
-    mail.small_print.append(f"The seal of the moves so far is {table.public_seal}.")
     if draft.person.wants_json:
         mail.attachments.append(state_attachment(table, member))
 
 
-def _introduction(table: LockedTable, member: Member) -> list[Block]:
-    """The seats may not be those that were planned, and a host gets no invitation."""
-    has_bots = len(table.people) < len(table.members)
-    if member is table.host and table.row.host_plays and has_bots:
-        pitch = [Heading("How it goes"), Items(table.game.pitch)]
-        return [*pitch, *recommendation(table), *outlook(table)]
-    expected = outlook(table)
-    return [Heading("What to expect"), *expected] if expected else []
+def _receipt(table: LockedTable, member: Member, news: News) -> list[Block]:
+    """What came of their mail, and what is awaited next. They have the board already."""
+    blocks = [*news_blocks(table, member, news), *decision.sheet_so_far(table, member)]
+    blocks += decision.still_open(table, member) or [Text(standing(table, member))]
+    return [*blocks, *resume_hint(table, member)]
+
+
+def _is_their_first(member: Member) -> bool:
+    return COMMITMENT in (member.owed or ())
+
+
+def _introduction(table: LockedTable, member: Member, *, is_asked_for: bool) -> list[Block]:
+    """Whoever had no invitation gets its rules now. The seats may not be as they were planned."""
+    game, row = table.game, table.row
+    options = [Text(" ".join(notes), "small")] if (notes := game.describe(row.setup)) else []
+    if table.live and _is_their_first(member):
+        pitch = [] if row.tournament_id else [Heading("How it goes"), Items(game.pitch)]
+        advice = recommendation(table) if member is table.host else []
+        return [*pitch, *options, *advice, *outlook(table)]
+    caveat = game.caveat(row.players) if table.started_now else None
+    return [*(options if is_asked_for else []), *([Text(caveat, "small")] if caveat else [])]
 
 
 def _add_luck(mail: ComposedMail, table: LockedTable, member: Member, news: News) -> None:
     """The long hash goes into the first mail that reaches a member, and into the history."""
-    if is_owed := COMMITMENT in (member.owed or ()):
-        mail.tells.append(COMMITMENT)
-    if is_owed or news.is_the_whole_story:
+    if _is_their_first(member) or news.is_the_whole_story:
+        mail.tells += [COMMITMENT] if _is_their_first(member) else []
         mail.small_print.append(f"The luck of this game is bound to {commitment(table.row.seed)}.")
-    is_early = is_owed or not table.started or table.started_now
-    if member.contribution and (is_early or news.is_the_whole_story):
+    if member.contribution and news.is_the_whole_story:
         mail.small_print.append(f"Your own mail added {member.contribution} to the luck.")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from pbem.kit.page import Block
+from pbem.kit.page import Block, Choice
 from pbem.mail.message import Attachment
 from pbem.referee.actor import ReplyContext
 from pbem.referee.outbound.draft import Kind
@@ -17,6 +17,8 @@ class ComposedMail:
     attachments: list[Attachment] = field(default_factory=list)
     small_print: list[str] = field(default_factory=list)
     """Hashes and seals, below the footer."""
+    links: list[Choice] = field(default_factory=list)
+    """Small links in the footer of the HTML."""
     context: ReplyContext | None = None
     """What a reply is bound to, if the mail is about a table."""
     tells: list[int] = field(default_factory=list)

@@ -1,86 +1,82 @@
 """The question that a table has open for a player, and how to answer it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
-from pbem.durations import format_duration
-from pbem.kit import Decision
-from pbem.kit.page import Block, Dice, Heading, Stacks, Text
-from pbem.kit.words import listing
+from pbem.kit import SheetPart
+from pbem.kit.page import Block, Heading, Text
 from pbem.referee.dates import format_time
-from pbem.referee.notice import ReplyOptions
-from pbem.referee.outbound.render import as_text
-from pbem.referee.tables import play, sheets
+from pbem.referee.notice import Example, ReplyOptions
+from pbem.referee.tables import sheets
+from pbem.referee.tables.in_words import deed, default_deeds
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.names import SeatNamer
 from pbem.store.models import Member
 
-_MOST_LINES_ABOVE_BUTTONS = 22
-"""More would push the buttons off a phone's first screen."""
-_LINE_ON_A_PHONE = 36  # in bytes of UTF-8, which allows for wide scripts
 
-
-def decision_blocks(table: LockedTable, member: Member, above: Sequence[Block] = ()) -> list[Block]:
-    """The open question, its answers and its deadline. Nothing, if the table does not wait.
-
-    Words that bear on it come before the buttons, if the blocks `above` leave room for them.
-    """
+def open_parts(table: LockedTable, member: Member) -> list[SheetPart]:
+    """What they have yet to decide: the open parts of their sheet, or their one decision."""
     decision = table.match.decision(member.seat) if table.waits_for(member) else None
     if decision is None:
         return []
-    game, view, namer = table.game, table.view(member), SeatNamer(table, member)
-    hints = [(namer.text(purpose), form) for purpose, form in game.hints(view)]
-    answers = ReplyOptions(hints, choices=[namer.choice(choice) for choice in game.choices(view)])
-    needed = namer.blocks(block for block in game.show(view) if block.with_question)
-    question = Text(namer.text(decision.prompt), "strong")
-    before = [block for block in needed if not isinstance(block, Stacks | Dice)]
-    if _lines_on_a_phone([*above, question, *before]) > _MOST_LINES_ABOVE_BUTTONS:
-        before = []
-    return [
-        question,
-        *before,
-        answers,
-        *_more_to_decide(table, member),
-        *(block for block in needed if block not in before),
-        Text(f"You are {member.seat}.{_deadline(table, member, decision)}"),
-    ]
+    game, view = table.game, table.view(member)
+    parts = [part for part in sheets.sheet_of(table, member) if not part.sealed]
+    if parts:
+        return [replace(parts[0], prompt=decision.prompt), *parts[1:]]
+    return [SheetPart("", decision.prompt, game.choices(view), game.hints(view), decision.default)]
 
 
-def _more_to_decide(table: LockedTable, member: Member) -> list[Block]:
-    later = [part.title for part in sheets.sheet_of(table, member) if not part.sealed][1:]
-    if not later:
+def answers_to(
+    part: SheetPart, namer: SeatNamer, on_the_board: Collection[str] = ()
+) -> ReplyOptions:
+    """Its typed forms, and a button for each choice that the board does not carry."""
+    hints = [(namer.text(purpose), namer.typed(form)) for purpose, form in part.hints]
+    choices = [namer.choice(each) for each in part.choices if each.command not in on_the_board]
+    return ReplyOptions(hints, choices=choices)
+
+
+def title_of(parts: Sequence[SheetPart], index: int, namer: SeatNamer) -> list[Block]:
+    """The page's headline has the prompt of the first part, so only later answers need theirs."""
+    part = parts[index]
+    title = namer.text(part.prompt if index and part.source else part.title)
+    return [Heading(f"{index + 1}. {title}")] if parts[1:] else []
+
+
+def still_open(
+    table: LockedTable, member: Member, *, most_buttons: int | None = None
+) -> list[Block]:
+    """The open question without the board, for a mail that is about something else."""
+    if not (parts := open_parts(table, member)):
         return []
-    parts = listing([title[0].lower() + title[1:] for title in later])
-    return [Text(SeatNamer(table, member).text(f"Also to decide: {parts}."), "small")]
+    namer = SeatNamer(table, member)
+    answers = answers_to(parts[0], namer)
+    prompt = Text(f"Still open: {namer.text(parts[0].prompt)}", "strong")
+    if most_buttons and answers.choices[most_buttons:]:
+        return [prompt]
+    return [prompt, answers]
 
 
-def sheet_blocks(table: LockedTable, member: Member) -> list[Block]:
-    """In a sealed round: the parts that follow the open question, and those that are filled in."""
-    if not table.listens_to(member):
+def sheet_so_far(table: LockedTable, member: Member) -> list[Block]:
+    """In a sealed round, the parts that they have filled in."""
+    sealed = [part.sealed for part in sheets.sheet_of(table, member) if part.sealed]
+    if not (sealed and table.listens_to(member)):
         return []
-    namer, blocks = SeatNamer(table, member), list[Block]()
-    if later := [part for part in sheets.sheet_of(table, member) if not part.sealed][1:]:
-        how = "Answer everything in one mail, or tap one answer at a time."
-        blocks += [Heading("Also in this round"), Text(how, "small")]
-    for part in later:
-        hints = [(namer.text(purpose), form) for purpose, form in part.hints]
-        choices = [namer.choice(choice) for choice in part.choices]
-        blocks += [Text(namer.text(part.prompt), "strong"), ReplyOptions(hints, choices=choices)]
-    if sealed := sheets.summary(table, member):
-        title = "On your sheet so far" if table.waits_for(member) else "Your sheet is in"
-        how = "Nobody sees it yet. Until the round closes, a new answer replaces the old one."
-        blocks += [Heading(title), *namer.blocks(sealed), Text(how, "small")]
-    return blocks
+    deeds = "; ".join(deed(table, member, table.game.grammar.parse(each)) for each in sealed)
+    lead = "Sealed so far" if table.waits_for(member) else "Your sheet is in"
+    text = f"{lead}: {deeds}. You can change it until the round closes."
+    return [Text(SeatNamer(table, member).text(text), secret=True)]
 
 
-def _lines_on_a_phone(blocks: list[Block]) -> int:
-    lines = as_text(blocks).encode(errors="replace").splitlines()
-    return sum(1 + len(line) // _LINE_ON_A_PHONE for line in lines)
+def example(table: LockedTable, member: Member, namer: SeatNamer) -> list[Block]:
+    words = table.game.example(table.view(member)) if table.waits_for(member) else None
+    typed = namer.typed(words or "")
+    return [Example(f"Or just reply: “{typed}”", words=typed)] if typed else []
 
 
-def _deadline(table: LockedTable, member: Member, decision: Decision) -> str:
-    if member.due is None:
-        return ""
-    left = member.due - table.now
-    within = f" (in {format_duration(left)})" if left >= 1 else ""
+def deadline(table: LockedTable, member: Member, namer: SeatNamer) -> list[Block]:
+    decision = table.match.decision(member.seat) if table.waits_for(member) else None
+    if decision is None or member.due is None:
+        return []
     due = format_time(member.due, table.people[member.id].timezone)
-    return f" Reply by {due}{within}, or {play.defaults_of(table, decision, 'is', 'are')} played."
+    otherwise = namer.text(default_deeds(table, decision))
+    return [Text(f"Reply by {due}, or you will {otherwise}.", "small")]

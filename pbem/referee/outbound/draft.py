@@ -6,6 +6,7 @@ from typing import Literal
 
 from pbem.referee.notice import Notice
 from pbem.referee.questions import Question
+from pbem.referee.tables.conversations import COMMITMENT
 from pbem.store.models import Person, Purpose
 
 Kind = Literal["confirm", "invitation", "turn", "reminder", "update", "result", "info", "error"]
@@ -23,6 +24,10 @@ class Draft(Notice):
     talk: Sequence[str] = ()
     """The conversations whose words are all that it is sent for. With one, it is a talk mail."""
     in_reply_to: str | None = None
+    answers_decision: int | None = None
+    """The decision that was open in the mail which theirs replied to. See `Member.asked`."""
+    replaces_mail: bool = False
+    """It goes in the place of earlier mail that was never sent."""
     answers_junk: bool = False
     question: Question | None = None
     """What a reply to this mail can answer."""
@@ -32,6 +37,22 @@ class Draft(Notice):
     """It only says that commands were carried out, which the table's news shows too."""
     is_probe: bool = False
     """It is sent only to see whether it bounces."""
+
+    @property
+    def opens_a_decision(self) -> bool:
+        if self.about is None or not self.about.table.waits_for(member := self.about.member):
+            return False
+        return member.id in self.about.table.must_reach or self.answers_decision != member.asked
+
+    @property
+    def shows_the_position(self) -> bool:
+        """An answer or talk leaves the board out, if they have it and did not ask for it."""
+        if self.about is None or not (self.is_answer or self.talk) or self.replaces_mail:
+            return True
+        table, member = self.about
+        is_asked_for = self.show_result or self.whole_history
+        is_new_to_them = table.started_now or COMMITMENT in (member.owed or ())
+        return is_asked_for or is_new_to_them or (self.is_answer and self.opens_a_decision)
 
     @property
     def purpose(self) -> Purpose:

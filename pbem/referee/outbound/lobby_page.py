@@ -6,64 +6,75 @@ from sqlmodel import select
 
 from pbem.kit.page import Block, Heading, Items, Text
 from pbem.kit.words import listing
-from pbem.referee.notice import reply_options
+from pbem.referee.notice import Headline, reply_options
 from pbem.referee.outbound.outlook import faster_offer, outlook, recommendation
 from pbem.referee.site import Site
 from pbem.referee.tables import lobby
-from pbem.referee.tables.describe import label, pace, waiting_for
+from pbem.referee.tables.describe import pace, waiting_for
 from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.tables.mentions import mention
+from pbem.referee.tables.names import SeatNamer
 from pbem.store.models import Member, Table
 
 
 def invitation_page(
-    table: LockedTable, member: Member, news: Sequence[Block], *, with_names: bool
+    table: LockedTable, member: Member, news: Sequence[Block], *, is_whole: bool
 ) -> list[Block]:
-    """A name is free text, so only somebody who has written to us should be shown any."""
-    game, row = table.game, table.row
-    blocks = [
-        Text(f"You are invited {_occasion(table, member)} to play {game.title} by mail.", "strong"),
-        *news,
-        Text(f"The table is for {row.players}. {pace(row, game)} You play by replying."),
-    ]
-    if with_names and table.seated:
-        people = [table.people.get(other.id) for other in table.seated]
-        names = [f'"{person.known_as}"' if person else "a bot" for person in people]
-        blocks.append(Text(f"Seated so far: {listing(names)}."))
-    blocks += [*outlook(table), reply_options(("To play", "JOIN"), ("To say no", "DECLINE"))]
-    blocks += [Heading("How it goes"), Items(game.pitch)]
-    blocks.append(Text(" ".join([game.revealed, *game.describe(row.setup)])))
+    game = table.game
+    lead = f"{_who_invites(table, member)} to play {game.title} by mail."
+    answers = reply_options(("To play", "JOIN"), ("To say no", "DECLINE"))
+    if not is_whole:
+        return [*news, Text(lead), answers]
+    blocks = [Headline(lead), *news, Text(f"{_company(table, member)} {_terms(table)}")]
+    blocks += [*outlook(table), answers, Heading("How it goes"), Items(game.pitch)]
+    blocks.append(Text(game.revealed, "small"))
     if seats := lobby.free_claims(table):
-        blocks.append(Text(f"To pick a seat, reply JOIN AS and one of {listing(seats, 'or')}."))
-    return [*blocks, reply_options(("For the full rules", f"RULES {game.name}"), main=False)]
+        blocks.append(Text(f"To pick a seat, reply JOIN AS {listing(seats, 'or')}.", "small"))
+    return [*blocks, reply_options(("To read the rules", f"RULES {game.name}"), main=False)]
 
 
-def _occasion(table: LockedTable, member: Member) -> str:
-    """A host's address is shown only to those whose addresses the host knew."""
-    if member.supplied and (host := table.host):
-        return f"by {table.people[host.id].address}"
+def _who_invites(table: LockedTable, member: Member) -> str:
+    """A host's address is shown only to those whose addresses the host typed."""
     theirs = select(Table.name).join(Member).where(Member.person_id == member.person_id)
-    earlier = table.session.exec(theirs.where(Table.rematch == table.row.name)).first()
-    return f"to a rematch of {earlier or 'your last game'},"
+    is_a_rematch = table.session.exec(theirs.where(Table.rematch == table.row.name)).first()
+    again = " again" if is_a_rematch else ""
+    if (host := table.host) is None:
+        return f"You are invited{again}"
+    name, address = SeatNamer(table, member).mentions(mention(host)), table.people[host.id].address
+    if member.supplied and address:
+        name = address if name == "The host" else f"{name} ({address})"
+    return f"{name} invites you{again}"
 
 
-def lobby_page(site: Site, table: LockedTable, member: Member) -> list[Block]:
-    game, row = table.game, table.row
-    seated = listing([label(table, other, member) for other in table.seated]) or "nobody"
-    blocks = [
+def _company(table: LockedTable, member: Member) -> str:
+    namer = SeatNamer(table, member)
+    seated = listing(namer.all_of(table.seated)) or "nobody"
+    return f"Seated so far: {seated}, at a table for {table.row.players}."
+
+
+def _terms(table: LockedTable) -> str:
+    return " ".join([pace(table.row, table.game), *table.game.describe(table.row.setup)])
+
+
+def lobby_page(
+    site: Site, table: LockedTable, member: Member, *, is_whole: bool = True
+) -> list[Block]:
+    """Unless it `is_whole`, it leaves out the options and the advice, which are said once."""
+    game, row, is_host = table.game, table.row, member is table.host
+    blocks: list[Block] = [
         Text(waiting_for(table, member), "strong"),
-        Text(f"Seated so far: {seated}. It starts when all {row.players} are here."),
-        Text(" ".join([pace(row, game), *game.describe(row.setup)])),
-        *outlook(table),
+        Text(_company(table, member)),
     ]
-    if member is table.host:
-        blocks += [*faster_offer(site, table), *recommendation(table)]
+    if is_whole:
+        blocks += [Text(_terms(table)), *outlook(table)]
+        blocks += [*faster_offer(site, table), *recommendation(table)] if is_host else []
     if row.open_seats:
         blocks.append(Text(f"Anyone can take an open seat by sending JOIN {row.name} to us."))
-    hints = _hints_for_the_host(table) if member is table.host else [("To leave", "LEAVE")]
+    hints = _hints_for_the_host(table) if is_host else [("To leave", "LEAVE")]
     blocks.append(reply_options(*hints, main=bool(lobby.empty_seats(table))))
-    if member is table.host:
-        how = "Until the start you can change an option by replying with it, as in deadline=1d."
-        blocks.append(Text(f"{how} They are listed under HELP {game.name}.", "small"))
+    if is_host and is_whole:
+        how = f"To change an option, reply with it, as in deadline=1d. HELP {game.name} lists them."
+        blocks.append(Text(how, "small"))
     return blocks
 
 

@@ -61,8 +61,8 @@ def _length(table: LockedTable) -> str | None:
     if days is None:
         return None
     gap = _between_looks(table)
-    often = "once a day" if gap == DAY else f"every {format_duration(gap).removeprefix('1 ')}"
-    return f"It takes about {_rounded(table, days)} if everyone looks at their mail {often}."
+    often = "daily" if gap == DAY else f"every {format_duration(gap).removeprefix('1 ')}"
+    return f"It takes about {_rounded(table, days)} if everyone answers {often}."
 
 
 def _people(table: LockedTable) -> int:

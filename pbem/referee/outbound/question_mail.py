@@ -8,14 +8,15 @@ from pbem.durations import DAY, format_duration
 from pbem.kit import Choice, Move
 from pbem.kit.page import Block, Facts, Quote, Text
 from pbem.reading.plan import MAX_SHOWN, UNUSED
+from pbem.reading.situation import Situation
 from pbem.referee import questions
 from pbem.referee.actor import Actor
 from pbem.referee.commands.catalogue import warnings_for
 from pbem.referee.commands.situation import situation_of
 from pbem.referee.notice import ReplyOptions
 from pbem.referee.outbound.draft import Draft
-from pbem.referee.outbound.in_words import in_words
 from pbem.referee.questions import PROOF_LASTS, Question
+from pbem.referee.tables.in_words import in_words
 from pbem.referee.tables.names import SeatNamer
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tokens import TOKEN
@@ -24,7 +25,7 @@ from pbem.store.counters import increment
 _MAX_QUOTED = 200
 _MAX_QUOTED_UNPROVED = 80
 _TIP_EVERY = 7 * DAY
-_TIP = "A move by itself, with no other words, is played at once."
+_TIP = "A move with no other words is played at once."
 
 
 def quote_back(line: str, label: str = "You wrote", *, proved: bool) -> Quote:
@@ -88,8 +89,9 @@ def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
         sentences, quotes = [], list[Block]()
         for move in moves:
             words = in_words(
-                _fit_to_repeat(move, question), situation, namer.name if namer else str
+                _fit_to_repeat(move, question), situation.grammar, _about(move, situation)
             )
+            words = namer.text(words) if namer else words
             earlier = first_shown_in.get(move.text)
             if move.text and question.trust and earlier is None:
                 first_shown_in[move.text] = number
@@ -112,11 +114,16 @@ def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
     if question.trust and (unused := " … ".join(shown[0].unused)) and unused != question.typed:
         draft.blocks.append(quote_back(unused, "Not used in option 1", proved=True))
     how = "Answer yes" if question.takes_yes else "Answer with a number"
-    how += " for option 1, or with a number" if question.takes_yes and shown[1:] else ""
-    more = " More would fit, so you can also say which." if question.plans[MAX_SHOWN:] else ""
-    draft.say(f"{why} I am holding your mail, and nothing has been done yet.")
-    draft.say(f"{how}.{more} To drop your mail, answer no.")
+    how += " for option 1, a number for another" if question.takes_yes and shown[1:] else ""
+    more = " Or say which." if question.plans[MAX_SHOWN:] else ""
+    draft.say(f"{why} Nothing has been done yet.")
+    draft.say(f"{how}, or no to drop it.{more}")
     draft.question = question
+
+
+def _about(move: Move, situation: Situation) -> list[str]:
+    fitting = (each for each in situation.legal.get(move.command, ()) if each.move.fits(move))
+    return [seat for each in fitting for seat in each.about if seat in situation.other_seats]
 
 
 def _fit_to_repeat(move: Move, question: Question) -> Move:

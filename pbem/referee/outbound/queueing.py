@@ -9,13 +9,14 @@ from pbem.durations import DAY
 from pbem.mail.message import OutgoingMail
 from pbem.mail.writer import write_mail
 from pbem.referee import questions
+from pbem.referee.notice import Played
 from pbem.referee.outbound import talk_timing
 from pbem.referee.outbound.budgeting import Budget
 from pbem.referee.outbound.compose import compose
 from pbem.referee.outbound.composed import ComposedMail
 from pbem.referee.outbound.draft import Draft, Drafts
 from pbem.referee.outbound.question_mail import repeat_open_question
-from pbem.referee.outbound.render import Links, button_words, choices_in, mailto, render
+from pbem.referee.outbound.render import Links, mailto, offered_in, render, words_in
 from pbem.referee.outbound.talk_mail import compose_receipt, compose_talk, talk_header
 from pbem.referee.tables import conversations
 from pbem.referee.tables.locked_table import LockedTable, Membership
@@ -53,7 +54,7 @@ def _all_owed(tx: Transaction, drafts: Drafts) -> list[Draft]:
                 continue
             draft, membership = drafts.to(person), Membership(table, member)
             draft.receipt = "full"
-            draft.show_result |= member.id in table.must_reach  # a result that bounced
+            draft.show_result |= member.id in table.must_reach and not table.live  # it bounced
             is_taken = draft.about or draft.tournament_id or draft.kind in ("confirm", "error")
             if reminder:
                 if is_taken and draft.about != membership:
@@ -73,7 +74,17 @@ def _all_owed(tx: Transaction, drafts: Drafts) -> list[Draft]:
                 # A reply address serves one table, so this one needs a mail of its own.
                 further.append(Draft(person, about=membership))
     wanted = [draft for draft in drafts.by_person.values() if draft.receipt != "none"]
+    for draft in filter(_changed_nothing, wanted):
+        draft.receipt = "short"
     return [*wanted, *further, *drafts.bulletins.values()]
+
+
+def _changed_nothing(draft: Draft) -> bool:
+    """A refusal or a question leaves the table's news for a later mail."""
+    if not draft.about or draft.kind != "error" or draft.shows_the_position:
+        return False
+    table, member = draft.about
+    return table.started and table.live and member.id not in table.to_notify
 
 
 def _cannot_wait(table: LockedTable, member: Member) -> bool:
@@ -94,8 +105,10 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
     composed, shown = _compose(tx, draft), talk_timing.shown_in(draft)
     what_was_shown = _what_was_shown(draft, composed, shown)
     token = new_token(table.row.seed if table else address, tx.token_key, _issued_for(draft))
+    composed.small_print.append(_last_line(table, token))
     mail = _write(tx, draft, composed, shown, address, token)
-    shows_decision = table and member and table.waits_for(member) and not _is_short(draft)
+    has_the_board = draft.shows_the_position and not _is_short(draft)
+    shows_decision = table and member and table.waits_for(member) and has_the_board
     outbox.add(
         tx.session,
         lane=lane,
@@ -121,7 +134,14 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
         conversations.note_as_told(member, chain(composed.tells, range(table.row.events)))
         member.seen, member.resend_at = table.row.events, None
     if person.address:
-        _issue_ticket(tx, draft, token, composed, mail.text, what_was_shown)
+        _issue_ticket(tx, draft, token, composed, words_in(mail), what_was_shown)
+
+
+def _last_line(table: LockedTable | None, token: str) -> str:
+    """It differs in every mail, or Gmail would fold away an ending that it has seen before."""
+    mark = hashlib.sha256(token.encode()).hexdigest()[:6]
+    has_a_seal = table and table.started and table.has_game
+    return f"Seal {table.public_seal}, mail {mark}" if table and has_a_seal else f"Mail {mark}"
 
 
 def _issued_for(draft: Draft) -> str:
@@ -153,6 +173,8 @@ def _write(
         "List-Unsubscribe": f"<{mailto(reply_to, f'UNSUBSCRIBE{tag}')}>",
         **composed.headers,
     }
+    if played := [block.command for block in draft.blocks if isinstance(block, Played)]:
+        headers["X-PBEM-Played"] = "; ".join(played)
     # Some relays replace our Message-ID, so the token also travels among the references.
     references = [f"<ref.{token}@{site.domain}>", *filter(None, [draft.in_reply_to])]
     if table:
@@ -209,7 +231,6 @@ def _issue_ticket(
     what_was_shown: dict[str, Any] | None,
 ) -> None:
     member = draft.about.member if draft.about else None
-    reusable = [choice.draft or choice.command for choice in choices_in(composed)]
     issue_ticket(
         tx.session,
         token=token,
@@ -217,7 +238,7 @@ def _issue_ticket(
         member_id=member.id if member else None,
         tournament_id=draft.tournament_id,
         asked=composed.context and composed.context.asked,
-        memory=pack_sent_text(f"{text}\n{button_words(composed)}", reusable),
+        memory=pack_sent_text(text, offered_in(composed)),
         held=draft.question and questions.dump(draft.question),
         shown=what_was_shown,
         created=tx.now,

@@ -1,19 +1,23 @@
 """A composed mail as plain text and as HTML, through the templates."""
 
+import re
 from binascii import b2a_qp
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
+from html import unescape
 from itertools import groupby
+from operator import itemgetter
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
 from pbem.kit import Choice
-from pbem.kit.page import Block, Grid, Heading, Text
-from pbem.mail.message import Attachment
-from pbem.referee.notice import LongSection, ReplyOptions
+from pbem.kit.page import Block, Buttons, Grid, Heading, Text
+from pbem.kit.words import amount
+from pbem.mail.message import Attachment, OutgoingMail
+from pbem.referee.notice import Example, Headline, LongSection, ReplyOptions
 from pbem.referee.outbound.bidi import isolate_names
 from pbem.referee.outbound.composed import ComposedMail
 from pbem.resources import TEMPLATES
@@ -24,6 +28,8 @@ LONGEST_LINK = 2_000
 """On Windows, a longer `mailto:` link opens nothing."""
 _MOST_GROWTH = 4  # of a byte in quoted-printable, with its share of a line end
 _LONGEST_OPENING = 5_000
+_CONTENTS = ("rows", "items", "hints")
+_TAG = re.compile(r"(?:<[^>]*>\s*)+")
 
 
 @dataclass(frozen=True)
@@ -83,17 +89,17 @@ def as_text(blocks: Sequence[Block], footer: Sequence[str] = ()) -> str:
     return text.strip("\n") + "\n"
 
 
-def choices_in(mail: ComposedMail) -> list[Choice]:
-    return [choice for b in mail.blocks if isinstance(b, ReplyOptions) for choice in b.choices]
+def offered_in(mail: ComposedMail) -> list[str]:
+    """What a player may copy from the mail and mean."""
+    offered = [each.draft or each.command for block in mail.blocks for each in block.choices]
+    offered += [form for b in mail.blocks if isinstance(b, ReplyOptions) for _, form in b.hints]
+    return [*offered, *(block.words for block in mail.blocks if isinstance(block, Example))]
 
 
-def button_words(mail: ComposedMail) -> str:
-    """What the HTML's rows of buttons say, which the plain text does not."""
-    rows = (row for b in mail.blocks if isinstance(b, ReplyOptions) for row in _groups(b.choices))
-    return " ".join(
-        f"{title}: {' '.join(choice.label or choice.command for choice in row)}"
-        for title, row in rows
-    )
+def words_in(mail: OutgoingMail) -> str:
+    """All that either part says, since a reply may quote either."""
+    body = (mail.html or "").partition("<body")[2]
+    return f"{mail.text}\n{unescape(_TAG.sub(' ', f'<{body}')) if body else ''}"
 
 
 def _fits(bodies: str) -> bool:
@@ -105,11 +111,10 @@ def _fits(bodies: str) -> bool:
 
 
 def _as_html(mail: ComposedMail, links: Links) -> str:
-    lead = next((b for b in mail.blocks if isinstance(b, Text) and b.tone == "strong"), None)
-    # An inbox previews the first words. They should be the question, unless something went wrong.
-    buried = lead and lead is not mail.blocks[0] and mail.kind != "error"
-    preheader = lead.text if lead and buried and not mail.speakers else None
-    return _template("mail.html").render(mail=mail, link=links, lead=lead, preheader=preheader)
+    lead = next((block for block in mail.blocks if isinstance(block, Headline)), None)
+    # An inbox previews the first words. They should be the headline, unless something went wrong.
+    preheader = lead.text if lead and mail.kind != "error" else None
+    return _template("mail.html").render(mail=mail, link=links, preheader=preheader)
 
 
 def _detach(mail: ComposedMail, section: LongSection, links: Links, *, html: bool) -> ComposedMail:
@@ -138,7 +143,7 @@ def _flat(blocks: Sequence[Block]) -> Iterator[Block]:
     for block in blocks:
         if isinstance(block, LongSection):
             yield from block.blocks
-        elif getattr(block, "rows", getattr(block, "items", True)):
+        elif not isinstance(block, Buttons) and all(getattr(block, n, True) for n in _CONTENTS):
             yield block
 
 
@@ -149,20 +154,20 @@ def _columns(grid: Grid) -> list[str]:
 
 
 def _groups(choices: Sequence[Choice]) -> list[tuple[str, list[Choice]]]:
-    """Every row has a title, since a button alone in its line would be a command when quoted."""
-    rows = groupby(choices, key=lambda choice: choice.group or "Your choice")
-    return [(title, list(row)) for title, row in rows]
+    """A button that spells a command has a title, or it would be that command when quoted."""
+    rows: dict[str, list[Choice]] = {}
+    for choice in choices:
+        rows.setdefault(choice.group or ("" if choice.label else "Your choice"), []).append(choice)
+    return [*rows.items()]
+
+
+def _by_purpose(hints: Sequence[tuple[str, str]]) -> list[tuple[str, list[str]]]:
+    return [(purpose, [form for _, form in row]) for purpose, row in groupby(hints, itemgetter(0))]
 
 
 def _linked(button: Markup, links: Links, choice: Choice) -> Markup:
     """A button is drawn once with an empty link, since the link differs in every mail."""
     return Markup(str(button).replace('href=""', f'href="{escape(links(choice))}"', 1))
-
-
-def _unbuttoned(replies: ReplyOptions) -> list[tuple[str, str]]:
-    """The hints that no button already spells out."""
-    spelled = {(choice.group, choice.label or choice.command) for choice in replies.choices}
-    return [hint for hint in replies.hints if hint not in spelled]
 
 
 @cache
@@ -176,8 +181,8 @@ def _template(name: str) -> Template:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {"columns": _columns, "groups": _groups, "unbuttoned": _unbuttoned}
+    environment.filters |= {"columns": _columns, "groups": _groups, "amount": amount}
+    environment.filters["by_purpose"] = _by_purpose
     environment.filters |= {"cached": lru_cache(maxsize=1024), "linked": _linked, "tuple": tuple}
-    environment.filters["first_word"] = lambda text: text.partition(" ")[0]
-    environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["kind"] = lambda b: "Text" if isinstance(b, Text) else type(b).__name__
     return environment.get_template(f"{name}.j2")

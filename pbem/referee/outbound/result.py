@@ -2,14 +2,14 @@
 
 from sqlmodel import col, select
 
-from pbem.kit.page import Block, Grid, Heading, Text
+from pbem.kit.page import Block, Heading, Score, Scores, Text
 from pbem.mail.message import Attachment
 from pbem.referee.notice import LongSection, reply_options
-from pbem.referee.outbound.seat_page import News, news_section, standing
+from pbem.referee.outbound.news import News, news_blocks
+from pbem.referee.outbound.seat_page import headline, standing
 from pbem.referee.outbound.state_json import json_attachment
 from pbem.referee.site import Site
 from pbem.referee.tables import standings
-from pbem.referee.tables.describe import label
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.names import SeatNamer
 from pbem.store.models import LIVE, Member, Role, Table
@@ -20,24 +20,28 @@ def record_attachment(table: LockedTable) -> Attachment:
 
 
 def result_page(site: Site, table: LockedTable, member: Member, news: News) -> list[Block]:
+    """Who won, how it ended, and then all that the game reveals."""
     namer = SeatNamer(table, member)
-    dossier = namer.blocks(table.dossier)
+    dossier = namer.story(table.dossier)
     is_all_told = dossier or table.match.over
     shown = [] if is_all_told else namer.blocks(table.game.show(table.view(member)))
-    blocks = [*standing(table, member), Heading("Final scores"), _scores(table, member)]
-    blocks += [*news_section(table, member, news, shown), *shown]
-    if dossier:
-        blocks.append(LongSection("dossier", dossier))
-    return [*blocks, *_rematch_offer(site, table, member)]
+    blocks = [headline(table, member, standing(table, member)), *namer.blocks([_scores(table)])]
+    if member.role == Role.GONE:
+        blocks.append(Text(f"You were {member.seat}, until you left the table."))
+    blocks += _rematch_offer(site, table, member)
+    blocks += [LongSection("dossier", dossier)] if dossier else shown
+    if told := news_blocks(table, member, news, shown):
+        blocks += told if news.is_the_whole_story else [Heading("How it ended"), *told]
+    return blocks
 
 
-def _scores(table: LockedTable, reader: Member) -> Grid:
+def _scores(table: LockedTable) -> Scores:
     game, match = table.game, table.match
     scores = game.scores(match.state)
     places = standings.places(scores, game.winners(match.state) if match.over else [])
-    ranked = sorted(table.seated, key=lambda member: places[member.seat or ""])
-    rows = [[label(table, member, reader), str(scores[member.seat or ""])] for member in ranked]
-    return Grid(["Player", "Score"], rows)
+    return Scores(
+        [Score(seat, scores[seat], colour=seat) for seat in sorted(scores, key=places.__getitem__)]
+    )
 
 
 def _rematch_offer(site: Site, table: LockedTable, member: Member) -> list[Block]:

@@ -1,19 +1,20 @@
 """What one member sees of a game, as blocks. Secrets come in only through that member's view."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from pbem.kit.page import Block, Heading, Items, Quote, Text
+from pbem.kit.page import Block, Choice, Heading, Items, Scores, Text
 from pbem.kit.words import listing
 from pbem.referee.actor import ReplyContext
-from pbem.referee.notice import LongSection, first_of_each_group
-from pbem.referee.outbound.decision import decision_blocks, sheet_blocks
-from pbem.referee.outbound.teaching import away_hint, mute_hint, resume_hint
+from pbem.referee.notice import Headline, first_of_each_group
+from pbem.referee.outbound import decision
+from pbem.referee.outbound.news import NO_NEWS, News, headline_of, news_blocks
+from pbem.referee.outbound.teaching import away_hint, resume_hint
 from pbem.referee.tables import play
-from pbem.referee.tables.describe import label, numbered_orders, waiting_for, with_names
+from pbem.referee.tables.describe import numbered_orders, waiting_for
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.names import SeatNamer
-from pbem.store.history import EventRow
 from pbem.store.models import Member, Role
 
 
@@ -23,98 +24,83 @@ class SeatPage(NamedTuple):
     """What an answer to these blocks is bound to."""
 
 
-class News(NamedTuple):
-    events: Sequence[EventRow] = ()
-    is_the_whole_story: bool = False
-
-
-NO_NEWS = News()
-
-
-def seat_page(
-    table: LockedTable, member: Member, news: News = NO_NEWS, above: Sequence[Block] = ()
-) -> SeatPage:
-    """The position and the choices. What will stand `above` them takes room on the first screen."""
-    shown = SeatNamer(table, member).blocks(table.game.show(table.view(member)))
-    is_asked = table.waits_for(member)
-    blocks = decision_blocks(table, member, above) or standing(table, member)
+def seat_page(table: LockedTable, member: Member, news: News = NO_NEWS) -> SeatPage:
+    """The headline, the scores, the news, and the board with each choice on what it acts on."""
+    namer, parts = SeatNamer(table, member), decision.open_parts(table, member)
+    is_playing = table.live and member.role == Role.SEATED
+    extras = play.open_extras(table, member) if is_playing else []
+    shown = namer.blocks(_board(table, member, [each for p in parts for each in p.choices], extras))
+    carried = {choice.command for block in shown for choice in block.choices}
+    scores = [block for block in shown if isinstance(block, Scores)]
+    first = [block for block in shown if parts and block.with_question and block not in scores]
+    asking = namer.text(parts[0].prompt) if parts else standing(table, member)
+    blocks = [headline(table, member, f"{headline_of(news, namer)} {asking}".strip()), *scores]
     if member.id in table.reminders:
         blocks += away_hint(member)
-    blocks += resume_hint(table, member)
-    blocks += news_section(table, member, news, shown)
-    if is_asked:
-        blocks += sheet_blocks(table, member)
-    blocks += [block for block in shown if not (is_asked and block.with_question)]
-    if table.live and member.role == Role.SEATED:
-        blocks += _at_any_time(table, member)
+    blocks += [*resume_hint(table, member), *news_blocks(table, member, news, shown), *first]
+    blocks += decision.sheet_so_far(table, member)
+    below = list[Block]()
+    for index, part in enumerate(parts):
+        blocks += decision.title_of(parts, index, namer)
+        answers = decision.answers_to(part, namer, carried)
+        if index and part.source:  # it is typed like the first
+            answers = replace(answers, hints=())
+        (blocks if answers.choices else below).append(answers)
+    blocks += [block for block in shown if not (block in scores or block in first)]
+    blocks += [*below, *decision.example(table, member, namer)]
+    if member.orders and is_playing:
+        blocks += [Heading("Your standing orders"), Items(numbered_orders(member), secret=True)]
+    if extras:
+        at_any_time = first_of_each_group([namer.choice(extra) for extra in extras], namer.typed)
+        uncarried = [each for each in at_any_time.choices if each.command not in carried]
+        blocks.append(replace(at_any_time, choices=uncarried))
+        notes = dict.fromkeys(extra.note for extra in extras if extra.note)
+        blocks += [Text(namer.text(note), "small") for note in notes]
+    blocks += decision.deadline(table, member, namer)
+    if not scores:
+        players = listing([namer.with_seat(other) for other in table.seated])
+        blocks.append(Text(f"At the table: {players}.", "small"))
     return SeatPage(blocks, table.context_for(member))
 
 
-def standing(table: LockedTable, member: Member) -> list[Block]:
+def _board(
+    table: LockedTable, member: Member, answers: Sequence[Choice], extras: Sequence[Choice]
+) -> Iterator[Block]:
+    """The game's blocks, with only the choices that are open to the member, and each note once."""
+    open_now, noted = {each.command for each in (*answers, *extras)}, {each.note for each in extras}
+    for block in table.game.show(table.view(member)):
+        choices = []
+        for choice in (each for each in block.choices if each.command in open_now):
+            choices.append(replace(choice, note="") if choice.note in noted else choice)
+            noted.add(choice.note)
+        yield replace(block, choices=choices) if block.choices else block
+
+
+def headline(table: LockedTable, member: Member, text: str) -> Headline:
+    period = table.game.period(table.view(member)) if table.started and table.live else ""
+    where = f"{table.game.title} at {table.row.name}"
+    return Headline(text, f"{where}, {period}" if period else where)
+
+
+def standing(table: LockedTable, member: Member) -> str:
     """How things stand for somebody who is not being asked anything."""
     if not table.live:
-        left = Text(f"You were {member.seat}, until you left the table.")
-        verdict = Text(_verdict(table, member), "strong")
-        return [verdict, left] if member.role == Role.GONE else [verdict]
-    who = f"You are {member.seat}." if member.role == Role.SEATED else "You are watching."
-    text = f"{who} {_named(table, member, waiting_for(table, member))}"
+        return _verdict(table, member)
+    text = waiting_for(table, member)
     if member.stand_in:
         until = "are BACK" if member.on_holiday else "reply"
         text += f" A bot is standing in for you until you {until}."
-    return [Text(text), *sheet_blocks(table, member)]
-
-
-def news_section(
-    table: LockedTable, member: Member, news: News, shown: Sequence[Block] = ()
-) -> list[Block]:
-    told = tell_events(table, member, news.events, shown)
-    if told and news.is_the_whole_story:
-        return [Heading("The whole story"), *told]
-    return [Heading("What happened"), *told, *mute_hint(table, member, news.events)] if told else []
-
-
-def tell_events(
-    table: LockedTable, member: Member, events: Sequence[EventRow], shown: Sequence[Block] = ()
-) -> list[Block]:
-    """What happened, without any words that are `shown` anyway."""
-    repeated = {block.text for block in shown if isinstance(block, Quote)}
-    namer, blocks, lines = SeatNamer(table, member), list[Block](), list[str]()
-    for event in events:
-        if event.speaker_id and member.role == Role.GONE:
-            continue  # they may have left to be rid of the talk
-        if event.text:
-            if not lines:
-                blocks.append(Items(lines))
-            lines.append(with_names(table, namer.text(event.text), member))
-        for caption, words in event.quotes:
-            if event.speaker_id or words not in repeated:
-                blocks.append(Quote(with_names(table, namer.text(caption), member), words))
-                lines = []
-    return [LongSection("history", blocks)] if blocks else []
-
-
-def _named(table: LockedTable, member: Member, text: str) -> str:
-    return with_names(table, SeatNamer(table, member).text(text), member)
-
-
-def _at_any_time(table: LockedTable, member: Member) -> list[Block]:
-    namer, blocks = SeatNamer(table, member), list[Block]()
-    if member.orders:
-        blocks += [Heading("Your standing orders"), Items(numbered_orders(member), secret=True)]
-    if extras := [namer.choice(extra) for extra in play.open_extras(table, member)]:
-        notes = dict.fromkeys(extra.note for extra in extras if extra.note)
-        blocks += [Heading("At any time"), first_of_each_group(extras)]
-        blocks += [Text(namer.text(note), "small") for note in notes]
-    return blocks
+    return text
 
 
 def _verdict(table: LockedTable, member: Member) -> str:
     if not table.match.over:
         return "The game was ended early, with no winner."
     winners = [table.seat_holder(seat) for seat in table.game.winners(table.match.state)]
-    if winners == [member]:
-        return "The game is over, and you have won!"
-    names = listing([label(table, winner, member) for winner in winners])
-    if len(winners) > 1:
-        return f"The game is over. The win is shared by {names}."
-    return f"The game is over. {f'The winner is {names}.' if names else 'Nobody wins.'}"
+    winners.sort(key=lambda winner: winner is not member)
+    if not winners:
+        return "The game is over, and nobody wins."
+    names = listing([SeatNamer(table, member).of(winner) for winner in winners])
+    if winners[1:]:
+        return f"The game is over, and {names} share the win."
+    return f"The game is over, and {'you win!' if names == 'you' else f'{names} wins.'}"

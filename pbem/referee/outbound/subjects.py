@@ -6,6 +6,7 @@ mail alone and never from the game's state, so it holds no secret.
 
 import re
 
+from pbem.referee.notice import Played
 from pbem.referee.outbound.draft import Draft, Kind
 from pbem.referee.site import Site
 from pbem.referee.tables.locked_table import LockedTable
@@ -31,8 +32,13 @@ def subject_of(draft: Draft, kind: Kind) -> str:
 
 def lead_of(draft: Draft, kind: Kind) -> str:
     is_question = kind == "error" and draft.question is not None
+    has_played = any(isinstance(block, Played) for block in draft.blocks)
     usual = _LEADS["update" if kind == "info" and not draft.is_answer else kind]
-    usual = "Done" if kind == "update" and draft.is_answer else usual
+    usual = (
+        "Done"
+        if draft.is_answer and (kind == "update" or (kind == "info" and has_played))
+        else usual
+    )
     return (draft.title if is_question or kind == "info" else None) or usual
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from pbem.durations import DAY
-from pbem.kit.page import Block, Heading, Text
+from pbem.kit.page import Block, Text
 from pbem.referee.notice import first_of_each_group, reply_options
 from pbem.referee.tables.deadlines import MAX_ABSENCE
 from pbem.referee.tables.locked_table import LockedTable
@@ -29,9 +29,8 @@ def orders_hint(table: LockedTable, member: Member) -> list[Block]:
     if not orders:
         return []
     return [
-        Heading("To save a wait"),
-        Text("You can answer in advance. Nobody else sees a standing order.", "small"),
-        first_of_each_group(orders),
+        Text("To save a wait, you can secretly answer in advance.", "small"),
+        first_of_each_group(orders, namer.typed),
     ]
 
 
@@ -39,7 +38,7 @@ def away_hint(member: Member) -> list[Block]:
     """Offers AWAY in a reminder, as long as an absence would still move the deadline."""
     if member.due is None or member.away_used + _SHORT_ABSENCE_DAYS * DAY > MAX_ABSENCE:
         return []
-    hint = ("If you need more time", f"AWAY {_SHORT_ABSENCE_DAYS}d")
+    hint = ("To get more time", f"AWAY {_SHORT_ABSENCE_DAYS}d")
     return [reply_options(hint, main=False)]
 
 

@@ -2,7 +2,8 @@
 
 from pbem.durations import format_duration
 from pbem.kit import EVERYONE, Event
-from pbem.referee.tables.locked_table import LockedTable, audience_of, mention
+from pbem.referee.tables.locked_table import LockedTable, audience_of
+from pbem.referee.tables.mentions import mention
 from pbem.store.models import Member
 
 

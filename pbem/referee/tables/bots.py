@@ -11,7 +11,8 @@ from typing import Literal
 from pbem.kit import Event
 from pbem.kit.page import Quote
 from pbem.referee.tables import conversations
-from pbem.referee.tables.locked_table import LockedTable, audience_of, mention
+from pbem.referee.tables.locked_table import LockedTable, audience_of
+from pbem.referee.tables.mentions import mention
 from pbem.store.models import Member
 
 

@@ -8,7 +8,8 @@ from sqlmodel import Session, col, select, update
 from pbem.durations import DAY, HOUR
 from pbem.kit import Event
 from pbem.referee.dates import add_clock_time, clock_time_between
-from pbem.referee.tables.locked_table import LockedTable, audience_of, mention
+from pbem.referee.tables.locked_table import LockedTable, audience_of
+from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.transitions import change_status
 from pbem.store import delivery
 from pbem.store.models import Member, OutboxItem, Person, Status, Table, Tournament

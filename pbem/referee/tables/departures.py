@@ -6,7 +6,8 @@ from pbem.durations import DAY, format_duration
 from pbem.kit import Refusal
 from pbem.referee.tables import absence, deadlines, lobby, play
 from pbem.referee.tables.lifecycle import PersonLost
-from pbem.referee.tables.locked_table import LockedTable, Membership, mention
+from pbem.referee.tables.locked_table import LockedTable, Membership
+from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tables.transitions import change_role, reseat
 from pbem.store.models import Member, Person, Role, Status

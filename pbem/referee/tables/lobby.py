@@ -9,7 +9,8 @@ from pbem.durations import DAY
 from pbem.kit import Refusal
 from pbem.kit.match import AnyGame
 from pbem.referee.tables import options, play
-from pbem.referee.tables.locked_table import LockedTable, mention
+from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tables.transitions import change_role
 from pbem.resources import DATA

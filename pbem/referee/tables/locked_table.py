@@ -1,8 +1,8 @@
 """One table with everyone at it, loaded and locked for the length of a transaction."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from sqlmodel import Session
@@ -14,6 +14,7 @@ from pbem.kit.record import make_record
 from pbem.referee.actor import ReplyContext
 from pbem.referee.tables import conversations
 from pbem.referee.tables.lifecycle import LifecycleEvent
+from pbem.referee.tables.mentions import END_OF_HEADLINE, mention, with_mentions
 from pbem.store import history
 from pbem.store.history import EventRow, LogRow
 from pbem.store.models import LIVE, Member, Person, Role, Status, Table
@@ -27,11 +28,6 @@ GAME_MISSING = (
 def audience_of(member: Member) -> str:
     """An event's audience that is this member, and not whoever holds their seat later."""
     return f"@{member.id}"
-
-
-def mention(member: Member) -> str:
-    """Stands for a member in an event. Each reader is shown what they may know of them."""
-    return f"<@{member.id}>"
 
 
 def may_see(member: Member, event: EventRow) -> bool:
@@ -60,9 +56,12 @@ class LockedTable:
 
     def __post_init__(self) -> None:
         self._views: dict[tuple[str, str | None], object] = {}
+        self._facts: dict[int, list[object]] = {}
         # What has happened in this transaction
         self.started_now = False
         self.new_events: list[EventRow] = []
+        self.echoes: dict[int, int] = {}
+        """For each that only repeats what a member has just sent, by its number: their id."""
         self.to_notify: set[int] = set()
         """The ids of the members who must be told at once how the table stands."""
         self.must_reach: set[int] = set()
@@ -110,6 +109,23 @@ class LockedTable:
             else "Seats are given out when the game starts."
         )
 
+    def holders(self) -> dict[str, int]:
+        """The id of the member in each seat, once the game has started."""
+        return {member.seat: member.id for member in self.seated if member.seat and self.started}
+
+    def holders_in_the_story(self, fact: int | None) -> dict[str, int]:
+        """The same for the time of one of the game's facts. With none, it leaves out the seats
+        that have changed hands, since no one name would be true of them."""
+        holders = self.holders()
+        for seat in [*holders]:
+            earlier, *later = (member for member in self.members if member.seat == seat)
+            if later and fact is None:
+                del holders[seat]
+            elif later:
+                came = [m for m in later if len(self.facts(m.first_entry)) <= (fact or 0)]
+                holders[seat] = [earlier, *came][-1].id
+        return holders
+
     def add_member(self, person: Person | None, role: Role, *, seat: str | None = None) -> Member:
         """A new member, or with no person a bot."""
         member = Member(
@@ -138,10 +154,27 @@ class LockedTable:
         """Tell everyone at the table. Without `key`, the news waits for their next mail."""
         self.add_event(Event(EVERYONE, text, key=key))
 
+    def announce_deed(self, member: Member, deed: str) -> None:
+        """The news waits for everyone's next mail, and the member's own receipt leaves it out."""
+        self.echoes[self.row.events] = member.id
+        self.announce(f"{mention(member)} {deed}.", key=False)
+
     def announce_to(self, member: Member | None, text: str, *quotes: Quote) -> None:
         if member:
             self.add_event(Event([audience_of(member)], text, quotes))
             self.to_notify.add(member.id)
+
+    def tell(self, events: Iterable[Event], mover: str | None = None) -> None:
+        """Adds a game's events, with each seat in them tied to whoever has it now."""
+        tied = partial(with_mentions, game=self.game, holders=self.holders())
+        for event in events:
+            if event.echoes and mover:
+                self.echoes[self.row.events] = self.seat_holder(mover).id
+            text = (
+                f"{event.headline}{END_OF_HEADLINE}{event.text}" if event.headline else event.text
+            )
+            quotes = [replace(quote, label=tied(quote.label)) for quote in event.quotes]
+            self.add_event(replace(event, text=tied(text), quotes=quotes))
 
     def add_event(
         self, event: Event, speaker_id: int | None = None, conversation: str | None = None
@@ -260,6 +293,10 @@ class LockedTable:
     def waits_for(self, member: Member) -> bool:
         return self.row.status == Status.PLAYING and member.decision is not None
 
+    @property
+    def in_a_round(self) -> bool:
+        return self.started and self.match.sealed_round is not None
+
     def listens_to(self, member: Member) -> bool:
         """Says whether the table waits for them, or would take a change to their sheet."""
         return self.row.status == Status.PLAYING and member.may_answer
@@ -269,9 +306,12 @@ class LockedTable:
 
     def facts(self, entries: int | None = None) -> list[object]:
         """Gives the events' facts. They are not stored, so this replays the log or its start."""
-        log = [Entry(**row.entry) for row in self.log()[:entries]]
-        _, events = Match.replay(self.game, self.opening, log)
-        return [event.fact for event in events if event.fact is not None]
+        key = self.row.entries if entries is None else entries
+        if key not in self._facts:
+            log = [Entry(**row.entry) for row in self.log()[:key]]
+            _, events = Match.replay(self.game, self.opening, log)
+            self._facts[key] = [event.fact for event in events if event.fact is not None]
+        return self._facts[key]
 
     @cached_property
     def dossier(self) -> list[Block]:

@@ -1,62 +1,157 @@
-"""Showing each player's name beside their seat, in whatever a game has written."""
+"""What one reader calls the people at a table, in whatever the game or the server has written."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property
 
 from pbem.kit import Choice, page
+from pbem.reading.names import Names
 from pbem.referee.tables.locked_table import LockedTable
-from pbem.store.models import Member
+from pbem.referee.tables.mentions import MENTION, mention, with_mentions
+from pbem.store.models import Member, Role
+
+_IN_ITS_SENTENCE = re.compile(
+    rf"{MENTION.pattern}(?P<owns>'s)?(?:(?P<gap>(?:, who)? )(?P<verb>[a-z]*[a-rt-z]s)\b)?"
+)
+_A_PAIR = re.compile(r"(<@\d+>) and (<@\d+>)(?!')")
+_OPENS_A_SENTENCE = re.compile(r"(?:^|[.!?] )$")
+_OPENS_A_CLAUSE = re.compile(r"(?i)(?:^|[.!?:;,] |\b(?:and|but|so|as|if|when|while|because) )$")
+_AFTER_YOU = {"is": "are", "was": "were", "has": "have"}
 
 
 def names_by_seat(table: LockedTable) -> dict[str, str]:
     """Leaves out the people who never gave a name."""
+    seated = table.seated if table.started else []
+    return {m.seat: name for m in seated if m.seat and (name := _given_name(table, m))}
+
+
+def _given_name(table: LockedTable, member: Member) -> str | None:
+    person = table.people.get(member.id)
+    if not (person and person.name and person.proved):
+        return None
+    name = member.name if table.started and member.seat else person.name
+    return None if name == person.placeholder_name else name
+
+
+def _shortest_names(names: Mapping[int, str]) -> dict[int, str]:
+    """Gives each person a first name, with an initial or whole if another has it too."""
+    forms = {key: _ways_to_shorten(name) for key, name in names.items()}
+    taken = Counter(form for each in forms.values() for form in {f.casefold() for f in each})
     return {
-        member.seat: member.name
-        for member in table.seated
-        if table.started and member.seat and (person := table.people.get(member.id))
-        if person.name and member.name != person.placeholder_name
+        key: next((form for form in each if taken[form.casefold()] == 1), names[key])
+        for key, each in forms.items()
     }
 
 
-@lru_cache
-def _mention_of(words: tuple[str, ...]) -> re.Pattern[str]:
-    mentions = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-    # Not in a command, nor in a name in quotes, nor where a bracket already follows.
-    return re.compile(rf'"[^"]*"|\b[A-Z]{{3,}} \S+|(?<![\w-])({mentions})(?:\'s)?+(?![\w-]| \()')
+def _ways_to_shorten(name: str) -> list[str]:
+    first, *rest = name.split()
+    if not rest or "." in first or not first[1:]:  # an initial or a title is no first name
+        return [name]
+    return [first, f"{first} {rest[-1][0]}", name]
 
 
 class SeatNamer:
-    """Turns "green rode blue" into "green (Dev) rode blue (Bo)", for one reader."""
+    """Turns "green rode blue's side" into "Dev rode your side"."""
 
     def __init__(self, table: LockedTable, reader: Member) -> None:
-        full = names_by_seat(table)
-        firsts = Counter(name.split()[0].casefold() for name in full.values())
-        short = {s: n.split()[0] for s, n in full.items() if firsts[n.split()[0].casefold()] == 1}
-        bots = {m.seat: "bot" for m in table.seated if m.seat and m.person_id is None}
-        # An initial or a title is no first name.
-        self._names = bots | full | {s: n for s, n in short.items() if "." not in n and n[1:]}
-        self._names.pop(reader.seat or "", None)
-        self._seats = table.game.seat_mentions() if table.started else {}
-        self._mention = _mention_of(tuple(self._seats))
+        self._table = table
+        self._reader = reader
+        self._members = {member.id: member for member in table.members}
+        self._holders = table.holders()
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        """They are kept under each person's id, as somebody who returns is a member twice."""
+        table = self._table
+        given = {m.person_id or 0: name for m in table.members if (name := _given_name(table, m))}
+        return _shortest_names(given)
+
+    def _is_reader(self, member: Member) -> bool:
+        return member is self._reader or bool(
+            member.person_id and member.person_id == self._reader.person_id
+        )
+
+    def of(self, member: Member) -> str:
+        """The member, as this reader may know them."""
+        table, reader = self._table, self._reader
+        person, name = table.people.get(member.id), self._names.get(member.person_id or 0)
+        if self._is_reader(member):
+            return "you"
+        if table.started and member.seat:
+            is_shared = [*self._names.values()].count(name or "") > 1
+            return f"{name} ({member.seat})" if is_shared else name or member.seat.capitalize()
+        if person is None:
+            return "a bot"
+        has_joined = member.role == Role.SEATED or person.id == table.row.host_id
+        if member.supplied and reader.person_id == table.row.host_id and not (name and has_joined):
+            return person.address or "a guest"  # they typed it themselves
+        if name and (has_joined or reader.role != Role.INVITED):
+            return name
+        return "the host" if person.id == table.row.host_id else "a guest"
+
+    def all_of(self, members: Iterable[Member]) -> list[str]:
+        """Those who can only be told apart by counting are counted, as in "2 bots"."""
+        names = Counter(map(self.of, members))
+        return [
+            f"{n} {name[2:]}s" if n > 1 and name[:2] == "a " else name for name, n in names.items()
+        ]
+
+    def seat_of(self, member: Member) -> str:
+        """What tells which seat they have, unless their name does."""
+        if member.person_id is None:
+            return "a bot"
+        return "" if (member.seat or "") in self.of(member).lower() else member.seat or ""
+
+    def with_seat(self, member: Member) -> str:
+        seat = self.seat_of(member) if self._table.started else ""
+        return f"{self.of(member)} ({seat})" if seat else self.of(member)
 
     def text(self, text: str) -> str:
-        """Each seat is named once."""
-        unnamed = dict(self._names)
+        """For a game's sentence, in which a seat stands for whoever has it."""
+        if self._holders:
+            text = with_mentions(text, self._table.game, self._holders)
+        return self.mentions(text)
 
-        def with_name(found: re.Match[str]) -> str:
-            name = unnamed.pop(self._seats[found[1]], None) if found[1] else None
-            return f"{found[0]} ({name})" if name else found[0]
+    def mentions(self, text: str) -> str:
+        if "<" not in text:
+            return text
+        you = mention(self._reader)
+        text = _A_PAIR.sub(lambda pair: f"{you} and {pair[1]}" if pair[2] == you else pair[0], text)
+        return _IN_ITS_SENTENCE.sub(self._named, text)
 
-        return self._mention.sub(with_name, text)
+    def _named(self, found: re.Match[str]) -> str:
+        member, before = self._members.get(int(found["id"])), found.string[: found.start()][-40:]
+        gap, verb = found["gap"] or "", found["verb"] or ""
+        if member is None:
+            return found[0]
+        name = self.of(member)
+        if found["how"] == "+":
+            is_news = name != "you" and name.lower() != member.seat
+            aside = " (bot)" if member.person_id is None else f" ({name})" if is_news else ""
+            return f"{aside}{gap}{verb}"
+        if found["owns"]:
+            is_own = re.search(rf"<@{member.id}> \w+ $", before)
+            plain, own = ("your", "your own") if name == "you" else (f"{name}'s", "their own")
+            name = own if is_own else plain
+        elif name == "you" and verb and (gap.strip() or _OPENS_A_CLAUSE.search(before)):
+            verb = _AFTER_YOU.get(verb) or _without_its_s(verb)
+        if _OPENS_A_SENTENCE.search(before) and re.match(r"(?:your?|a|the)\b(?![.@+-])", name):
+            name = name[0].upper() + name[1:]
+        return f"{name}{gap}{verb}"
 
-    def name(self, seat: str) -> str:
-        """The name alone, where that tells who it is."""
-        name = self._names.get(seat)
-        is_unique = name != "bot" and list(self._names.values()).count(name or "") == 1
-        return name if name and is_unique else self.text(seat)
+    @cached_property
+    def _typable(self) -> dict[str, str]:
+        """The names that a command takes in the place of a seat."""
+        names = {s: n for s, n in names_by_seat(self._table).items() if s != self._reader.seat}
+        known = Names(names, self._table.game.seat_names)
+        shown = {seat: self.of(self._table.seat_holder(seat)) for seat in names}
+        return {s: n for s, n in shown.items() if known.at([n.casefold()], 0) == (1, [s])}
+
+    def typed(self, command: str) -> str:
+        """A command or a reply as a person would type it, with names for seats."""
+        return re.sub(r"[\w-]+", lambda word: self._typable.get(word[0], word[0]), command)
 
     def choice(self, choice: Choice) -> Choice:
         return replace(choice, group=self.text(choice.group), label=self.text(choice.label))
@@ -65,7 +160,18 @@ class SeatNamer:
         """Players' own words are left as they are."""
         return [self._block(block) for block in blocks]
 
+    def story(self, blocks: Iterable[page.Block]) -> list[page.Block]:
+        """For a dossier, whose blocks name those who had the seats at the time."""
+        named = []
+        for block in blocks:
+            self._holders = self._table.holders_in_the_story(block.fact)
+            named.append(self._block(block))
+        self._holders = self._table.holders()
+        return named
+
     def _block(self, block: page.Block) -> page.Block:
+        if block.choices:
+            block = replace(block, choices=[self.choice(choice) for choice in block.choices])
         match block:
             case page.Heading() | page.Text():
                 return replace(block, text=self.text(block.text))
@@ -83,11 +189,23 @@ class SeatNamer:
             case page.Stacks():
                 stacks = [self._stack(stack) for stack in block.stacks]
                 return replace(block, title=self.text(block.title), stacks=stacks)
+            case page.Scores():
+                return replace(block, scores=[self._score(score) for score in block.scores])
+            case page.Growth():
+                return replace(block, scores=[[*map(self._score, row)] for row in block.scores])
         return block
 
     def _stack(self, stack: page.Stack) -> page.Stack:
         beside = [self._stack(rider) for rider in stack.beside]
         return replace(stack, label=self.text(stack.label), beside=beside)
 
+    def _score(self, score: page.Score) -> page.Score:
+        member = self._table.seat_holder(score.seat)
+        return replace(score, seat=self.mentions(mention(member)), aside=self.seat_of(member))
+
     def _each(self, texts: Iterable[str]) -> list[str]:
         return [self.text(text) for text in texts]
+
+
+def _without_its_s(verb: str) -> str:
+    return re.sub(r"(?<=ss|sh|ch|.x|.o)es$|s$", "", re.sub(r"(?<=..)ies$", "ys", verb))

@@ -7,10 +7,11 @@ from sqlmodel import col, delete
 
 from pbem.kit import EVERYONE, Choice, Decision, Event, Move, Refusal
 from pbem.kit.match import Entry, Match
-from pbem.kit.words import listing
 from pbem.referee.tables import absence, bots, deadlines, orders
+from pbem.referee.tables.in_words import default_deeds
 from pbem.referee.tables.lifecycle import GameEnded
-from pbem.referee.tables.locked_table import LockedTable, audience_of, mention
+from pbem.referee.tables.locked_table import LockedTable, audience_of
+from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.transitions import change_role, change_status
 from pbem.store.models import Member, Role, Status, TranslationJob
 
@@ -42,8 +43,7 @@ def start(table: LockedTable) -> None:
             member.name = person.known_as
     table.started_now = True
     table.announce("The game has started.")
-    for event in outcome.events:
-        table.add_event(event)
+    table.tell(outcome.events)
     open_decisions(table)
 
 
@@ -57,8 +57,7 @@ def apply_entry(table: LockedTable, entry: Entry, *, automatic: bool = False) ->
     is_hidden = is_on_a_sheet or table.is_private(entry, reveals=reveals)
     table.row.public_seal = seal if is_hidden else None
     table.log_entry(entry, reveals=reveals, automatic=automatic)
-    for event in events:
-        table.add_event(event)
+    table.tell(events, None if automatic or entry.kind != "move" else entry.seat)
     bots.remark_on_betrayals(table, events)
     open_decisions(table)
 
@@ -137,20 +136,15 @@ def played_by_bot(member: Member) -> bool:
     return member.person_id is None or member.stand_in
 
 
-def defaults_of(table: LockedTable, decision: Decision, one: str, several: str) -> str:
-    """What a missed deadline plays, and the verb that agrees with it."""
-    defaults = table.game.defaults(table.match.state, decision)
-    return f"{listing(defaults)} {several if defaults[1:] else one}"
-
-
 def miss_deadline(table: LockedTable, member: Member) -> None:
     decision = table.match.decision(member.seat)
     assert decision
     member.missed += 1
     in_a_row = member.missed_in_a_row = member.missed_in_a_row + 1
     # Only they are told, or the table would learn that a translator changed nothing.
-    played = defaults_of(table, decision, "was", "were")
-    table.announce_to(member, f"You missed your deadline, so {played} played for you.")
+    played = default_deeds(table, decision)
+    table.tell([Event([audience_of(member)], f"You missed your deadline, and so had to {played}.")])
+    table.notify([member])
     apply_entry(table, Entry("missed", member.seat))
     if in_a_row >= MISSES_ALLOWED and not table.match.over:
         member.stand_in = True

@@ -6,7 +6,8 @@ from pbem.kit import EVERYONE, Event, Move, Refusal, Route
 from pbem.kit.page import Quote
 from pbem.kit.words import listing
 from pbem.referee.tables import bots, conversations
-from pbem.referee.tables.locked_table import LockedTable, audience_of, mention
+from pbem.referee.tables.locked_table import LockedTable, audience_of
+from pbem.referee.tables.mentions import mention
 from pbem.store.models import Member, Role, TranslationJob
 
 

@@ -3,7 +3,8 @@
 from pbem.kit import Refusal
 from pbem.referee.notice import Notice
 from pbem.referee.tables import departures
-from pbem.referee.tables.locked_table import Membership, mention
+from pbem.referee.tables.locked_table import Membership
+from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.transitions import change_role, invite_again
 from pbem.referee.tournaments.locked_tournament import LockedTournament
 from pbem.store.models import Entrant, Person, Role

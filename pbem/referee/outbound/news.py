@@ -1,0 +1,59 @@
+"""What has happened at a table, told to one member."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pbem.kit.page import Block, Heading, Items, Quote, Text
+from pbem.referee.notice import LongSection
+from pbem.referee.outbound.teaching import mute_hint
+from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.tables.mentions import END_OF_HEADLINE
+from pbem.referee.tables.names import SeatNamer
+from pbem.store.history import EventRow
+from pbem.store.models import Member, Role
+
+
+class News(NamedTuple):
+    events: Sequence[EventRow] = ()
+    is_the_whole_story: bool = False
+    receipt: Sequence[Block] = ()
+    """What the member has just done themselves. It is told first."""
+
+
+NO_NEWS = News()
+
+
+def headline_of(news: News, namer: SeatNamer) -> str:
+    """The latest of the few things that a game thinks worth a headline."""
+    events = [] if news.is_the_whole_story else news.events
+    texts = [event.text for event in events if END_OF_HEADLINE in event.text]
+    return namer.text(texts[-1].partition(END_OF_HEADLINE)[0]) if texts else ""
+
+
+def news_blocks(
+    table: LockedTable, member: Member, news: News, shown: Sequence[Block] = ()
+) -> list[Block]:
+    """It leaves out any words that are `shown` anyway."""
+    repeated = {block.text for block in shown if isinstance(block, Quote)}
+    namer, told, lines = SeatNamer(table, member), list[Block](), list[str]()
+
+    def end_paragraph() -> None:
+        if lines:
+            told.append(Items([*lines]) if news.is_the_whole_story else Text(" ".join(lines)))
+            lines.clear()
+
+    for event in news.events:
+        if event.speaker_id and member.role == Role.GONE:
+            continue  # they may have left to be rid of the talk
+        if event.text and (news.is_the_whole_story or table.echoes.get(event.number) != member.id):
+            lines.append(namer.text(event.text.rpartition(END_OF_HEADLINE)[2]))
+        for caption, words in event.quotes:
+            if event.speaker_id or words not in repeated:
+                end_paragraph()
+                told.append(Quote(namer.text(caption), words))
+    end_paragraph()
+    if not told:
+        return [*news.receipt]
+    if news.is_the_whole_story:
+        return [*news.receipt, Heading("The whole story"), LongSection("history", told)]
+    return [*news.receipt, LongSection("history", told), *mute_hint(table, member, news.events)]
