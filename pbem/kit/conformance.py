@@ -79,7 +79,8 @@ def lines_of(blocks: Iterable[page.Block]) -> Iterator[str]:
                 yield from (die.label for die in dice)
             case page.Stacks(title=title, stacks=stacks):
                 yield title
-                yield from (s.label for stack in stacks for s in (stack, *stack.beside))
+                for each in (s for stack in stacks for s in (stack, *stack.beside)):
+                    yield f"{each.label}, {each.face}" if each.face else each.label
 
 
 def _require(holds: object, problem: str) -> None:

@@ -156,7 +156,7 @@ class Match:
             return
         decision = self.decision(seat)
         if decision is None:
-            raise Refusal(f"It is not your move. The table is waiting for {self.awaited}.")
+            raise Refusal("It is not your move.")
         if decision.kind not in move.command.answers:
             hints = [form for _, form in self.game.hints(self.view(seat))]
             raise Refusal(f"That does not fit now. You can send {listing(hints, 'or')}.")

@@ -26,6 +26,7 @@ class Played(Text):
     """The receipt for one move."""
 
     command: str = ""
+    is_on_a_sheet: bool = False
 
 
 @dataclass(frozen=True)

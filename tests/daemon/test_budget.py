@@ -90,11 +90,11 @@ def test_a_flood_at_one_table_leaves_the_others_all_their_mail(open_provider):
     for line in lines:
         flooder.reply(f"SAY {line}")
     mover, partner = party.mover, party.others(party.mover)[0]
-    assert "You played" in mover.reply(f"DEAL {partner.seat} DISSENT")
+    assert mover.reply(f"DEAL {partner.seat} DISSENT").played
     assert partner.last.kind == "turn" and office.player("Newcomer").write("HELP")
     office.pass_time(DAY + HOUR)
     for hearer in hearers:
-        said = [mail.text.partition("== Before that")[0] for mail in hearer.mails]
+        said = [mail.text.partition("*Before that")[0] for mail in hearer.mails]
         assert [x[2:] for text in said for x in text.splitlines() if x[:6] == "| line"] == lines
     assert len(office.accepted) < budget * 2 / 3
 

@@ -23,7 +23,7 @@ def test_each_is_answered_once_and_in_order_even_if_one_is_refused(office, secon
         arrive(office, mover, text)
     office.run()
     first, middle, last = mover.mails[before:]
-    assert "| one" in first and "| one" not in middle and "You played: PASS" in last
+    assert "| one" in first and "| one" not in middle and "PASS" in last.played
     assert (middle.kind == "error") == (second == "REDEEM 9")
     assert party.mover is not mover
 

@@ -258,7 +258,7 @@ def test_a_start_stops_the_tables_of_a_missing_game_and_a_later_one_goes_on(site
         site.stop()
     site.start()
     assert site.wait(lambda: "installed again" in mover.last)
-    assert "You played" in mover.reply("PASS")
+    assert mover.reply("PASS").played
 
 
 @pytest.mark.slow

@@ -48,8 +48,7 @@ def test_source_three_levels_with_two_riders():
     assert table.state.scores == {"blue": 0, "red": 3, "green": 4, "purple": 0}
     redemption = table.events[-1]
     assert redemption.text == (
-        "Blue agreed to redeem #1. Blue cooperated, but red dissented. "
-        "Green got 4, red 3, blue nothing and purple nothing."
+        "blue and red cashed in deal 1: red had cheated. green took 4 and red 3."
     )
     assert [event for event in table.events if event.key or event.reveals] == [redemption]
 
@@ -132,31 +131,31 @@ def test_players_with_no_move_pass_unasked_and_the_warning_counts_them():
     assert table.choices("blue") == ["REDEEM 1", "PASS"]
     assert "A pass now ends the game" in table.prompt
     table.play("blue: PASS")
-    assert table.events[-2].text == "Green had no move, and passed."
+    assert table.events[-2].text == "green had no move."
     assert table.match.over
 
 
 def test_missed_deadlines_pass_and_decline():
     table = Table("red", "blue", "green")
-    assert table.match.apply(Entry("missed", "red")).events[0].text == "Red passed."
+    assert table.match.apply(Entry("missed", "red")).events[0].text == "red passed."
     table.play("blue: DEAL red COOPERATE")
     (asked,) = table.match.decisions
     assert (asked.seat, asked.kind, asked.source) == ("red", "DEAL", "blue")
-    assert table.match.apply(Entry("missed", "red")).events[0].text == "Red declined the deal."
+    assert table.match.apply(Entry("missed", "red")).events[0].text == "red said no."
 
 
 @pytest.mark.parametrize(
     ("seat", "command", "says"),
     [
-        ("green", "DEAL green DISSENT", "You are green yourself. You can deal with red or blue."),
+        ("green", "DEAL green DISSENT", "That is you. You can deal with red or blue."),
         ("green", "DEAL orange DISSENT", "Nobody plays orange here"),
-        ("green", "DEAL red DISSENT", "Red has no cards left"),
-        ("green", "RAISE 1 DISSENT", "Only red and blue can raise #1"),
-        ("green", "REDEEM 1", "Only red and blue can redeem #1"),
-        ("green", "RIDE 7 red", "There is no deal #7. The table holds #1."),
-        ("green", "RIDE 1 green", "The sides of #1 are red and blue"),
-        ("green", "ACCEPT", "You can send RIDE 1 red or PASS"),
-        ("red", "PASS", "waiting for green"),
+        ("green", "DEAL red DISSENT", "red has no cards left"),
+        ("green", "RAISE 1 DISSENT", "Only red and blue can raise deal 1"),
+        ("green", "REDEEM 1", "Only red and blue can cash in deal 1"),
+        ("green", "RIDE 7 red", "There is no deal 7. The table holds deal 1."),
+        ("green", "RIDE 1 green", "The sides of deal 1 are red and blue"),
+        ("green", "ACCEPT", "You can send RIDE 1 (red|blue) or PASS"),
+        ("red", "PASS", "not your move"),
     ],
 )
 def test_a_refusal_says_what_would_work(seat, command, says):

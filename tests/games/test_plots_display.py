@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from pbem.games.plots.state import COLOURS
 from pbem.games.plots.view import View
 from pbem.kit.conformance import lines_of
-from pbem.kit.page import Facts, Grid, Stacks
+from pbem.kit.page import Grid, Stacks
 from pbem.kit.simulation import RANDOM, Playthrough, settle
 from tests.support.plots import GAME, Table, intrigue
 
@@ -56,29 +56,24 @@ def test_redraw_changes_every_secret_but_the_seats_own():
 def test_the_table_shows_stacks_and_marks_the_secrets():
     blocks = GAME.show(intrigue().view("red"))
     (deal,) = (block for block in blocks if isinstance(block, Stacks))
-    assert list(lines_of([deal])) == [
-        "#1 red and blue",
-        "red (you), 2 high",
-        "green rides red, 1 high",
-        "blue, 2 high",
+    assert list(lines_of([deal])) == ["Deal 1, 2 high", "red, cheating", "green rides", "blue"]
+    assert list(lines_of(block for block in blocks if block.secret and block is not deal)) == [
+        "Pending: red's offer to green (cheating)."
     ]
-    assert [block for block in blocks if block.secret] == [
-        Facts(
-            [("#1 with blue", "DISSENT (cheat)"), ("Proposed to green", "DISSENT (cheat)")],
-            secret=True,
-        )
-    ]
+    assert deal.secret
     assert not any(block.secret for block in GAME.show(intrigue().view(None)))
 
 
-def test_six_players_get_a_few_rows_of_buttons():
+def test_each_move_is_on_the_board_once_and_makes_sense_without_it():
     table = Table(*COLOURS)
     for partner in COLOURS[1:]:
         table.play(f"{partner}: DEAL yellow COOPERATE", "yellow: ACCEPT COOPERATE")
-    choices = GAME.choices(table.view("yellow"))
-    rows = Counter(choice.group for choice in choices)
-    assert (len(choices), len(rows)) == (36, 7)
+    choices, board = GAME.choices(table.view("yellow")), GAME.show(table.view("yellow"))
     assert len({(choice.group, choice.label) for choice in choices}) == 36
+    carried = Counter(choice.command for block in board for choice in block.choices)
+    assert carried == Counter(choice.command for choice in choices)
+    for number, deal in enumerate((block for block in board if isinstance(block, Stacks)), 1):
+        assert {choice.command.split()[1] for choice in deal.choices} == {str(number)}
 
 
 @pytest.mark.parametrize("players", GAME.players)
@@ -91,13 +86,13 @@ def test_hints_are_legal_and_no_line_begins_with_a_command_word(players):
         assert {form for _, form in hints} <= {choice.command for choice in choices}
         assert {form.split()[0] for _, form in hints} == {c.command.split()[0] for c in choices}
         lines += [purpose for purpose, _ in hints] + [played.match.decisions[0].prompt]
-        lines += [choice.group for choice in (*choices, *GAME.extras(view))]
         blocks += GAME.show(view)
         played.take(entry)
     blocks += GAME.dossier(played.match.state, [event.fact for event in played.events])
     lines += [*lines_of(blocks), *(event.text for event in played.events)]
-    first_words = {line.split()[0].strip(":,.").casefold() for line in lines}
-    assert not first_words & {*GAME.grammar.verbs, *SERVER_VERBS}
+    first_words = {line.split()[0].strip(":,.").casefold() for line in lines if line}
+    assert first_words & {*GAME.grammar.verbs, *SERVER_VERBS} <= {"deal", "commands"}
+    assert not any(GAME.grammar.read(line) for line in lines if line.startswith("Deal"))
     for grid in (block for block in blocks if isinstance(block, Grid)):
         widths = [max(map(len, column)) for column in zip(grid.header, *grid.rows, strict=True)]
         assert sum(widths) + 2 * (len(widths) - 1) <= 40

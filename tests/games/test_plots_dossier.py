@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from pbem.kit.conformance import lines_of
-from pbem.kit.page import Card, Grid
+from pbem.kit.page import Growth
 from pbem.kit.simulation import RANDOM, Playthrough, play_game, settle
 from tests.support.plots import GAME, Table, intrigue
 
@@ -21,39 +21,33 @@ def test_the_dossier_turns_over_every_card():
     table = intrigue().play("green: DECLINE", "blue: REDEEM 1", "red: ACCEPT")
     table.play("green: DEAL blue COOPERATE", "blue: ACCEPT DISSENT")
     table.play("red: PASS", "blue: PASS", "green: PASS")
-    honours = {block.title: block.lines[0] for block in table.dossier if isinstance(block, Card)}
-    assert honours == {
-        "The deepest cut": "Red took 2 points from #1 in round 3, and cost blue 2.",
-        "The snake": "Red sealed a dissent on 2 cards.",
-        "The saint": "Green sealed 1 card and never dissented.",
-        "Too trusting": "Blue lost 2 points to partners who cheated.",
-        "The passenger": "Green made 1 point by riding.",
-        "The sixth sense": "Green walked away from 1 trap.",
-    }
-    assert list(lines_of(block for block in table.dossier[1:] if not isinstance(block, Card))) == [
-        "Who betrayed whom",
-        "Red betrayed blue on #1, which cost blue 2 points.",
-        "How the scores grew",
-        "Round red blue green",
-        "3 2 0 1",
+    assert list(lines_of(table.dossier)) == [
+        "Who lied",
+        "red cheated blue out of 2 points in deal 1.",
         "Every sealed card",
-        "#1 red blue",
-        "1 cooperate cooperate",
-        "2 DISSENT cooperate",
-        "Green rode red, 1 high. Red turned traitor at level 2. Cashed in round 3. Blue "
-        "cooperated, but red dissented. Red got 2, green 1 and blue nothing.",
-        "#2 green blue",
-        "1 cooperate DISSENT",
-        "Never redeemed. It would have paid blue 1.",
-        "Proposals that came to nothing",
-        "Round 3: red's deal with green was a trap.",
+        "Deal 1, 2 high",
+        "red, cheated",
+        "blue, played fair",
+        "At level 1, both played fair.",
+        "Cashed in round 3. red took 2 and green 1.",
+        "Deal 2, 1 high",
+        "green, played fair",
+        "blue, cheated",
+        "Never cashed in. It would have paid blue 1.",
+        "Offers that came to nothing",
+        "In round 3, red's offer to green was a trap.",
     ]
 
 
+def honours_of(state, events):
+    found = GAME.honours(state, [event.fact for event in events])
+    return {honour.title: +Counter(honour.counts) for honour in found}
+
+
 def test_the_dossier_of_a_stopped_game_shows_the_open_proposal():
-    text = text_of(intrigue())
-    assert "Round 3: red's deal with green was a trap. The game ended before the answer." in text
-    assert "walked away" not in text
+    table = intrigue()
+    assert "In round 3, red's offer to green was a trap." in text_of(table)
+    assert not honours_of(table.state, table.events)["The sixth sense"]
 
 
 def test_the_dossier_of_a_game_without_cards():
@@ -68,35 +62,26 @@ def test_the_dossier_counts_as_many_stances_as_were_typed(seed):
     played = play_game(GAME, settle(GAME), [RANDOM] * 4, seed)
     typed = Counter(entry.command.split()[-1] for entry in played.entries)
     blocks = GAME.dossier(played.match.state, [event.fact for event in played.events])
-    cells = Counter(c for b in blocks if isinstance(b, Grid) for row in b.rows for c in row)
-    text = "\n".join(lines_of(blocks))
-    assert cells["DISSENT"] + text.count("was a trap") == typed["DISSENT"] > 0
-    assert cells["cooperate"] + text.count("was honest") == typed["COOPERATE"] > 0
+    cards = "\n".join(lines_of(blocks)).partition("Every sealed card")[2]
+    for stance, did, was in (
+        ("DISSENT", "cheated", "a trap"),
+        ("COOPERATE", "played fair", "honest"),
+    ):
+        shown = cards.count(did) + cards.count(f"both {did}") + cards.count(f"was {was}")
+        assert shown == typed[stance] > 0
 
 
-@pytest.mark.parametrize(
-    ("stances", "both"),
-    [
-        (["COOPERATE"], "both cooperated."),
-        (["DISSENT"], "both dissented."),
-        (["DISSENT", "COOPERATE"], "both cooperated or both dissented."),
-    ],
-)
-def test_without_a_betrayal_it_says_what_happened_instead(stances, both):
-    table = Table("red", "blue")
-    for number, stance in enumerate(stances, 1):
-        table.play(f"red: DEAL blue {stance}", f"blue: ACCEPT {stance}")
-        table.play(f"blue: REDEEM {number}", "red: ACCEPT")
-    assert f"betrayed whom\nNobody. In every deal that was redeemed, {both}" in text_of(table)
+@pytest.mark.parametrize("stance", ["COOPERATE", "DISSENT"])
+def test_two_alike_cards_betray_nobody(stance):
+    table = Table("red", "blue").play(f"red: DEAL blue {stance}", f"blue: ACCEPT {stance}")
+    assert "Who lied\nNobody" in text_of(table.play("blue: REDEEM 1", "red: ACCEPT"))
 
 
 def test_a_betrayal_costs_the_victim_their_own_rider_but_nobody_elses():
     table = Table("red", "blue", "green").play("red: DEAL blue DISSENT", "blue: ACCEPT COOPERATE")
     table.play("blue: RIDE 1 blue", "green: RIDE 1 blue", "red: RIDE 1 red", "blue: RIDE 1 blue")
     text = text_of(table.play("red: REDEEM 1", "blue: ACCEPT"))
-    assert "Red took 2 points from #1 in round 3, and cost blue 3." in text
-    assert "Red betrayed blue on #1, which cost blue 3 points." in text
-    assert "Blue lost 3 points to partners who cheated." in text
+    assert "red cheated blue out of 3 points in deal 1." in text
 
 
 def scores_after(match, entry, *, honest=None, riders=True):
@@ -108,17 +93,6 @@ def scores_after(match, entry, *, honest=None, riders=True):
         state.deals = [replace(deal, riders=()) for deal in state.deals]
     replace(match, state=state).apply(entry)
     return Counter(state.scores)
-
-
-def honoured(text, deed):
-    """The number that an honour gives to each of its holders."""
-    found = re.search(rf"^(.*?) (?:each )?{deed}", text, re.MULTILINE)
-    seats = re.split(", | and ", found[1].lower()) if found else []
-    return {seat: int(found[2]) for seat in seats}
-
-
-def leaders(tally):
-    return {seat: n for seat, n in (+tally).items() if n == max(tally.values())}
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -141,13 +115,11 @@ def test_every_figure_is_what_the_rules_did_pay_or_would_have(seed):
         played.take(entry)
     blocks = GAME.dossier(state, [event.fact for event in played.events])
     text = "\n".join(lines_of(blocks))
-    claimed = re.findall(r"(\w+) betrayed (\w+) on .*, which cost \2 (\d+)", text)
-    assert {(cheat.lower(), victim): int(n) for cheat, victim, n in claimed} == cost
-    assert int((re.findall(r"and cost \w+ (\d+)", text) or [0])[0]) == max(cuts)
-    assert honoured(text, r"lost (\d+)") == leaders(lost)
-    assert honoured(text, r"made (\d+) \w+ by riding") == leaders(ridden)
-    assert honoured(text, r"sealed a dissent on (\d+)") == leaders(dissents)
-    assert honoured(text, r"walked away from (\d+)") == leaders(dodged)
-    assert not any(dissents[seat] for seat in honoured(text, r"sealed (\d+) \w+ and never"))
-    growth = [b.rows[-1][1:] for b in blocks if isinstance(b, Grid) and b.header[0] == "Round"]
-    assert (growth or [["0"] * len(state.order)]) == [[str(state.scores[s]) for s in state.order]]
+    claimed = re.findall(r"(\w+) cheated (\w+) out of (\d+)", text)
+    assert sum((Counter({(a, b): int(n)}) for a, b, n in claimed), Counter()) == cost
+    assert [*(int(n) for *_, n in claimed), 0] == sorted(cuts, reverse=True)
+    honours = honours_of(state, played.events)
+    assert honours["Too trusting"] == +lost and honours["The passenger"] == +ridden
+    assert honours["The snake"] == +dissents and honours["The sixth sense"] == +dodged
+    for growth in (block for block in blocks if isinstance(block, Growth)):
+        assert {score.seat: score.points for score in growth.scores[-1]} == state.scores

@@ -35,7 +35,7 @@ def test_dissents_count_before_riding():
     table = finished(cheat_and_rider())
     assert GAME.winners(table.state) == ["green"]
     assert (
-        "Red and green had the same score. Dissents turned up: red 1 and green 0. So green won."
+        "red and green had the same score. Times caught cheating: red 1 and green 0. So green won."
     ) in text_of(table)
 
 
@@ -54,7 +54,7 @@ def test_more_deals_decide_last():
     table.play("green: RAISE 3 COOPERATE", "yellow: ACCEPT COOPERATE")
     table.play("green: REDEEM 3", "yellow: ACCEPT")
     assert GAME.winners(finished(table).state) == ["red", "blue"]
-    assert "Deals redeemed: red 2, blue 2, green 1 and yellow 1." in text_of(table)
+    assert "Deals cashed in: red 2, blue 2, green 1 and yellow 1." in text_of(table)
 
 
 def test_a_dissent_that_was_never_turned_does_not_count():

@@ -81,9 +81,9 @@ def test_a_bare_answer_to_several_proposals_is_ambiguous(bare, readings):
     "line, why",
     [
         ("blue: DECLINE", "No proposal is waiting"),
-        ("red: DECLINE FROM purple", "You can answer blue's deal and green's deal"),
-        ("red: RIDE 1 blue", "There is no deal #1"),
-        ("red: DEAL blue DISSENT ELSE REDEEM 4", "There is no deal #4"),
+        ("red: DECLINE FROM purple", "You can answer blue's offer of a deal and green's offer"),
+        ("red: RIDE 1 blue", "There is no deal 1"),
+        ("red: DEAL blue DISSENT ELSE REDEEM 4", "There is no deal 4"),
         ("red: DEAL blue DISSENT ELSE DEAL green DISSENT ELSE PASS", "only one second choice"),
     ],
 )
@@ -103,30 +103,67 @@ def test_a_rider_cannot_join_a_deal_that_is_redeemed():
     assert table.state.scores == {"red": 1, "blue": 1, "green": 0}
     assert table.state.hands == {"red": 11, "blue": 11, "green": 12}
     assert table.story == (
-        "Round 4: Red and blue cashed in #1. Both cooperated. Red got 1 and blue 1. Blue passed. "
-        "Green's move came too late. Red proposed a deal to green."
+        "In round 4, red and blue cashed in deal 1: both played fair. red took 1 and blue 1. "
+        "blue passed."
     )
-    assert "RIDE 1 red came too late" in private_news(table, "green")[0]
+    assert "Your ride fell through. There is no deal 1." in private_news(table, "green")[0]
 
 
 def test_a_redemption_comes_before_a_raise():
     table = with_a_deal().round("red: RAISE 1 DISSENT", "blue: REDEEM 1")
     table.round("red: ACCEPT", "blue: ACCEPT DISSENT")
     assert table.state.scores["blue"] == 1 and table.state.hands["red"] == 11
-    assert "Blue accepted red's raise of #1, but it had been cashed in." in table.story
-    assert "Round 4: red's raise of #1 with blue was a trap. It lapsed." in lines_of(table.dossier)
+    assert "blue accepted red's raise of deal 1, but it had been cashed in." in table.story
+    assert "In round 4, red's raise of deal 1 was a trap." in lines_of(table.dossier)
 
 
-def test_crossing_proposals_stay_separate():
+def test_crossing_deals_are_one_deal_and_nobody_is_asked():
     table = table_of_three().round("red: DEAL blue COOPERATE", "blue: DEAL red DISSENT")
+    assert table.state.tops == {1: {"red": "COOPERATE", "blue": "DISSENT"}}
+    assert not table.state.proposals and table.state.hands == {"red": 11, "blue": 11, "green": 12}
+
+
+def test_crossing_raises_put_the_newest_cards_on_top():
+    table = with_a_deal().round("red: RAISE 1 DISSENT", "blue: RAISE 1 COOPERATE")
+    assert table.state.tops == {1: {"red": "DISSENT", "blue": "COOPERATE"}}
+    assert table.state.deal(1).height == 2 and not table.state.proposals
+
+
+def test_a_crossing_redemption_comes_after_the_rides():
+    table = with_a_deal().round("red: REDEEM 1", "blue: REDEEM 1", "green: RIDE 1 red")
+    assert table.state.scores == {"red": 1, "blue": 1, "green": 1} and not table.state.proposals
+
+
+def test_proposals_of_different_things_do_not_cross():
+    table = with_a_deal().round("red: REDEEM 1", "blue: RAISE 1 DISSENT")
+    assert len(table.state.proposals) == 2 and table.state.deal(1).height == 1
+
+
+def test_an_agreement_that_takes_a_last_card_leaves_a_third_player_their_else():
+    table = table_of_three(cards=1)
+    table.round(
+        "red: DEAL blue DISSENT", "blue: DEAL red DISSENT", "green: DEAL red DISSENT ELSE PASS"
+    )
+    assert len(table.state.deals) == 1 and not table.state.proposals
+    assert "green passed" in table.story and "red has no cards" in private_news(table, "green")[0]
+
+
+def test_of_two_agreements_only_the_first_gets_the_last_place():
+    table = Table("red", "blue", "green", "yellow", together=True)
+    pairs = [("red", "blue"), ("blue", "red"), ("green", "yellow"), ("yellow", "green")]
+    for crossing in pairs, pairs[:2], pairs:
+        table.round(*(f"{seat}: DEAL {other} DISSENT" for seat, other in crossing))
+    assert [deal.sides for deal in table.state.deals[3:]] == [("green", "yellow")]
+    assert table.state.hands["red"] == 10 and not table.state.proposals
+
+
+def test_in_version_1_crossing_proposals_stay_separate():
+    table = Table("red", "blue", "green", together=True, game=GAME.at_version(1))
+    table.round("red: DEAL blue COOPERATE", "blue: DEAL red DISSENT")
     table.round("red: ACCEPT COOPERATE", "blue: ACCEPT COOPERATE")
     assert [deal.sides for deal in table.state.deals] == [("blue", "red"), ("red", "blue")]
-
-
-def test_crossing_redemptions_pay_once():
-    table = with_a_deal().round("red: REDEEM 1", "blue: REDEEM 1")
-    table.round("red: ACCEPT", "blue: ACCEPT")
-    assert table.state.scores == {"red": 1, "blue": 1, "green": 0}
+    table.round("red: REDEEM 1", "blue: REDEEM 1").round("red: ACCEPT", "blue: ACCEPT")
+    assert sum(table.state.scores.values()) == 1 and len(table.state.deals) == 1
 
 
 def test_a_proposal_reserves_its_card():
@@ -172,7 +209,7 @@ def test_it_ends_after_three_idle_rounds_and_warns_of_the_last():
     assert "The game ends with this round" in table.prompt
     assert table.round("green: DEAL red DISSENT").match.over
     assert "3 rounds went by" in table.events[-1].text
-    assert any("Round 5: green's deal with red was a trap" in x for x in lines_of(table.dossier))
+    assert any("round 5, green's offer to red was a trap" in x for x in lines_of(table.dossier))
 
 
 def test_nobody_waits_for_a_player_who_can_only_pass():

@@ -154,13 +154,13 @@ def test_a_malformed_record_gets_one_line(change, says):
 
 def test_a_record_is_replayed_under_the_rules_of_its_day():
     class Revised(Plots):
-        version = 2
+        version = Plots.version + 1
 
         def start(self, setup, claims, chance):
             return super().start(setup | {"cards": 1}, claims, chance)
 
         def at_version(self, version):
-            return Plots() if version == 1 else super().at_version(version)
+            return Plots() if version == Plots.version else super().at_version(version)
 
     for game in Plots(), Revised():
         played = play_game(game, {"cards": 3}, ["sly", "loyal"], 5)

@@ -47,14 +47,14 @@ def test_a_whole_game_of_plots(office):
         partner: [],
     }
     while mover := next_to_move(party):
-        if "Will you accept or decline" in mover.last:
+        if "wants to cash in" in mover.last:
             plainly(mover, "yes please")
-        elif "Will you cooperate" in mover.last:
+        elif "Will you" in mover.last:
             plainly(mover, "ok, I'll play fair")
         else:
             plainly(mover, script[mover].pop(0) if script[mover] else "I pass")
-    assert "you have won" in first.last
-    assert re.search(rf"\({first.name}\) betrayed \w+ on #1", partner.last.text)
+    assert "you win" in first.last
+    assert f"{first.name} cheated you out of" in partner.last
     assert "Your table is called" not in plainly(third, "Good game, let's play again")
     assert first.last.kind == "invitation"
 
@@ -73,11 +73,11 @@ def test_a_whole_game_of_messenger(office):
 def test_a_plugin_game_gets_plain_words(open_office):
     office = open_office(games=installed_games() | {"bids": Bids()})
     ann, bo = office.party("bids")
-    assert "You played: BID 3" in ann.reply("I'll put down my three")
-    assert "holding your mail" in bo.reply("I won't bid 2")
-    assert "You played: BID 1" in bo.reply("I bid 1 then")
+    assert "BID 3" in ann.reply("I'll put down my three").played
+    assert bo.reply("I won't bid 2").is_question
+    assert "BID 1" in bo.reply("I bid 1 then").played
     assert re.search(r"\w+ \(Ann\) 3", bo.last.text)
-    assert "You played: BID 2" in ann.reply("2")
+    assert "BID 2" in ann.reply("2").played
 
 
 def test_a_welcome_and_the_rules_against_bots(office):
@@ -87,7 +87,9 @@ def test_a_welcome_and_the_rules_against_bots(office):
     assert welcome.kind == "info"
     assert all(words in welcome for words in ("Shoot The Messenger", "JOIN oak", "bots=2"))
     started = ann.command("NEW plots bots=1")
-    assert all(line in started for line in installed_games()["plots"].pitch) and "(bot)" in started
+    assert (
+        all(line in started for line in installed_games()["plots"].pitch) and "(a bot)" in started
+    )
 
 
 def test_prose_in_reply_to_talk_is_not_played_unasked(office):
@@ -102,13 +104,11 @@ def test_prose_in_reply_to_talk_is_not_played_unasked(office):
 # Names
 
 
-def test_names_stand_beside_seats(scene):
+def test_people_are_called_by_name_and_a_colour_stands_once(scene):
     offered = scene("offered-raise").writer.last
-    assert "Green (Dev) wants to raise" in offered and "#1 green (Dev) and yellow" in offered
-    assert re.search(r"body=TELL%20red[^>]*>red \(Carla\)<", offered.html)
-    assert "TELL blue <message>" in offered and "Player " not in offered.text.replace(
-        "Player  ", ""
-    )
+    assert offered.text.startswith("Dev wants to raise") and "TELL Bob <message>" in offered
+    assert sorted(re.findall(COLOURS, offered.text)) == ["blue", "green", "red", "yellow"]
+    assert re.search(r"body=TELL%20red[^>]*>Carla<", offered.html)
 
 
 @pytest.mark.parametrize(
@@ -130,10 +130,10 @@ def test_two_alike_get_a_question_and_a_new_name_is_told(office):
     bo.reply("call me Sam Doe")
     cy.reply("SET NAME Sam Roe")
     asked = ann.reply("tell Sam hello")
-    assert "Send this to Sam Doe" in asked and "Send this to Sam Roe" in asked
+    assert "Send this to Sam D" in asked and "Send this to Sam R" in asked
     ann.reply("Sam Roe")
     assert ["| hello" in player.last for player in party] == [True, False, True]
-    assert f'new name at the table: {cy.seat} ("Sam Roe")' in ann.reply("STATUS")
+    assert "new name at the table: Sam R" in ann.reply("STATUS")
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,9 @@ def test_the_name_in_from(office, shown, name):
     bo.command(f"NEW plots WITH {ann.address}")
     ann.name = shown
     assert ("no name for you" in ann.reply("yes")) == (name is None)
-    assert f'("{name or "Player 2"}")' in bo.last
+    assert ("Ann (" in bo.last) == bool(name)
+    with office.referee.transaction() as tx:
+        assert tx.person(ann.address).name == name
 
 
 # Where a message ends
@@ -216,12 +218,12 @@ def test_what_is_left_out_is_told_at_the_top(office, more):
 
 def test_a_move_below_a_separator_is_played(office):
     mover = office.party().mover
-    assert "You played: PASS" in mover.reply("SAY one\n--\nPASS") and "| --" not in mover.last
+    assert "PASS" in mover.reply("SAY one\n--\nPASS").played and "| --" not in mover.last
 
 
 def test_a_reply_through_a_list_in_front_of_the_site(office):
     mover = office.party().mover
-    assert "You played" in mover.reply("PASS", **{"List-Id": "<games.games.test>"})
+    assert mover.reply("PASS", **{"List-Id": "<games.games.test>"}).played
 
 
 def test_a_body_that_cannot_be_read_is_named(office):

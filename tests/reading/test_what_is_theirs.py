@@ -21,7 +21,7 @@ def reply(scene, body, **headers):
     answer = writer.send(compose(f"Ann Lee <{writer.address}>", text, None, subject, headers))
 
     def heard():
-        new = (mail.text.partition("== Before that")[0] for mail in reader.mails[seen:])
+        new = (mail.text.partition("*Before that")[0] for mail in reader.mails[seen:])
         return [line[2:] for text in new for line in text.splitlines() if line.startswith("| ")]
 
     return writer, answer, heard

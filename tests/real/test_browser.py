@@ -102,7 +102,7 @@ def test_plots_against_bots_by_tapping(app):
     app.click("📎 record.json")
     expect(app.body).to_contain_text('"plots"')
     app.click("Text")
-    expect(app.body).to_contain_text("== Final scores ==")
+    expect(app.body).to_contain_text("The game is over")
 
 
 def test_messenger_from_every_seat(app):

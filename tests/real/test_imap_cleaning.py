@@ -205,4 +205,4 @@ def test_after_a_restore_only_what_the_first_look_finds_is_old(dovecot, office):
     mailbox.receive(compose(mover.address, "PASS", turn))
     assert WENT_BACK in mover.last
     mailbox.receive(compose(mover.address, "PASS", turn))
-    assert "You played: PASS" in mover.last
+    assert "PASS" in mover.last.played

@@ -64,7 +64,7 @@ def assert_on_first_screen(phone, mails):
 def test_every_decision_of_plots_is_on_the_first_screen(phone, office, count):
     party = office.party("plots", count, "cards=6", names=LONG_NAMES)
     mails = decisions(office, party, eager(random.Random(count)))
-    assert any(mail.answers and "You played" in mail for mail in mails)
+    assert any(mail.answers and mail.played for mail in mails)
     assert_on_first_screen(phone, mails)
 
 

@@ -75,7 +75,7 @@ def test_joining_talking_and_moving(site, webmail):
 
     asked = bo_answers("Your move", "I'd like a deal with Ann, and I will cheat.")
     assert asked.state["view"]["proposal"]["partner"] == ann.seat
-    site.wait(lambda: f"You played: DEAL {ann.seat} DISSENT" in bo.last)
+    site.wait(lambda: f"DEAL {ann.seat} DISSENT" in bo.last.played)
     assert "error" not in [mail.kind for mail in bo.mails]
 
 

@@ -50,7 +50,7 @@ def test_dots_matter_elsewhere_and_a_plus_makes_another_player(office):
 def test_nobody_is_invited_twice_under_two_spellings(office):
     ann = at(office, "ann.lee@gmail.com")
     lobby = ann.command(f"NEW plots WITH {', '.join(SPELLINGS)}, b.o@gmail.com, bo@gmail.com")
-    assert "when all 2 are here" in lobby
+    assert "at a table for 2" in lobby
 
 
 def test_a_ban_and_the_lists_of_moderators_and_hosts_cover_every_spelling(open_office):
@@ -69,7 +69,7 @@ def test_two_people_of_release_1_with_one_mailbox_stay_two(office):
     one.command(f"SET JSON on\nNEW plots WITH {two.address}")
     two.reply("SET JSON on\nJOIN")
     mover = one if one.state["your_move"] else two
-    assert one.seat != two.seat and "You played" in mover.reply("PASS")
+    assert one.seat != two.seat and mover.reply("PASS").played
     at(office, "a.nnlee@gmail.com").write("HELP")
     with office.database.reading() as session:
         assert session.exec(select(func.count()).select_from(Person)).one() == 2

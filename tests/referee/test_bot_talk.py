@@ -15,7 +15,7 @@ PLOTS = Plots()
 
 
 def bot_words(mail):
-    return re.findall(r"From \w+ \(a bot\) to \w+ \(you\):\n\| (.+)", mail.text)
+    return re.findall(r"From (?:Yellow|Blue|Red|Green|Purple|Orange) to you:\n\| (.+)", mail.text)
 
 
 def bots_at(party):
@@ -63,7 +63,7 @@ def test_plain_replies_beside_a_bot_bring_no_mail_from_it(office, party):
     office.advance(DAY)
     assert office.sent == sent + 2
     ann.reply("Cold where I live")
-    assert bo.last.message["Subject"].startswith(f"Ann ({ann.seat}) to you and {bot}")
+    assert bo.last.message["Subject"].startswith(f"Whispers with Ann and {bot.title()}")
     assert len(bot_words(bo.last)) == 1
 
 

@@ -38,7 +38,7 @@ def test_one_reminder_then_grace_then_the_default(office):
     office.advance(12 * HOUR - 1)
     assert [mail.kind for mail in mover.mails[-2:]] == ["turn", "reminder"]
     office.advance(2)
-    assert "You missed your deadline, so PASS was played" in mover.last
+    assert "You missed your deadline, and so had to pass" in mover.last
 
 
 def test_talk_questions_and_refused_moves_do_not_reset_the_clock(office, table):

@@ -130,7 +130,7 @@ def test_a_forwarded_token_from_a_forged_address_must_be_confirmed(office):
     turn, asked = mover.last, mover.reply("maybe a pass")
     assert mover.reply("1", asked, **failed).kind == "confirm"
     assert mover.reply("PASS", turn, **failed).kind == "confirm" and mover.state["your_move"]
-    assert "You played" in mover.reply("yes", **failed)
+    assert mover.reply("yes", **failed).played
 
 
 def test_a_faked_bounce_of_a_forwarded_mail_stops_no_mail(office):

@@ -36,7 +36,7 @@ def test_her_first_command_is_kept(request, ann, home, confirms, yes):
     assert (len(ann.mails), len(home.mails)) == (heard[0] + 1, heard[1])
     assert ann.last.kind == "turn" and "now count as yours" in ann.last
     home.reply("PASS", ann.last)
-    assert "You played: PASS" in ann.last
+    assert "PASS" in ann.last.played
 
 
 @pytest.mark.parametrize("words", ["JOIN", "Count me in!"])
@@ -99,4 +99,4 @@ def test_the_reader_of_a_forwarded_mail_gets_nowhere_without_the_owners_mailbox(
     eve.reply("no", question)
     assert not any("count as yours." in mail.text[:60] for mail in mover.mails)
     assert not any(mail.table for mail in (*eve.mails, *other.mails))
-    assert "You played: PASS" in mover.reply("PASS", turn)
+    assert "PASS" in mover.reply("PASS", turn).played

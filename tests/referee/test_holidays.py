@@ -18,9 +18,7 @@ def test_the_table_is_told_once_when_it_comes_to_wait(office):
     first.reply("PASS")
     awaited = party.mover
     (third,) = party.others(first, awaited)
-    assert all(
-        f'{awaited.seat} ("{awaited.name}"), {WAITS} 5 days' in p.last for p in (first, third)
-    )
+    assert all(f"{awaited.name}, {WAITS} 5 days" in p.last for p in (first, third))
     awaited.reply("STATUS")
     office.advance(DAY)
     assert sum(WAITS in mail for mail in third.mails) == 1

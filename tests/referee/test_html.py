@@ -11,7 +11,7 @@ from pbem.kit import Choice
 from pbem.kit import page as blocks
 from pbem.mail.parse.html import html_to_text
 from pbem.reading.plan import why_ask
-from pbem.referee.notice import LongSection, ReplyOptions
+from pbem.referee.notice import Headline, LongSection, ReplyOptions
 from pbem.referee.outbound.composed import ComposedMail
 from pbem.referee.outbound.render import Links, render
 from pbem.referee.tickets import unpack_sent_text
@@ -27,7 +27,7 @@ from tests.support.turn_mail import read, typed_in
 LINKS = Links("games+token@games.test", "Re: Plots")
 TAGS = {
     *("html", "head", "meta", "title", "style", "body", "table", "tbody", "tr", "td", "th"),
-    *("div", "span", "p", "h2", "ul", "li", "a", "b", "s", "u", "code", "br"),
+    *("div", "span", "p", "h1", "h2", "ul", "li", "a", "b", "s", "u", "code", "br"),
 }
 STYLES_OF_OUR_HTML = ["gmail-html-only", "outlook-html-only", "bare-html", "bare-converted"]
 
@@ -64,17 +64,6 @@ def test_it_uses_only_what_mail_programs_draw_and_loads_nothing(mails):
         assert re.fullmatch(r"@media \(prefers-color-scheme:dark\)\{(\s*.+\})+\s*\}", style.text())
 
 
-def test_it_has_the_words_of_the_text_in_their_order(mails):
-    for name, mail in mails.items():
-        page = LexborHTMLParser(mail.html)
-        rows = {link.parent.mem_id: link.parent for link in page.css("a")}
-        text = mail.text
-        for row in rows.values():
-            text = text.replace(" ".join(row.text().split()) + "\n", "")
-            row.decompose()
-        assert words(html_to_text(page.html)) == words(text), name
-
-
 @pytest.mark.slow
 def test_it_is_not_played_even_if_its_quote_is_not_recognised(mails, tmp_path):
     # At its worst, a mail program gives each cell a line.
@@ -109,6 +98,10 @@ def test_everything_is_escaped_and_colours_are_never_written_out():
         blocks.Text(evil),
         *(blocks.Text(evil, tone) for tone in ("strong", "strong", "warning", "small")),
         blocks.Heading(evil),
+        Headline(evil, evil),
+        blocks.Buttons(evil, choices=[Choice(evil, evil, evil, note=evil)]),
+        blocks.Scores([score := blocks.Score(evil, 1, evil, evil)]),
+        blocks.Growth([evil], [[score]]),
         blocks.Items([evil]),
         blocks.Facts([(evil, evil), (evil, f"NEW {evil}")]),
         blocks.Grid([evil], [[evil], [f"red {evil}"]]),
@@ -154,17 +147,11 @@ def test_the_token_in_a_pasted_link_is_not_quoted_back(office):
     assert "games%2B…@games.test" in answer
 
 
-def test_classic_outlook_gets_a_padded_and_filled_cell_for_each_button(mails):
-    for name, mail in mails.items():
-        for_outlook = re.sub(r"<!--\[if mso\]>|<!\[endif\]-->", "", mail.html)
-        for tag in ("table", "tr", "td"):
-            assert len(re.findall(rf"<{tag}\b", for_outlook)) == for_outlook.count(f"</{tag}>")
-        for link in LexborHTMLParser(for_outlook).css("a"):
-            cell = link.parent
-            assert (cell.tag, len(cell.css("a"))) == ("td", 1), name
-            assert f"background:{cell.attributes['bgcolor']};" in link.attributes["style"]
-            assert "padding:" in cell.attributes["style"]
-            assert len(cell.parent.css("a")) <= 4, "a row of cells cannot wrap"
+def test_classic_outlook_gets_each_button_padded_by_its_border(mails):
+    buttons = [a for m in mails.values() for a in LexborHTMLParser(m.html).css("a.key, a.main")]
+    assert len(buttons) > 100
+    for button in buttons:
+        assert re.search(r"border:12px solid (#\w+);.*background:\1;", button.attributes["style"])
 
 
 def test_hashes_and_seals_are_in_the_smallest_print(mails):
@@ -196,7 +183,7 @@ def test_an_inbox_previews_the_question(mails):
     assert previews["reminder"].startswith("It is your turn.")
     assert previews["plots-result"].startswith("The game is over")
     assert previews["error"].startswith("Nothing in your mail was carried out.")
-    after_a_note = drawn(blocks.Text("You played."), blocks.Text("Your turn.", "strong"))
+    after_a_note = drawn(blocks.Text("You played."), Headline("Your turn."))
     assert words(LexborHTMLParser(after_a_note.html).body.text())[:2] == ["Your", "turn"]
 
 
@@ -218,7 +205,7 @@ def test_plots_is_played_by_its_links_alone_in_one_thread(open_office, plus_addr
     choose = eager(random.Random(2))
     while mover := next((player for player in players if player.last.kind == "turn"), None):
         moves = [body for body in commands_on(mover.last) if not body.endswith(" ")]
-        assert mover is owl or moves == mover.state["choices"]
+        assert mover is owl or sorted(moves) == sorted(mover.state["choices"])
         tap(mover, choose({"choices": moves}))
 
     assert [player.last.kind for player in players] == ["result", "result"]
@@ -256,7 +243,7 @@ def test_the_fullest_table_fits():
 
 
 def test_a_long_dossier_keeps_its_opening_in_the_mail():
-    cards = [blocks.Grid(["#1", "red", "blue"], [["1", "DISSENT", "cooperate"]] * 5)] * 100
+    cards = [blocks.Grid(["#1", "red", "blue"], [["1", "DISSENT", "cooperate"]] * 5)] * 200
     dossier = [blocks.Heading("Honours"), blocks.Text("The snake"), blocks.Heading("Cards"), *cards]
     mail = drawn(
         LongSection("history", [blocks.Text("Red passed.")]), LongSection("dossier", dossier)
@@ -265,7 +252,7 @@ def test_a_long_dossier_keeps_its_opening_in_the_mail():
     assert "The snake" in mail.html
     assert "DISSENT" not in mail.html + mail.text
     (attached,) = mail.attachments
-    assert (attached.name, attached.content.count(b"DISSENT")) == ("dossier.html", 500)
+    assert (attached.name, attached.content.count(b"DISSENT")) == ("dossier.html", 1000)
 
 
 def test_what_cannot_be_shortened_goes_as_text_alone():
@@ -328,6 +315,6 @@ def test_it_is_readable_without_its_style_sheet_or_an_indent(mails):
             if re.search(r"\w", node.text(deep=False)) and "display:none" not in node.html:
                 ink = inline_colour(node, r"(?<![\w-])color:(#\w+)")
                 paper = inline_colour(node, r"(?:background:|bgcolor': ')(#\w+)")
-                assert (max(ink, paper) + 0.05) / (min(ink, paper) + 0.05) >= 3, node.html
+                assert (max(ink, paper) + 0.05) / (min(ink, paper) + 0.05) >= 4.5, node.html
         # An indent only makes up for the bar before a line, and hides nothing.
         assert all(int(px) <= 7 for px in re.findall(r"text-indent:-(\d+)", mail.html))

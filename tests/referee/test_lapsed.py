@@ -61,7 +61,7 @@ def test_nor_does_a_reply_to_that_answer(pruned):
     assert LAPSED in ann.reply("CONFIRM\nSAY secret") and len(cy.mails) == heard
     ann.reply("SAY secret", old)
     assert table in ann.reply("GAMES") and ann.reply(f"STATUS {table}").kind == "turn"
-    assert "You played" in ann.reply("PASS")
+    assert ann.reply("PASS").played
 
 
 def test_an_older_token_in_the_thread_does_not_stand_in(pruned):

@@ -154,7 +154,7 @@ def test_a_watcher_sees_public_events_only(office):
     mover = party.mover
     (other,) = party.others(mover)
     mover.reply(f"SAY hello all\nTELL {other.seat} psst\nDEAL {other.seat} DISSENT")
-    assert "hello all" in watcher.last and "proposed a deal" in watcher.last
+    assert "hello all" in watcher.last and "offered Ann a deal" in watcher.last
     assert not any(b"psst" in mail.raw or "DISSENT" in mail for mail in watcher.mails)
     assert (watcher.state["seat"], watcher.state["choices"]) == (None, [])
     assert "only watching" in watcher.reply("SAY hi")
@@ -221,7 +221,7 @@ def test_a_rematch_shows_nobody_an_address(office):
     bo.command(f"SET JSON on\nJOIN {name}")
     party.play_out(lambda state: state["choices"][-1])
     bo.reply("REMATCH")
-    assert ann.last.kind == "invitation" and f"rematch of {name}" in ann.last
+    assert ann.last.kind == "invitation" and "invites you again" in ann.last
     ann.reply("JOIN")
     for reader, other in (ann, bo), (bo, ann):
         assert not any(other.address in mail.text + mail.html for mail in reader.mails)

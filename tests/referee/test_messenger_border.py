@@ -89,7 +89,7 @@ def test_what_may_be_a_guess_counts_before_the_talks_end(office, words):
 )
 def test_a_guess_in_an_offer_is_not_sent_across(office, typed):
     guesser, other = guessing(office)
-    assert "holding your mail" in guesser.reply(typed)
+    assert guesser.reply(typed).is_question
     assert "You will grant them" in guesser.reply("1")
     assert other.state["view"]["heard"] == "Fine wood"
 
@@ -112,7 +112,7 @@ def test_a_guess_does_not_show_in_the_seal_or_in_an_undo(office):
     guesser, other = guessing(office)
 
     def seal():
-        return re.search(r"moves so far is (\S+)", other.reply("STATUS").text)[1]
+        return re.search(r"Seal (\S+)", other.reply("STATUS").text)[1]
 
     before = seal()
     other.reply("GRANT 1")
@@ -121,6 +121,6 @@ def test_a_guess_does_not_show_in_the_seal_or_in_an_undo(office):
     assert guesser.reply("UNDO").kind != "error"
     guesser.reply("My guess is 3")
     assert "You will grant them" in guesser.last and seal() == before
-    assert "taken back" not in other.last
+    assert "took back" not in other.last
     guesser.reply("OFFER 4 A little more")
     assert seal() != before

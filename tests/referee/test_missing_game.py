@@ -16,7 +16,7 @@ class Plugin(Plots):
 
 
 class Rewritten(Plugin):
-    version = 2
+    version = Plugin.version + 1
 
 
 PLUGIN = Plugin()
@@ -114,7 +114,7 @@ def test_a_sweep_that_meets_it_first_costs_nobody_a_turn(office):
     office.advance(30 * DAY)
     restart(office, PLUGIN)
     office.advance(DAY)
-    assert "You played" in party.mover.reply("PASS")
+    assert party.mover.reply("PASS").played
     assert not any("missed" in mail for player in party for mail in player.mails)
 
 

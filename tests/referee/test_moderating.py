@@ -75,7 +75,7 @@ def test_a_moderators_pause_is_not_the_hosts_to_end(office, party):
 def test_nudge(office, pair):
     office.admin("NUDGE oak")
     assert pair[0].last.kind == "reminder"
-    assert "You played" in pair[0].reply("PASS")
+    assert pair[0].reply("PASS").played
 
 
 def test_undo_takes_back_a_move_and_the_record_still_verifies(office, party, pair):
@@ -123,11 +123,11 @@ def test_a_replacement_gets_the_state_but_not_the_talk_and_old_tokens_die(office
     for refused in ("mod@players.test", other.address):
         assert office.admin(f"REPLACE oak {old.seat} {refused}").kind == "error"
     office.admin(f"REPLACE oak {old.seat} {new.address}")
-    assert new.last.kind == "turn" and f"#1 with {other.seat} ({other.name}): DISSENT" in new.last
+    assert new.last.kind == "turn" and "You, cheating" in new.last
     assert "hello all" in new.reply("HISTORY") and "psst" not in new.last
     refusal = old.reply("PASS", turn)
     assert (refusal.kind, refusal.state) == ("error", None) and "DISSENT" not in refusal
-    assert "You played" in new.reply("REDEEM 1")
+    assert new.reply("REDEEM 1").played
 
 
 def test_terminate_gives_a_result_with_no_winner(office, party):
@@ -182,7 +182,7 @@ def test_a_mail_that_breaks_a_game_is_set_aside_and_can_be_retried(office, pair,
     assert "Put aside: 1 mail" in office.admin("QUEUE")
     office.admin("RETRY")
     office.run()
-    assert "You played: PASS" in mover.last
+    assert "PASS" in mover.last.played
 
 
 def test_the_shell_is_a_moderator(office, party):

@@ -23,7 +23,7 @@ def table(office):
 
 
 def days_in(mail):
-    return int(re.search(r"It takes about (\d+) days if everyone looks", mail.text)[1])
+    return int(re.search(r"It takes about (\d+) days if everyone answers", mail.text)[1])
 
 
 def test_the_answer_to_new_and_the_invitation_estimate_the_days(office):
@@ -46,7 +46,7 @@ def test_the_estimate_against_bots_and_under_a_short_deadline(office):
     ann = office.player("Ann")
     assert "you can finish this game in a day" in ann.command("NEW plots bots=3")
     hurried = ann.command(f"NEW plots {GUESTS} deadline=1h pace=together")
-    assert re.search(r"about \d+ hours if everyone looks at their mail every hour", hurried.text)
+    assert re.search(r"about \d+ hours if everyone answers every hour", hurried.text)
 
 
 def test_one_tap_takes_the_faster_pace(table):
@@ -56,10 +56,10 @@ def test_one_tap_takes_the_faster_pace(table):
     promised = int(re.search(r"To finish in about (\d+) days", offer.text)[1])
     answer = tap(ann, "SET pace=together", offer)
     assert days_in(answer) == days_in(cy.last) == days_in(bo.last) == promised
-    assert "Your answers in each round are due within 3 days" in answer
+    assert "Each round is due within 3 days" in answer
     assert "To finish in" not in answer
     assert (cy.last.kind, bo.last.kind) == ("invitation", "update")
-    assert "changed by the host: pace=together" in cy.last
+    assert "Ann changed the options: pace=together" in cy.last
     cy.reply("JOIN", invitation)
     di.reply("let's play together")
     assert ann.state["view"]["together"]
@@ -87,7 +87,7 @@ def test_no_faster_pace_is_offered_where_it_saves_little(office, details):
     ],
 )
 def test_ways_to_ask_for_a_change(table, typed, change):
-    assert f"The options were changed by you: {change}." in table[0].reply(typed)
+    assert f"You changed the options: {change}." in table[0].reply(typed)
 
 
 @pytest.mark.parametrize(
@@ -128,13 +128,13 @@ def test_only_the_host_and_only_before_the_start(table, typed):
 
 def test_such_words_beside_a_move_do_not_stop_it(office):
     answer = office.party("plots", 3).mover.reply("PASS\nLet's play together")
-    assert "You played: PASS" in answer
+    assert "PASS" in answer.played
 
 
 def test_a_value_with_a_comma_is_taken_whole(office):
     ann = office.player("Ann")
     ann.command("NEW messenger")
-    assert "changed by you: freedu=fr,de edit_share=30%." in ann.reply(
+    assert "You changed the options: freedu=fr,de edit_share=30%." in ann.reply(
         "freedu=fr,de edit_share=30%"
     )
 

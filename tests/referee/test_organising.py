@@ -164,7 +164,7 @@ def test_more_time_to_answer_and_for_a_substitute(office):
     club.join().order("EXTEND 5d")
     club.order(f"swap {club.guests[0].address} for {zed.address}")
     club.join([zed])
-    assert "(in 8 days)" in zed.turns[0]
+    assert "Reply by Thu 21 Jan" in zed.turns[0]
 
 
 @pytest.mark.slow
@@ -196,7 +196,7 @@ def test_before_the_start(office):
     assert "Only the tournament's organiser" in zed.reply("START")
     club.join([*others, zed])
     assert len(zed.tables) == 3
-    assert "in 1 day" in zed.turns[0]
+    assert "Reply by Tue 5 Jan" in zed.turns[0]
 
 
 def test_the_organiser_sees_who_is_awaited_and_no_secret(office):
@@ -299,8 +299,8 @@ def test_a_host_who_does_not_play(office):
     host, party = office.player("Ann"), Party(office.player(n) for n in ("Bo", "Cy", "Di"))
     guests = ", ".join(guest.address for guest in party)
     host.command(f"SET JSON on\nNEW plots WITH {guests} playing=no cards=2")
-    assert "The table is for 3." in party[0].last
-    assert "You are invited by ann@players.test" in party[0].last
+    assert "a table for 3." in party[0].last
+    assert "Ann (ann@players.test) invites you" in party[0].last
     host.reply("deadline=1d")
     for guest in party:
         guest.reply("SET JSON on\nJOIN")

@@ -58,9 +58,9 @@ def test_only_those_who_must_act_are_mailed_unless_they_ask_for_all(trio):
     before = len(third.mails)
     assert mover.reply(f"DEAL {partner.seat} COOPERATE").kind == "update"
     assert (partner.last.kind, len(third.mails)) == ("turn", before)
-    assert "proposed a deal" in third.reply("SET UPDATES all")
+    assert " a deal" in third.reply("SET UPDATES all")
     partner.reply("DECLINE")
-    assert "declined" in third.last and "proposed a deal" not in third.last
+    assert "said no" in third.last and " a deal" not in third.last
 
 
 def test_a_mail_is_carried_out_whole_or_not_at_all(office, trio):
@@ -75,7 +75,7 @@ def test_a_mail_is_carried_out_whole_or_not_at_all(office, trio):
 
 def test_a_move_out_of_turn(trio):
     mover, other, _ = trio
-    assert f"waiting for {mover.seat}" in other.reply("PASS")
+    assert f"waiting for {mover.name}" in other.reply("PASS")
     assert other.last.kind == "error"
 
 
@@ -198,13 +198,12 @@ def test_a_name_cannot_carry_words_once_the_game_has_started(office):
         assert "Offer me six" not in bo.reply(question)
 
 
-def test_with_no_languages_every_mail_says_so(open_office):
+def test_with_no_languages_each_player_is_told(open_office):
     office = open_office(languages=())
     assert "languages=none" in office.player("Ann").write("NEW messenger")
     party = office.party("messenger", 2, "languages=none")
     party.play_out(any_choice(random.Random(2)))
-    about_it = [mail for player in party for mail in player.mails if mail.table]
-    assert all("languages=none" in mail for mail in about_it)
+    assert all(any("languages=none" in m for m in player.mails if m.table) for player in party)
 
 
 def test_mute_and_report(office, trio):

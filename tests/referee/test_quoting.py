@@ -160,7 +160,7 @@ def test_a_copied_command_or_draft_is_meant(office, style):
     for typed in (f"OFFER 3 {words}", f"EDIT {edited}", "ACCEPT"):
         mover = party.mover
         answer = mover.send(STYLES[style](mover.last.message, typed, mover.address))
-        assert "You played" in answer, answer
+        assert answer.played, answer
     assert " ".join(mover.state["view"]["heard"].split()) == edited
 
 
@@ -170,7 +170,7 @@ def test_an_answer_below_an_unmarked_quote(office):
     block = f"From: pbem <{turn.reply_to}>\nSent: Monday, January 4, 2027 9:00 AM\nSubject: Plots"
     thread = {"To": turn.reply_to, "In-Reply-To": turn.id}
     assert "no command" in mover.write(f"{block}\n\nPASS\n\n{turn.text}", "Re: Plots", **thread)
-    assert "You played" in mover.write(f"{block}\n\n{turn.text}\nPASS", "Re: Plots", **thread)
+    assert mover.write(f"{block}\n\n{turn.text}\nPASS", "Re: Plots", **thread).played
 
 
 def test_the_last_guard_withholds_tokens_and_secrets(office):

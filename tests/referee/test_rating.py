@@ -43,7 +43,7 @@ def test_the_winner_of_a_tie_is_listed_and_rated_first(office, monkeypatch, winn
     seat, name = party[winner].seat, party[winner].name
     monkeypatch.setattr(Plots, "winners", lambda self, state: [seat])
     party.play_out(lambda state: "PASS")
-    assert re.search(r"Final scores ==\nPlayer +Score\n(\w+)", party[0].last.text)[1] == seat
+    assert re.search(r"(?m)^\w+ \((\w+)\): \d", party[0].last.text)[1] == seat
     others = ratings(office)
     assert others.pop(name) > max(others.values())
     assert len(set(others.values())) == 1

@@ -59,7 +59,7 @@ def test_no_move_or_word_is_played_again_and_each_writer_is_told_once(office, lo
     (told,) = sites[0].mailbox(mover.address)
     assert WENT_BACK in told and told.state["your_move"]
     assert not sites[0].mailbox(other.address) and not sites[0].mailbox(third.address)
-    assert "You played: PASS" in sites[0].player(mover.name).reply("PASS")
+    assert "PASS" in sites[0].player(mover.name).reply("PASS").played
 
 
 @pytest.mark.parametrize(

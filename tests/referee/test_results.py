@@ -40,7 +40,7 @@ def test_a_player_who_resigned_hears_nothing_until_the_end_and_then_all(office):
     assert victim.mails[-2] is farewell
     (result,) = results(victim)
     assert f"You were {seat}, until you left" in result
-    assert "Every sealed card" in result and "DISSENT" in result
+    assert "Every sealed card" in result and "cheated" in result
     assert "REMATCH" not in result and "Good riddance" not in result
     assert result.state["status"] == "over"
     assert result.part(name="record.json") == cheat.last.part(name="record.json")
@@ -95,7 +95,7 @@ def test_a_game_of_plots_that_a_moderator_ended_has_its_dossier(office):
     office.admin(f"TERMINATE {party.name}")
     for player in party:
         assert "ended early, with no winner" in player.last
-        assert "Never redeemed. It would have paid" in player.last
+        assert "Never cashed in. It would have paid" in player.last
         assert "On the table" not in player.last
         assert "Every sealed card" in player.reply("STATUS")
 

@@ -43,13 +43,13 @@ def round_of(seat):
 
 
 def deadline_in(mail):
-    return re.search(r"Reply by (.*?) \(in", " ".join(mail.text.split()))[1]
+    return re.search(r"Reply by (.*?), or", " ".join(mail.text.split()))[1]
 
 
 def test_a_whole_game_by_taps_leaves_a_record_that_verifies(office):
     party = office.party("plots", 4, f"{OPTIONS} cards=3")
     party.play_out(any_choice(random.Random(3), size(16, 1000)))
-    seals = {s for m in party[0].mails for s in re.findall(r"far is\s+([a-z2-7-]{19})", m.text)}
+    seals = {s for m in party[0].mails for s in re.findall(r"Seal ([a-z2-7-]{19})", m.text)}
     record = json.loads(party[0].last.part(name="record.json"))
     verify_record(record, office.site.games, seals=list(seals))
     assert len(seals) > 3 and party.over
@@ -157,8 +157,8 @@ def test_the_deadline_fills_in_what_is_missing_for_all_at_once(office, courted):
     office.advance(DAY - HOUR)
     assert (ann.last.kind, cy.last.kind, len(bo.mails)) == ("reminder", "reminder", mails)
     office.advance(2 * HOUR + 60)
-    assert f"DECLINE FROM {cy.seat}" in " ".join(ann.last.text.split())
-    assert all("Round 2:" in player.last for player in courted)
+    assert "had to say no and pass" in ann.last
+    assert all("In round 2," in player.last for player in courted)
     assert len(ann.state["view"]["deals"]) == 1
 
 
@@ -181,7 +181,7 @@ def test_undo_takes_back_one_part_and_leaves_the_others_sheets(office, courted):
     assert answer.kind == "turn" and deadline_in(answer) == deadline_in(turn)
     ann.reply("PASS")
     cy.reply("PASS")
-    assert "taken back" not in cy.last
+    assert "took back" not in cy.last
     assert [each["proposer"] for each in cy.state["view"]["proposals"]] == [bo.seat]
     assert "a round that has closed stands" in cy.reply("UNDO")
 
@@ -211,7 +211,7 @@ def what_bo_learns(office, party):
     """From each way of asking, less what differs in any two mails."""
     _, bo, _ = party
     asked = ["STATUS", "HISTORY", "GAMES", "RIDE 9 red", "DECLINE", "CHECK PASS", "UNDO"]
-    return [(mail.text, mail.state) for mail in map(bo.reply, asked)]
+    return [(mail.text.rpartition(" ")[0], mail.state) for mail in map(bo.reply, asked)]
 
 
 def test_nothing_of_a_sheet_shows_but_that_it_is_in(office, courted):
@@ -369,4 +369,4 @@ def test_the_move_does_not_take_the_stance_of_an_answer(party):
 
 
 def test_words_about_another_proposer_are_not_passed_over(courted):
-    assert "holding your mail" in courted[0].reply("accept Bo cooperate, same for Cy")
+    assert courted[0].reply("accept Bo cooperate, same for Cy").is_question

@@ -16,7 +16,7 @@ from tests.support.snapshots import Snapshot
 
 pytestmark = pytest.mark.sqlite  # a twin is a copy of the file
 
-SEAL = re.compile(r"[a-z2-7]{4}(-[a-z2-7]{4}){3}")
+SEAL = re.compile(r"[a-z2-7]{4}(-[a-z2-7]{4}){3}|[Mm]ail [0-9a-f]{6}")
 
 
 def contents(mail):

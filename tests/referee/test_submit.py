@@ -33,7 +33,7 @@ def test_a_move_needs_no_mail(office):
     mover = party.mover
     outcome = act_as(office, mover, "PASS")
     assert isinstance(outcome, Done) and (result := outcome.result)
-    assert as_text(result.reply.blocks) == "You played: PASS\n" and result.counts_as_play
+    assert as_text(result.reply.blocks) == "You chose to pass.\n" and result.counts_as_play
     assert party.others(mover)[0].last.kind == "turn"
 
 

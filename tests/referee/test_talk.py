@@ -25,7 +25,7 @@ def table(office, players=4, game="plots", options=""):
 
 
 def new_words(mail):
-    return re.findall(r"^\| (.*)", mail.text.partition("== Before that")[0], re.MULTILINE)
+    return re.findall(r"^\| (.*)", mail.text.partition("*Before that")[0], re.MULTILINE)
 
 
 def thread(mail):
@@ -44,10 +44,10 @@ def test_a_whisper_is_a_mail_from_its_speaker(office):
     _, speaker, hearer, _ = whispering(office)
     mail = hearer.last
     assert mail.message["From"] == f"{speaker.name} via pbem <games@games.test>"
-    assert mail.message["Subject"].startswith(f"{speaker.name} ({speaker.seat}) to you: Plots at ")
+    assert mail.message["Subject"].startswith(f"Whispers with {speaker.name}: Plots at ")
     assert mail.headers["X-PBEM-Talk"] == ", ".join(sorted([speaker.seat, hearer.seat]))
     assert mail.kind == "update" and mail.text.splitlines()[1] == "| Shall we team up?"
-    assert f"goes to {speaker.seat} ({speaker.name}) only" in mail
+    assert f"goes to {speaker.name} only" in mail
     assert speaker.address.encode() not in mail.raw
 
 
@@ -66,7 +66,7 @@ def test_a_program_gets_its_kind_and_state_as_ever(office):
         assert (receipt.kind, receipt.state["your_move"]) == ("update", False)
         assert (mover.last.kind, new_words(mover.last)) == ("turn", [f"line {number}"])
         assert mover.last.state["choices"]
-    assert "You played: PASS" in mover.reply("PASS")
+    assert "PASS" in mover.reply("PASS").played
 
 
 def test_a_plain_reply_goes_to_the_same_people_and_gets_no_receipt(office):
@@ -77,7 +77,7 @@ def test_a_plain_reply_goes_to_the_same_people_and_gets_no_receipt(office):
     office.advance(HOUR)
     for reader in (speaker, other):
         assert new_words(reader.last) == ["Yes, why not.", "What do you have in mind?"]
-        assert "| Shall we team up?" in reader.last.text.partition("== Before that")[2]
+        assert "| Shall we team up?" in reader.last.text.partition("*Before that")[2]
     assert len(mover.mails) == before
 
 
@@ -115,7 +115,7 @@ def test_a_reply_of_commands_in_capitals_is_carried_out(office):
     whisper = mover.last
     assert mover.reply(f"deal {hearer.name} dissent").is_question
     answer = mover.reply(f"Hi,\nDEAL {hearer.name} DISSENT\nThanks\n{mover.name}", whisper)
-    assert f"You played: DEAL {hearer.seat} DISSENT" in answer and len(speaker.mails) == heard
+    assert f"DEAL {hearer.seat} DISSENT" in answer.played and len(speaker.mails) == heard
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_a_price_that_is_whispered_to_a_compatriot_crosses_no_border(office, typ
     party = office.party("messenger", 4, "languages=none")
     mover, translator = party.mover, party.at(f"{party.mover.seat}-translator")
     translator.reply(f"TELL {mover.seat} What shall we offer?")
-    assert "holding your mail" in mover.reply(typed)
+    assert mover.reply(typed).is_question
     assert "on its way" in mover.reply("send it") and party.mover is mover
 
 
@@ -160,7 +160,7 @@ def test_an_answer_to_a_question_that_rode_on_a_turn_mail_is_not_the_move(office
     mover, partner, *_ = table(office)
     mover.reply(f"TELL {partner.seat} Will you cheat me?\nDEAL {partner.seat} COOPERATE")
     answer = partner.reply(typed)
-    assert f"You played: {played}" in answer if played else f"Send this to {mover.name}" in answer
+    assert played in answer.played if played else f"Send this to {mover.name}" in answer
 
 
 @pytest.mark.parametrize("joint", [", ", " and ", ", but ", ". "])
@@ -168,7 +168,7 @@ def test_a_message_after_a_move_on_one_line_is_sent(office, joint):
     mover, partner, *_ = table(office)
     mover.reply(f"DEAL {partner.seat} COOPERATE")
     answer = partner.reply(f"accept and cheat{joint}tell {mover.name} I played fair")
-    assert "You played: ACCEPT DISSENT" in answer and new_words(mover.last) == ["I played fair"]
+    assert "ACCEPT DISSENT" in answer.played and new_words(mover.last) == ["I played fair"]
 
 
 def test_prose_beside_a_command_in_capitals_is_left_out(office):
@@ -195,7 +195,7 @@ def test_prose_that_might_be_the_move_is_asked_about(office, typed):
     mover.reply(f"DEAL {partner.seat} COOPERATE")
     mover.reply(f"TELL {partner.seat} Will you take it?")
     sent = office.sent
-    assert "holding your mail" in partner.reply(typed) and office.sent == sent + 1
+    assert partner.reply(typed).is_question and office.sent == sent + 1
 
 
 def test_a_move_that_was_asked_about_is_played_and_not_relayed(office):
@@ -203,7 +203,7 @@ def test_a_move_that_was_asked_about_is_played_and_not_relayed(office):
     mover.reply(f"DEAL {partner.seat} COOPERATE")
     mover.reply(f"TELL {partner.seat} Will you take it?")
     partner.reply("I accept and cheat")
-    assert "You played: ACCEPT DISSENT" in partner.reply("1")
+    assert "ACCEPT DISSENT" in partner.reply("1").played
     assert not any("I accept" in mail for mail in mover.mails)
 
 
@@ -273,7 +273,7 @@ def test_news_is_not_lost_to_a_talk_mail(office):
     speaker.reply(f"TELL {hearer.seat} Did you see that?")
     assert "proposes" not in hearer.last
     status = hearer.reply("STATUS")
-    assert "What happened" in status and "Did you see" not in status
+    assert " a deal" in status and "Did you see" not in status
 
 
 def test_one_mail_with_two_conversations_causes_one_mail(office):
@@ -400,7 +400,7 @@ def test_a_stance_is_not_passed_on_under_a_mail_that_cannot_take_it(office, word
     whisper = next(mail for mail in hearer.mails if mail.headers["X-PBEM-Talk"])
     if is_paused:
         office.player("Ann").reply("PAUSE")
-    assert "holding your mail" in hearer.reply(words, whisper)
+    assert hearer.reply(words, whisper).is_question
     office.advance(HOUR)
     assert not any(f"| {words}" in mail for mail in mover.mails)
 
@@ -412,7 +412,7 @@ def test_a_stance_is_not_passed_on_under_a_mail_that_cannot_take_it(office, word
 def test_words_marked_as_private_do_not_go_to_the_table(office, heading):
     _, speaker, hearer, other = table(office)
     speaker.reply("SAY Hello")
-    assert "holding your mail" in hearer.reply(f"{heading.format(speaker.name)} we gang up")
+    assert hearer.reply(f"{heading.format(speaker.name)} we gang up").is_question
     hearer.reply("1")
     office.advance(HOUR)
     assert new_words(speaker.last) == ["we gang up"] and "gang up" not in other.last

@@ -54,7 +54,7 @@ def test_a_tapped_order_plays_the_next_turn(order):
     third.reply(f"DEAL {first.seat} COOPERATE")
     first.reply("ACCEPT COOPERATE")
     first.reply("PASS")
-    assert "wants to redeem (cash in) #1" in first.last
+    assert "wants to cash in deal 1" in first.last
 
 
 def test_an_order_can_be_tapped_after_the_game_has_moved_on(order):
@@ -168,7 +168,7 @@ def test_an_accusation_names_whose_removal_would_end_the_talks(office):
     (alone,) = (d["seat"] for d in delegates if countries.count(d["country"]) == 1)
     assert "If that is you, the talks end at once" in party.at(alone).last
     for other in party.others(party.at(alone)):
-        assert f"If that is {alone}" in other.last
+        assert f"If that is {party.at(alone).name}" in other.last
 
 
 def test_the_warning_comes_only_with_the_buttons_that_accuse(office):

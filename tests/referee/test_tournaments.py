@@ -39,7 +39,7 @@ def test_each_gets_one_invitation_the_standings_and_the_champion(office):
         assert [mail for mail in guest.mails if mail.kind == "invitation"] == [invitation]
         assert {mail.headers["X-PBEM-Tournament"] for mail in guest.bulletins()} == {"cup"}
         assert "champion" not in standings
-        assert "== Honours and dishonours ==" in last
+        assert "*Honours and dishonours*" in last
         others = [other.address for other in club.guests if other is not guest]
         assert not [a for mail in guest.mails for a in others if a in mail.text]
     final = club.seating["cup-final"]

@@ -67,7 +67,7 @@ def test_a_move_without_a_token_is_confirmed_first(party):
     mover = party.mover
     request = mover.write("PASS")
     assert (request.kind, request.state) == ("confirm", None)
-    assert "You played: PASS" in mover.reply("CONFIRM")
+    assert "PASS" in mover.reply("CONFIRM").played
 
 
 def test_a_confirmed_move_is_for_the_decision_that_was_open(party):
@@ -102,7 +102,7 @@ def test_the_token_is_found_wherever_it_survives(party, lost):
         },
         "case": {"To": turn.reply_to.upper(), "In-Reply-To": None, "References": None},
     }[lost]
-    assert "You played" in party.mover.reply("PASS", **headers)
+    assert party.mover.reply("PASS", **headers).played
 
 
 def test_a_token_from_another_address_does_nothing_until_its_owner_confirms(office, party):
@@ -114,7 +114,7 @@ def test_a_token_from_another_address_does_nothing_until_its_owner_confirms(offi
     assert owner.last.kind == "confirm" and other.address in owner.last
     assert "now count as yours" in owner.reply("CONFIRM")
     other.reply("PASS", turn)
-    assert "You played: PASS" in owner.last
+    assert "PASS" in owner.last.played
 
 
 @pytest.mark.parametrize(
@@ -187,7 +187,7 @@ def test_a_robot_that_marks_nothing_cannot_keep_us_talking(guarded, says, most, 
         guarded.advance(delay)
         assert answers < most
     assert answers >= 8
-    assert "You played" in robot.reply("PASS")
+    assert robot.reply("PASS").played
     assert robot.reply("STATUS")
 
 
@@ -196,7 +196,7 @@ def test_unproved_mail_is_limited_and_spends_nothing_of_the_owners(guarded):
     turn = mover.last
     answers = [mover.write("NEW plots") for _ in range(rate_limits.UNPROVED.most + 5)]
     assert sum(map(bool, answers)) == rate_limits.UNPROVED.most
-    assert "You played" in mover.reply("PASS", turn)
+    assert mover.reply("PASS", turn).played
 
 
 def test_proved_mail_is_limited_by_the_hour(guarded, monkeypatch):

@@ -19,8 +19,8 @@ def test_a_proposal_is_taken_back_and_its_answer_is_stale(office):
     first, second, third = map(party.at, party[0].state["view"]["order"])
     first.reply(f"DEAL {second.seat} DISSENT")
     offer = second.last
-    assert f"taken back: DEAL {second.seat} DISSENT" in first.reply("Oops, undo that")
-    assert "taken back" in second.last and "DISSENT" not in second.last
+    assert first.reply("Oops, undo that").played == [f"UNDO DEAL {second.seat} DISSENT"]
+    assert "took back" in second.last and "DISSENT" not in second.last
     first.reply(f"DEAL {second.seat} COOPERATE")
     assert second.reply("ACCEPT COOPERATE", offer).kind == "error"
     assert first.reply("UNDO\nPASS").kind == "update"

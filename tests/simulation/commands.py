@@ -1,6 +1,5 @@
 """Fills in the commands of the real catalogue, from what a person can see in their own mail."""
 
-import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from random import Random
@@ -10,6 +9,7 @@ from pbem.kit import TURN
 from pbem.kit.match import AnyGame
 from tests.simulation.transcript import ServerMail
 from tests.simulation.world import address_of
+from tests.support.buttons import commands_on
 
 NAMES = ("Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus")
 
@@ -50,8 +50,9 @@ class Desk:
         if mail and mail.state:
             choices = mail.state["choices"]
         else:
-            verbs = "|".join(each.name for each in self.game.commands if each.answers)
-            choices = re.findall(rf": ((?:{verbs})\b[^(\n]*)", mail.text) if mail else []
+            verbs = tuple(each.name for each in self.game.commands if each.answers)
+            tapped = commands_on(mail) if mail and mail.html else []
+            choices = [f"{c}<text>" if c[-1] == " " else c for c in tapped if c.startswith(verbs)]
         if not choices:
             return None
         choice = self.rng.choice(choices).strip()

@@ -69,7 +69,8 @@ def send_the_move_in_reply_to_the_result(transcript):
 
 def acknowledge_another_move(transcript):
     for mail in transcript.mails:
-        mail.text = mail.text.replace("You played: PASS", "You played: REDEEM 1")
+        if mail.played == ["PASS"]:
+            mail.headers.replace_header("X-PBEM-Played", "REDEEM 1")
 
 
 def slow_the_clocks(transcript):

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from functools import cached_property
 
+from pbem.kit.registry import installed_games
 from tests.support.players import Mail
 
+SEATS = {seat for game in installed_games().values() for seat in game.seat_names}
 TICK = 6 * 3600
 """While time passes, the server looks at its clocks at least this often."""
 
@@ -51,16 +53,30 @@ class ServerMail(Mail):
 
     @cached_property
     def seal(self):
-        return self.find(r"The seal of the moves so far is ([\w-]+)")
+        return self.find(r"(?m)^Seal ([\w-]+), mail")
 
     @cached_property
     def deadline(self):
         """As it is worded, if the mail asks for a decision."""
-        return self.find(r"Reply by (.*?)(?: \(in|, or )")
+        return self.find(r"Reply by (.*?), or ")
 
     @cached_property
     def seat(self):
-        return self.find(r"(?m)^At the table: .*?([\w-]+) \(you\)")
+        return next((seat for seat, who in self.seating.items() if who.lower() == "you"), None)
+
+    @cached_property
+    def seating(self):
+        """Who has each seat, if it says. Somebody with no name is called by their seat."""
+        listed = re.split(", | and ", self.find(r"(?m)^At the table: (.*)\.$") or "")
+        listed += re.findall(r"(?m)^([^|:\n]+): [\d.½¼¾⅓⅔]+(?:, \d+ cards?\b.*)?$", self.text)
+        found = {}
+        for label in listed:
+            name, _, aside = label.removesuffix(")").partition(" (")
+            if aside in SEATS:
+                found[aside] = name
+            elif name.lower() in SEATS:
+                found[name.lower()] = aside
+        return found
 
     def find(self, pattern):
         found = re.search(pattern, self.text)

@@ -51,6 +51,11 @@ class Mail:
         return json.loads(self.part(name="state.json") or "null")
 
     @property
+    def played(self):
+        """The moves of which it is the receipt."""
+        return [*filter(None, " ".join(self.headers.get("X-PBEM-Played", "").split()).split("; "))]
+
+    @property
     def is_question(self):
         return self.headers["Subject"].startswith("A question about your mail")
 

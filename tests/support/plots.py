@@ -8,7 +8,7 @@ GAME = Plots()
 
 
 class Table:
-    def __init__(self, *order, cards=12, together=False):
+    def __init__(self, *order, cards=12, together=False, game=GAME):
         self.state = State(
             order=order,
             hands=dict.fromkeys(order, cards),
@@ -17,7 +17,7 @@ class Table:
             together=together,
             awaited=list(order) * together,
         )
-        self.match = Match(GAME, b"key", self.state, seats=order)
+        self.match = Match(game, b"key", self.state, seats=order)
         self.events = []
 
     def play(self, *lines):
@@ -40,7 +40,9 @@ class Table:
 
     @property
     def story(self):
-        return next(event.text for event in reversed(self.events) if event.text.startswith("Round"))
+        return next(
+            event.text for event in reversed(self.events) if event.text.startswith("In round")
+        )
 
     def send(self, seat, command):
         self.events += self.match.apply(Entry("move", seat, command)).events

@@ -7,6 +7,7 @@ from pbem.referee.commands.slots import split_details
 from pbem.referee.commands.starting import check_option_names
 from pbem.referee.tables import lobby, options
 from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.tables.mentions import mention
 from pbem.referee.upkeep.rate_limits import INVITATIONS_TO_ONE, pair, try_hit
 from pbem.store.counters import increment
 from pbem.store.models import Role
@@ -52,7 +53,8 @@ def set_options(ctx: CommandContext, move: Move) -> None:
     if not lobby.change_options(ctx.tx, table, typed):
         ctx.say("The table already has those options.")
         return
-    table.announce_deed(member, f"changed the options: {options.as_typed(typed)}")
+    table.announce(f"{mention(member)} changed the options: {options.as_typed(typed)}.", key=False)
+    ctx.reply.show_result = True
     _tell_guests(ctx, table)
     lobby.start_if_full(table)
 

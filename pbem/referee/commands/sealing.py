@@ -37,7 +37,7 @@ def fill_in(ctx: CommandContext, table: LockedTable, member: Member, move: Move)
 def receipt_for(table: LockedTable, member: Member, move: Move) -> Played:
     """It is worded before the move is made, while the game still lists it as a choice."""
     text = SeatNamer(table, member).text(f"You chose to {deed(table, member, move)}.")
-    return Played(text, command=move.heading())
+    return Played(text, command=move.heading(), is_on_a_sheet=member.sealed_round is not None)
 
 
 def hand_in(sheet: SheetInHand) -> None:

@@ -19,6 +19,7 @@ from pbem.referee.site import Site
 from pbem.referee.tables import play
 from pbem.referee.tables.conversations import COMMITMENT
 from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.tables.names import SeatNamer
 from pbem.store.models import Member, Role, Status
 
 
@@ -33,8 +34,9 @@ def compose(draft: Draft, site: Site) -> ComposedMail:
     mail.tells = [event.number for event in unseen]
     mail.blocks = [block for block in draft.blocks if not isinstance(block, Played)]
     played = [block for block in draft.blocks if isinstance(block, Played)]
-    is_on_the_sheet = table.listens_to(member) and not draft.opens_a_decision
-    news = News(events, draft.whole_history, [] if is_on_the_sheet and table.in_a_round else played)
+    if table.listens_to(member) and draft.answers_decision == member.asked:
+        played = [each for each in played if not each.is_on_a_sheet]  # it shows that sheet
+    news = News(events, draft.whole_history, played)
     if (member.role == Role.GONE and kind != "result") or table.row.status == Status.CLOSED:
         mail.blocks += news_blocks(table, member, news)
     elif member.role == Role.INVITED or not table.started:
@@ -62,12 +64,11 @@ def _add_lobby(mail: ComposedMail, draft: Draft, site: Site, news: News) -> None
     table, member = draft.about
     told = news_blocks(table, member, news)
     expires = format_time(table.row.expires or 0, draft.person.timezone)
+    is_whole = draft.shows_the_position
     if member.role == Role.INVITED:
-        is_whole = draft.show_result or not draft.is_answer or _is_their_first(member)
         mail.blocks += invitation_page(table, member, told, is_whole=is_whole)
         mail.footer.append(f"It lapses on {expires}. To stop our mail, reply UNSUBSCRIBE.")
     else:
-        is_whole = draft.show_result or _is_their_first(member)
         mail.blocks += [*told, *lobby_page(site, table, member, is_whole=is_whole)]
         if is_whole:
             mail.footer.append(f"If it is not full by {expires}, the table closes.")
@@ -101,6 +102,7 @@ def _receipt(table: LockedTable, member: Member, news: News) -> list[Block]:
     """What came of their mail, and what is awaited next. They have the board already."""
     blocks = [*news_blocks(table, member, news), *decision.sheet_so_far(table, member)]
     blocks += decision.still_open(table, member) or [Text(standing(table, member))]
+    blocks += decision.deadline(table, member, SeatNamer(table, member))
     return [*blocks, *resume_hint(table, member)]
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sqlmodel import select
 
-from pbem.kit.page import Block, Heading, Items, Text
+from pbem.kit.page import Block, Choice, Heading, Items, Text
 from pbem.kit.words import listing
-from pbem.referee.notice import Headline, reply_options
+from pbem.referee.notice import Headline, first_of_each_group, reply_options
 from pbem.referee.outbound.outlook import faster_offer, outlook, recommendation
 from pbem.referee.site import Site
 from pbem.referee.tables import lobby
@@ -24,12 +24,13 @@ def invitation_page(
     lead = f"{_who_invites(table, member)} to play {game.title} by mail."
     answers = reply_options(("To play", "JOIN"), ("To say no", "DECLINE"))
     if not is_whole:
-        return [*news, Text(lead), answers]
+        return [*news, Text(f"{lead} {_company(table, member)}"), answers]
     blocks = [Headline(lead), *news, Text(f"{_company(table, member)} {_terms(table)}")]
     blocks += [*outlook(table), answers, Heading("How it goes"), Items(game.pitch)]
     blocks.append(Text(game.revealed, "small"))
     if seats := lobby.free_claims(table):
-        blocks.append(Text(f"To pick a seat, reply JOIN AS {listing(seats, 'or')}.", "small"))
+        claims = [Choice(f"JOIN AS {seat}", "To pick a seat", seat) for seat in seats]
+        blocks.append(first_of_each_group(claims, str))
     return [*blocks, reply_options(("To read the rules", f"RULES {game.name}"), main=False)]
 
 

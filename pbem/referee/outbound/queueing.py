@@ -84,7 +84,8 @@ def _changed_nothing(draft: Draft) -> bool:
     if not draft.about or draft.kind != "error" or draft.shows_the_position:
         return False
     table, member = draft.about
-    return table.started and table.live and member.id not in table.to_notify
+    has_news = member.id in table.to_notify or table.new_events
+    return table.started and table.live and not has_news
 
 
 def _cannot_wait(table: LockedTable, member: Member) -> bool:

@@ -97,9 +97,12 @@ def offered_in(mail: ComposedMail) -> list[str]:
 
 
 def words_in(mail: OutgoingMail) -> str:
-    """All that either part says, since a reply may quote either."""
-    body = (mail.html or "").partition("<body")[2]
-    return f"{mail.text}\n{unescape(_TAG.sub(' ', f'<{body}')) if body else ''}"
+    """All that either part says, since a reply may quote either.
+
+    The HTML is kept as bare words in one line, so that no button's label is a line of ours.
+    """
+    body = "".join((mail.html or "").partition("<body")[1:])
+    return f"{mail.text}\n{unescape(_TAG.sub(' ', body)).replace(':', '')}"
 
 
 def _fits(bodies: str) -> bool:

@@ -10,6 +10,7 @@ from pbem.referee.outbound.seat_page import headline, standing
 from pbem.referee.outbound.state_json import json_attachment
 from pbem.referee.site import Site
 from pbem.referee.tables import standings
+from pbem.referee.tables.honours import Deeds, awards, deeds_at
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.names import SeatNamer
 from pbem.store.models import LIVE, Member, Role, Table
@@ -23,13 +24,16 @@ def result_page(site: Site, table: LockedTable, member: Member, news: News) -> l
     """Who won, how it ended, and then all that the game reveals."""
     namer = SeatNamer(table, member)
     dossier = namer.story(table.dossier)
+    sections = [at for at, block in enumerate(dossier) if at and isinstance(block, Heading)]
+    second = min(sections, default=len(dossier))
     is_all_told = dossier or table.match.over
     shown = [] if is_all_told else namer.blocks(table.game.show(table.view(member)))
     blocks = [headline(table, member, standing(table, member)), *namer.blocks([_scores(table)])]
     if member.role == Role.GONE:
         blocks.append(Text(f"You were {member.seat}, until you left the table."))
     blocks += _rematch_offer(site, table, member)
-    blocks += [LongSection("dossier", dossier)] if dossier else shown
+    dossier[second:second] = _honours(table, namer)
+    blocks += [*shown, LongSection("dossier", dossier)]
     if told := news_blocks(table, member, news, shown):
         blocks += told if news.is_the_whole_story else [Heading("How it ended"), *told]
     return blocks
@@ -42,6 +46,13 @@ def _scores(table: LockedTable) -> Scores:
     return Scores(
         [Score(seat, scores[seat], colour=seat) for seat in sorted(scores, key=places.__getitem__)]
     )
+
+
+def _honours(table: LockedTable, namer: SeatNamer) -> list[Block]:
+    found = deeds_at(table) if table.match.over else ()
+    deeds = (Deeds(honour, member.id, amount) for honour, member, amount in found)
+    cards = namer.blocks(awards(deeds, "<@{}>".format))
+    return [Heading("Honours and dishonours"), *cards] if cards else []
 
 
 def _rematch_offer(site: Site, table: LockedTable, member: Member) -> list[Block]:

@@ -29,7 +29,7 @@ def orders_hint(table: LockedTable, member: Member) -> list[Block]:
     if not orders:
         return []
     return [
-        Text("To save a wait, you can secretly answer in advance.", "small"),
+        Text("To save a wait, answer in advance. Nobody else sees it.", "small"),
         first_of_each_group(orders, namer.typed),
     ]
 

@@ -293,10 +293,6 @@ class LockedTable:
     def waits_for(self, member: Member) -> bool:
         return self.row.status == Status.PLAYING and member.decision is not None
 
-    @property
-    def in_a_round(self) -> bool:
-        return self.started and self.match.sealed_round is not None
-
     def listens_to(self, member: Member) -> bool:
         """Says whether the table waits for them, or would take a change to their sheet."""
         return self.row.status == Status.PLAYING and member.may_answer

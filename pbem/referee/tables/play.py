@@ -57,7 +57,7 @@ def apply_entry(table: LockedTable, entry: Entry, *, automatic: bool = False) ->
     is_hidden = is_on_a_sheet or table.is_private(entry, reveals=reveals)
     table.row.public_seal = seal if is_hidden else None
     table.log_entry(entry, reveals=reveals, automatic=automatic)
-    table.tell(events, None if automatic or entry.kind != "move" else entry.seat)
+    table.tell(events, None if automatic else entry.seat)
     bots.remark_on_betrayals(table, events)
     open_decisions(table)
 

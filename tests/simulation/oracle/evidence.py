@@ -65,8 +65,7 @@ class Table:
         """When a mail listed the players, and who then had each seat."""
         found = []
         for mail in self.mails:
-            if mail.seal and (line := mail.find(r"(?m)^At the table: (.*)")):
-                listed = re.findall(r"([\w-]+) \((.*?)\)", line)
+            if mail.seal and (listed := mail.seating.items()):
                 found.append((mail.written, {seat: _person(who, mail) for seat, who in listed}))
         return found
 
@@ -92,10 +91,9 @@ class Table:
 
 def _person(label, mail):
     """People's names begin with the name in their address."""
-    if label in ("you", BOT):
-        return mail.to if label == "you" else BOT
-    name = label.strip('"').split()[0]
-    return SOMEBODY if name in ("Player", "A") else name
+    if label.lower() in ("you", BOT):
+        return BOT if label == BOT else mail.to
+    return SOMEBODY if label in ("", "A former player") else label.split()[0]
 
 
 class Evidence:

@@ -8,7 +8,6 @@ from pbem.kit import TURN, Move, Refusal
 from tests.simulation.oracle.clocks import deadlines_asked_for
 from tests.simulation.oracle.evidence import BOT, SOMEBODY, Request, is_exact
 
-_RECEIPT = re.compile(r"(?m)^You (?:played|sealed|have (taken back)): (.*)")
 _ORDER = re.compile(r"(?im)(?:NEXT|(ALWAYS )?IF (\w+)(?: FROM (\w+))? THEN) ([^,?\n]*)")
 
 
@@ -47,7 +46,10 @@ class _Audit:
     def find_each_accepted_move(self):
         for request in self.evidence.requests:
             if request.accepted and request.answer.table == self.table.name:
-                receipts = _RECEIPT.findall(request.answer.text)
+                receipts = [
+                    (each[:5] == "UNDO ", each.removeprefix("UNDO "))
+                    for each in request.answer.played
+                ]
                 for at, (is_undo, heading) in enumerate(receipts):
                     move = self.timeline.game.grammar.parse(heading)
                     next_is_undo = receipts[at + 1 :] and receipts[at + 1][0]

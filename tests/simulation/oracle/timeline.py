@@ -112,16 +112,8 @@ class Timeline:
         return self._not_before(wait.positions[0])
 
     def positions_shown_by(self, mail):
-        """A short mail has no seal, and showed some position between those of its neighbours."""
-        if mail.table != self.table.name or mail.written.undone:
-            return range(0)
-        if mail.seal in self._positions:
-            return range(self._positions[mail.seal], self._positions[mail.seal] + 1)
-        if not (mail.headers["X-PBEM-Talk"] or mail.kind in ("turn", "update", "error")):
-            return range(0)
-        before = [at for at, other in self.sightings if other.written <= mail.written]
-        after = [at for at, other in self.sightings if other.written >= mail.written]
-        return range(max(before, default=0), min(after, default=len(self.waits) - 1) + 1)
+        is_of_this_game = mail.table == self.table.name and not mail.written.undone
+        return [self._positions[mail.seal]] if is_of_this_game and mail.seal else []
 
 
 def _what_is_open(match):

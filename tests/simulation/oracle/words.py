@@ -10,8 +10,8 @@ from tests.simulation.steps import MODERATOR
 
 _MARK = re.compile(r"\bQZ\d+\b")
 _SAID = re.compile(r"(?m)^From .*:\n\| .*\b(QZ\d+)\b")
-_TOLD_BEFORE = re.compile(r"(?s)== (Before that|The whole story) ==.*?(?=\n== |\Z)")
-_SUBSTITUTE = r"(has put|a substitute:) [\w-]+ \(you\)"
+_TOLD_BEFORE = re.compile(r"(?s)\*(Before that|The whole story)\*.*?(?=\n\*|\Z)")
+_SUBSTITUTE = r"(has put|a substitute:) you\b"
 _TRANSLATORS = {"freedonian-translator", "pottsylvanian-translator"}
 _BOUNCES_IN_A_ROW = 3
 """After so many, the news is left to HISTORY."""
@@ -189,5 +189,5 @@ def _is_excused(evidence, table, who, message):
         or any(moment >= since for moment in evidence.departures(who, table.name))
         or evidence.may_be_suspended(who)
         or max(runs, default=0) >= _BOUNCES_IN_A_ROW
-        or any(message.mark in mail and "== The whole story ==" in mail for mail in theirs)
+        or any(message.mark in mail and "*The whole story*" in mail for mail in theirs)
     )

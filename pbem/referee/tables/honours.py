@@ -1,0 +1,48 @@
+"""A game's honours, credited to the people who did the deeds."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from pbem.kit import Honour
+from pbem.kit.page import Block, Card
+from pbem.kit.words import count, listing
+from pbem.referee.tables.locked_table import LockedTable
+from pbem.store.models import Member
+
+_MAX_SHARING = 3
+"""An honour that more would share says nothing of any of them."""
+
+
+class Deeds(NamedTuple):
+    honour: Honour
+    doer: int
+    amount: int
+
+
+def deeds_at(table: LockedTable) -> Iterator[tuple[Honour, Member, int]]:
+    """Each holder of a seat gets what was counted while they had it."""
+    counted_later = Counter[tuple[str, str]]()
+    for member in reversed(table.members):
+        if seat := member.seat:
+            since = len(table.facts(member.first_entry)) if member.first_entry else 0
+            for honour in table.game.honours(table.match.state, table.facts()[since:]):
+                amount = honour.counts.get(seat, 0) - counted_later[honour.title, seat]
+                counted_later[honour.title, seat] += amount
+                yield honour, member, amount
+
+
+def awards(deeds: Iterable[Deeds], name_of: Callable[[int], str]) -> list[Block]:
+    """A card for each honour, which names whoever did most."""
+    totals: dict[str, tuple[Honour, Counter[int]]] = {}
+    for honour, doer, amount in deeds:
+        totals.setdefault(honour.title, (honour, Counter()))[1][doer] += amount
+    cards: list[Block] = []
+    for honour, total in totals.values():
+        most = max(total.values())
+        names = [name_of(doer) for doer in sorted(total) if total[doer] == most]
+        if most > 0 and len(names) <= _MAX_SHARING:
+            who = f"{listing(names)} each" if names[1:] else names[0]
+            deed = honour.deed.format(count(most, honour.unit))
+            cards.append(Card(honour.title, [f"{who} {deed}."]))
+    return cards
