@@ -80,7 +80,11 @@ def lines_of(blocks: Iterable[page.Block]) -> Iterator[str]:
             case page.Stacks(title=title, stacks=stacks):
                 yield title
                 for each in (s for stack in stacks for s in (stack, *stack.beside)):
-                    yield f"{each.label}, {each.face}" if each.face else each.label
+                    yield (
+                        f"{each.label}, {each.face}"
+                        if each.face.strip(page.FACE_DOWN)
+                        else each.label
+                    )
 
 
 def _require(holds: object, problem: str) -> None:

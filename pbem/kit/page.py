@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
+FACE_DOWN = "?"
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -150,7 +152,7 @@ class Stack:
     label: str
     beside: Sequence["Stack"] = ()
     face: str = field(default="", kw_only=True)
-    """What the reader knows of its top card, such as "sealed"."""
+    """What the reader knows of its top card, such as "cheating", or `FACE_DOWN`."""
 
 
 @dataclass(frozen=True)

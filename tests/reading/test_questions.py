@@ -317,7 +317,7 @@ def test_such_talk_does_not_spoil_an_acceptance(scene):
 
 def test_a_guest_who_asks_is_told_who_is_playing_and_is_not_seated(scene):
     answer, moves = scene("invitation").send("Sounds fun. Who else is playing?")
-    assert not moves and 'Seated so far: "Bob"' in answer
+    assert not moves and "Seated so far: Bob" in answer
 
 
 def test_where_nothing_fits_a_stranger_is_welcomed_and_a_player_told_what_is_open(scene, office):

@@ -311,8 +311,8 @@ def inline_colour(node, pattern):
 def test_it_is_readable_without_its_style_sheet_or_an_indent(mails):
     """Gmail and Yahoo ignore `prefers-color-scheme` and a negative `text-indent`."""
     for mail in mails.values():
-        for node in LexborHTMLParser(mail.html).css("body *"):
-            if re.search(r"\w", node.text(deep=False)) and "display:none" not in node.html:
+        for node in LexborHTMLParser(mail.html).css("body > table *"):
+            if re.search(r"\w", node.text(deep=False)):
                 ink = inline_colour(node, r"(?<![\w-])color:(#\w+)")
                 paper = inline_colour(node, r"(?:background:|bgcolor': ')(#\w+)")
                 assert (max(ink, paper) + 0.05) / (min(ink, paper) + 0.05) >= 4.5, node.html

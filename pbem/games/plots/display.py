@@ -7,7 +7,7 @@ from pbem.games.plots import ties
 from pbem.games.plots.prompts import moves_of, warning
 from pbem.games.plots.state import COOPERATE, Deal, Rider, Stance
 from pbem.games.plots.view import View
-from pbem.kit.page import Block, Buttons, Choice, Score, Scores, Stack, Stacks, Text
+from pbem.kit.page import FACE_DOWN, Block, Buttons, Choice, Score, Scores, Stack, Stacks, Text
 from pbem.kit.words import count, listing
 
 _HOW_IT_PAYS = (
@@ -45,7 +45,7 @@ def _deal(view: View, deal: Deal, moves: Sequence[Choice]) -> Stacks:
     stacks = []
     for side in sorted(deal.sides, key=lambda side: side != view.seat):
         riders = [Stack(r.seat, r.height, _riding(r)) for r in deal.riding(side)]
-        face = _playing(view.sealed[deal.id]) if side == view.seat else ""
+        face = _playing(view.sealed[deal.id]) if side == view.seat else FACE_DOWN
         stacks.append(Stack(side, deal.height, side, riders, face=face))
     on_it = [
         replace(move, group={"RAISE": "Raise", "RIDE": "Ride"}.get(move.command.split()[0], ""))

@@ -108,8 +108,8 @@ RULES: tuple[Block, ...] = (
             "proposals. Who is first within a step moves on by one seat each round.",
             "Your proposal keeps a card back until it is answered, and what you accept takes cards "
             "before your move does.",
-            "When two of you propose the same deal, raise or redemption to each other in one round, "
-            "you have agreed. It is made as that round closes, with the cards that you sealed.",
+            "Two who propose the same deal, raise or redemption to each other in one round "
+            "have agreed. It is made as that round closes, with the cards that they sealed.",
             "A move can fall through, such as a ride on a deal that is redeemed in that round. It "
             "then costs nothing, and your second choice is played if you gave one.",
             "The game ends when all pass with no proposal open, or after three rounds with no card "

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pbem.kit.page import Block, Choice, Heading, Items, Scores, Text
 from pbem.kit.words import listing
 from pbem.referee.actor import ReplyContext
+from pbem.referee.dates import format_time
 from pbem.referee.notice import Headline, first_of_each_group
 from pbem.referee.outbound import decision
 from pbem.referee.outbound.news import NO_NEWS, News, headline_of, news_blocks
@@ -78,8 +79,11 @@ def _board(
 
 def headline(table: LockedTable, member: Member, text: str) -> Headline:
     period = table.game.period(table.view(member)) if table.started and table.live else ""
-    where = f"{table.game.title} at {table.row.name}"
-    return Headline(text, f"{where}, {period}" if period else where)
+    where = [f"{table.game.title} at {table.row.name}", period]
+    if member.due and table.waits_for(member):
+        due = format_time(member.due, table.people[member.id].timezone)
+        where.append(f"due {' '.join(due.split()[:3])}")  # the day alone
+    return Headline(text, " · ".join(filter(None, where)))
 
 
 def standing(table: LockedTable, member: Member) -> str:
