@@ -48,6 +48,8 @@ class Event:
     secret."""
     headline: str = field(default="", kw_only=True)
     """A short sentence on it, if it is big enough news to open the next mail."""
+    passing: bool = field(default=False, kw_only=True)
+    """The board shows it, and the next event will tell of it, so it is seldom told itself."""
     echoes: bool = field(default=False, kw_only=True)
     """It only repeats the move that was played, so the receipt for that move leaves it out."""
 

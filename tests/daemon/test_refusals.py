@@ -112,7 +112,7 @@ def test_a_full_mailbox_holds_its_table_for_a_few_days_and_no_other(open_provide
     office.pass_time(2 * DAY, 2 * HOUR)
     assert "deadline is put back" in mover.last
     office.pass_time(2 * DAY, 2 * HOUR)
-    assert "said no" in mover.reply("HISTORY")
+    assert "turned down" in mover.reply("HISTORY")
 
 
 def test_a_full_mailbox_cannot_stall_the_only_table_of_a_site(open_provider):
@@ -121,7 +121,7 @@ def test_a_full_mailbox_cannot_stall_the_only_table_of_a_site(open_provider):
     office.bounce_with, office.bouncing = "552 5.2.2 Mailbox full", {partner.address}
     mover.reply(f"DEAL {partner.seat} COOPERATE")
     office.pass_time(7 * DAY, size(12, 4) * HOUR)
-    assert "said no" in mover.reply("HISTORY")
+    assert "turned down" in mover.reply("HISTORY")
 
 
 @pytest.mark.slow

@@ -141,7 +141,9 @@ def test_missed_deadlines_pass_and_decline():
     table.play("blue: DEAL red COOPERATE")
     (asked,) = table.match.decisions
     assert (asked.seat, asked.kind, asked.source) == ("red", "DEAL", "blue")
-    assert table.match.apply(Entry("missed", "red")).events[0].text == "red said no."
+    assert (
+        table.match.apply(Entry("missed", "red")).events[0].text == "red turned down blue's offer."
+    )
 
 
 @pytest.mark.parametrize(

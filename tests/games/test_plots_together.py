@@ -113,7 +113,7 @@ def test_a_redemption_comes_before_a_raise():
     table = with_a_deal().round("red: RAISE 1 DISSENT", "blue: REDEEM 1")
     table.round("red: ACCEPT", "blue: ACCEPT DISSENT")
     assert table.state.scores["blue"] == 1 and table.state.hands["red"] == 11
-    assert "blue accepted red's raise of deal 1, but it had been cashed in." in table.story
+    assert "red and blue could not raise deal 1: it had been cashed in." in table.story
     assert "In round 4, red's raise of deal 1 was a trap." in lines_of(table.dossier)
 
 
@@ -195,7 +195,7 @@ def test_the_last_place_on_the_table_goes_by_rotating_priority(idle_rounds, firs
     table.round("red: DEAL green DISSENT", "blue: DEAL green DISSENT")
     table.round("green: ACCEPT DISSENT FROM red", "green: ACCEPT DISSENT FROM blue")
     assert table.state.deals[-1].sides == (first, "green") and len(table.state.deals) == 3
-    assert "but the table was full" in table.story
+    assert "the table was full" in table.story
 
 
 def test_it_ends_when_all_pass_with_nothing_open():

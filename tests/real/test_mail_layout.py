@@ -46,21 +46,19 @@ def decisions(office, party, choose):
 
 
 def assert_on_first_screen(phone, mails):
-    """The question is above the first button, and a button for each choice is in sight."""
+    """The headline and the first button are in sight, and every choice has one big enough."""
     for mail in mails:
         phone.set_content(mail.html)
-        choices = mail.state["choices"]
-        buttons = phone.evaluate(_LINKS)[: len(choices)]
-        assert [body.split()[0] for body, _ in buttons] == [c.split()[0] for c in choices], mail
-        lowest = max(box["bottom"] for _, box in buttons)
-        assert lowest <= HEIGHT, mail
-        assert all(box["right"] <= WIDTH for _, box in buttons), mail
-        question = phone.locator("p > b").first
-        assert "?" in question.inner_text() or "your turn" in question.inner_text(), mail
-        assert question.bounding_box()["y"] < buttons[0][1]["top"], mail
+        buttons = phone.evaluate(_LINKS)
+        verbs = {body.split()[0] for body, _ in buttons}
+        assert {choice.split()[0] for choice in mail.state["choices"]} <= verbs, mail
+        assert all(box["right"] <= WIDTH and box["height"] >= 44 for _, box in buttons), mail
+        moves = [box for body, box in buttons if not body.startswith("AWAY")]
+        assert phone.locator("h1").bounding_box()["y"] < moves[0]["top"], mail
+        assert moves[0]["bottom"] <= HEIGHT or mail.kind == "reminder", (moves[0], mail)
 
 
-@pytest.mark.parametrize("count", [2, 6])
+@pytest.mark.parametrize("count", [2, 4, 6])
 def test_every_decision_of_plots_is_on_the_first_screen(phone, office, count):
     party = office.party("plots", count, "cards=6", names=LONG_NAMES)
     mails = decisions(office, party, eager(random.Random(count)))

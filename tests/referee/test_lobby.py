@@ -154,7 +154,7 @@ def test_a_watcher_sees_public_events_only(office):
     mover = party.mover
     (other,) = party.others(mover)
     mover.reply(f"SAY hello all\nTELL {other.seat} psst\nDEAL {other.seat} DISSENT")
-    assert "hello all" in watcher.last and "offered Ann a deal" in watcher.last
+    assert "hello all" in watcher.last and "Pending: " in watcher.last
     assert not any(b"psst" in mail.raw or "DISSENT" in mail for mail in watcher.mails)
     assert (watcher.state["seat"], watcher.state["choices"]) == (None, [])
     assert "only watching" in watcher.reply("SAY hi")

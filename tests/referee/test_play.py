@@ -58,9 +58,9 @@ def test_only_those_who_must_act_are_mailed_unless_they_ask_for_all(trio):
     before = len(third.mails)
     assert mover.reply(f"DEAL {partner.seat} COOPERATE").kind == "update"
     assert (partner.last.kind, len(third.mails)) == ("turn", before)
-    assert " a deal" in third.reply("SET UPDATES all")
+    assert "an offer" in third.reply("SET UPDATES all")
     partner.reply("DECLINE")
-    assert "said no" in third.last and " a deal" not in third.last
+    assert "turned down" in third.last and "an offer" not in third.last
 
 
 def test_a_mail_is_carried_out_whole_or_not_at_all(office, trio):

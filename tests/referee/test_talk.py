@@ -273,7 +273,7 @@ def test_news_is_not_lost_to_a_talk_mail(office):
     speaker.reply(f"TELL {hearer.seat} Did you see that?")
     assert "proposes" not in hearer.last
     status = hearer.reply("STATUS")
-    assert " a deal" in status and "Did you see" not in status
+    assert "Pending: " in status and "Did you see" not in status
 
 
 def test_one_mail_with_two_conversations_causes_one_mail(office):

@@ -44,7 +44,9 @@ def outcome(fact: Redemption) -> str:
 
 
 def scandal(redeemed: Iterable[Redemption]) -> str:
-    """A headline for the highest deal in which somebody was cheated."""
+    """A headline for the highest deal in which somebody was cheated, or else for any cheating."""
     highest_first = sorted(redeemed, key=lambda fact: -fact.deal.height)
     pairs = filter(None, (betrayal(fact.tops) for fact in highest_first))
-    return next((f"{cheat} cheated {victim}!" for cheat, victim in pairs), "")
+    both = (listing(f.deal.sides) for f in highest_first if COOPERATE not in f.tops.values())
+    headlines = [*(f"{a} cheated {b}!" for a, b in pairs), *(f"{s} both cheated!" for s in both)]
+    return headlines[0] if headlines else ""

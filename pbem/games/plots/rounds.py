@@ -92,8 +92,7 @@ class _Resolution:
             if self._answer_to(proposal) == "DECLINE":
                 offered = self.offers.pop(proposal.proposer, None)
                 self.facts.append(effects.decline(self.state, proposal, offered))
-                what = proposal.subject if proposal.deal else "offer"
-                self.story.append(f"{proposal.partner} turned down {proposal.proposer}'s {what}.")
+                self.story.append(proposal.refusal)
             else:
                 accepted.append(proposal)
         for proposal in sorted(accepted, key=lambda each: _ORDER_OF_STEPS.index(each.kind)):
@@ -105,18 +104,17 @@ class _Resolution:
             self._make(proposal, offered, self._answer_to(proposal))
         elif offered:  # Otherwise both asked to redeem, and have had their wish.
             self.facts.append(Spurned(self.round, proposal, offered, "lapsed"))
-            whose = f"{proposal.proposer}'s {proposal.subject}"
-            self.story.append(f"{proposal.partner} accepted {whose}, but {obstacle}.")
+            what = f"raise deal {proposal.deal}" if proposal.deal else "deal"
+            self.story.append(
+                f"{proposal.proposer} and {proposal.partner} could not {what}: {obstacle}."
+            )
 
     def _make(self, proposal: Proposal, offered: Stance | None, answer: Answer | None) -> None:
         state, self.progress = self.state, True
         if offered:
             level = effects.add_level(state, proposal, offered, cast(Stance, answer))
             self.facts.append(level)
-            deed = "raised" if proposal.deal else "made"
-            self.story.append(
-                f"{proposal.proposer} and {proposal.partner} {deed} deal {level.deal}."
-            )
+            self.story.append(proposal.agreement(level.deal))
         else:
             self.facts.append(paid := effects.redeem(state, proposal))
             self.story.append(outcome(paid))

@@ -115,6 +115,15 @@ class Proposal:
         what = self.subject if self.deal else f"offer to {self.partner}"
         return f"{self.proposer}'s {what}"
 
+    @property
+    def refusal(self) -> str:
+        what = self.subject if self.deal else "offer"
+        return f"{self.partner} turned down {self.proposer}'s {what}."
+
+    def agreement(self, deal: int) -> str:
+        deed = "raised" if self.deal else "made"
+        return f"{self.proposer} and {self.partner} {deed} deal {deal}."
+
 
 @dataclass(frozen=True)
 class Plan:

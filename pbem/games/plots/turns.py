@@ -23,25 +23,18 @@ def play(state: State, seat: str, move: Move) -> list[Event]:
         return [_echo(f"{seat} {deed}."), *_end_turn(state, progress=True)]
     proposal = state.proposal = proposal_of(state, seat, plan)
     state.offered = plan.stance
-    verb = "raise" if plan.kind == "RAISE" else "cash in"
-    if plan.deal:
-        return [_echo(f"{seat} asked {proposal.partner} to {verb} deal {plan.deal}.")]
-    return [_echo(f"{seat} offered {proposal.partner} a deal.")]
+    text = f"{seat} made {proposal.partner} an offer."
+    return [Event(EVERYONE, text, passing=True, echoes=True)]
 
 
 def _answer(state: State, proposal: Proposal, answer: Answer) -> list[Event]:
-    partner, offered = proposal.partner, state.offered
+    offered = state.offered
     state.proposal = state.offered = None
     if answer == "DECLINE":
-        event = _echo(f"{partner} said no.", effects.decline(state, proposal, offered))
+        event = _echo(proposal.refusal, effects.decline(state, proposal, offered))
     elif offered:
         level = effects.add_level(state, proposal, offered, cast(Stance, answer))
-        now = (
-            f"it is {state.deal(level.deal).height} high"
-            if proposal.deal
-            else f"that is deal {level.deal}"
-        )
-        event = Event(EVERYONE, f"{partner} agreed, and {now}.", fact=level)
+        event = Event(EVERYONE, proposal.agreement(level.deal), fact=level)
     else:
         fact = effects.redeem(state, proposal)
         headline = scandal([fact])

@@ -7,7 +7,7 @@ from pbem.kit.page import Block, Heading, Items, Quote, Text
 from pbem.referee.notice import LongSection
 from pbem.referee.outbound.teaching import mute_hint
 from pbem.referee.tables.locked_table import LockedTable
-from pbem.referee.tables.mentions import END_OF_HEADLINE
+from pbem.referee.tables.mentions import END_OF_HEADLINE, PASSING
 from pbem.referee.tables.names import SeatNamer
 from pbem.store.history import EventRow
 from pbem.store.models import Member, Role
@@ -33,9 +33,11 @@ def headline_of(news: News, namer: SeatNamer) -> str:
 def news_blocks(
     table: LockedTable, member: Member, news: News, shown: Sequence[Block] = ()
 ) -> list[Block]:
-    """It leaves out any words that are `shown` anyway."""
+    """If the board is `shown`, this leaves out what that and the headline say anyway."""
     repeated = {block.text for block in shown if isinstance(block, Quote)}
     namer, told, lines = SeatNamer(table, member), list[Block](), list[str]()
+
+    headline = headline_of(news, namer) if shown else None
 
     def end_paragraph() -> None:
         if lines:
@@ -45,8 +47,11 @@ def news_blocks(
     for event in news.events:
         if event.speaker_id and member.role == Role.GONE:
             continue  # they may have left to be rid of the talk
-        if event.text and (news.is_the_whole_story or table.echoes.get(event.number) != member.id):
-            lines.append(namer.text(event.text.rpartition(END_OF_HEADLINE)[2]))
+        text = namer.text(event.text.rpartition(END_OF_HEADLINE)[2].removesuffix(PASSING))
+        is_an_echo = table.echoes.get(event.number) == member.id or text == headline
+        has_passed = event.text.endswith(PASSING) and (shown or event is not news.events[-1])
+        if text and not has_passed and (news.is_the_whole_story or not is_an_echo):
+            lines.append(text)
         for caption, words in event.quotes:
             if event.speaker_id or words not in repeated:
                 end_paragraph()

@@ -66,7 +66,8 @@ def ask_what_was_meant(tx: Transaction, draft: Draft, question: Question) -> Non
     _show_plans(tx, draft, question)
     if not question.trust:
         draft.say("If you did not write to us, ignore this mail.", "small")
-    is_chatty = question.why == UNUSED and draft.about and draft.about.table.started
+    has_room = draft.about and draft.about.table.started and not question.plans[2:]
+    is_chatty = question.why == UNUSED and has_room
     if is_chatty and increment(tx.session, f"tip {draft.person.id}", tx.now, _TIP_EVERY) == 1:
         draft.say(_TIP, "small")
 
@@ -113,11 +114,10 @@ def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
     why = namer.text(question.why) if namer else question.why
     if question.trust and (unused := " … ".join(shown[0].unused)) and unused != question.typed:
         draft.blocks.append(quote_back(unused, "Not used in option 1", proved=True))
-    how = "Answer yes" if question.takes_yes else "Answer with a number"
-    how += " for option 1, a number for another" if question.takes_yes and shown[1:] else ""
-    more = " Or say which." if question.plans[MAX_SHOWN:] else ""
-    draft.say(f"{why} Nothing has been done yet.")
-    draft.say(f"{how}, or no to drop it.{more}")
+    how = "yes (for 1), a number" if shown[1:] else "yes"
+    how = how if question.takes_yes else "with a number"
+    more = ", in other words" if question.plans[MAX_SHOWN:] else ""
+    draft.say(f"{why} Nothing has been done yet. Answer {how}{more}, or no.")
     draft.question = question
 
 

@@ -69,6 +69,7 @@ def compose_receipt(draft: Draft, table: LockedTable, member: Member) -> Compose
     is_talk = draft.kind != "error" and shown
     lead = _topic(table, member, shown[0]) if is_talk else lead_of(draft, draft.kind or "update")
     mail = _short_mail(table, member, lead, blocks)
+    mail.footer = [] if draft.question else mail.footer
     mail.kind = "error" if draft.kind == "error" else mail.kind
     mail.tells = [event.number for event in spoken]
     return mail

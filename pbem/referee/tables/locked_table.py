@@ -14,7 +14,7 @@ from pbem.kit.record import make_record
 from pbem.referee.actor import ReplyContext
 from pbem.referee.tables import conversations
 from pbem.referee.tables.lifecycle import LifecycleEvent
-from pbem.referee.tables.mentions import END_OF_HEADLINE, mention, with_mentions
+from pbem.referee.tables.mentions import mention, stored_text, with_mentions
 from pbem.store import history
 from pbem.store.history import EventRow, LogRow
 from pbem.store.models import LIVE, Member, Person, Role, Status, Table
@@ -170,11 +170,8 @@ class LockedTable:
         for event in events:
             if event.echoes and mover:
                 self.echoes[self.row.events] = self.seat_holder(mover).id
-            text = (
-                f"{event.headline}{END_OF_HEADLINE}{event.text}" if event.headline else event.text
-            )
             quotes = [replace(quote, label=tied(quote.label)) for quote in event.quotes]
-            self.add_event(replace(event, text=tied(text), quotes=quotes))
+            self.add_event(replace(event, text=tied(stored_text(event)), quotes=quotes))
 
     def add_event(
         self, event: Event, speaker_id: int | None = None, conversation: str | None = None

@@ -8,16 +8,24 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
+from pbem.kit import Event
 from pbem.kit.match import AnyGame
 from pbem.store.models import Member
 
 MENTION = re.compile(r"<(?P<how>[@+])(?P<id>\d+)>")
 """`<@7>` stands for member 7. `<+7>` follows a seat or a title, and adds their name to it."""
 END_OF_HEADLINE = "<!>"
+PASSING = "<~>"
+"""These two keep `Event.headline` and `Event.passing` in an event's stored text."""
 
 
 def mention(member: Member) -> str:
     return f"<@{member.id}>"
+
+
+def stored_text(event: Event) -> str:
+    headline = f"{event.headline}{END_OF_HEADLINE}" if event.headline else ""
+    return f"{headline}{event.text}{PASSING if event.passing else ''}"
 
 
 def with_mentions(text: str, game: AnyGame, holders: Mapping[str, int]) -> str:

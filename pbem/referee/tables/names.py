@@ -31,8 +31,11 @@ def _given_name(table: LockedTable, member: Member) -> str | None:
     person = table.people.get(member.id)
     if not (person and person.name and person.proved):
         return None
-    name = member.name if table.started and member.seat else person.name
-    return None if name == person.placeholder_name else name
+    if not (table.started and member.seat):
+        return person.name
+    if member.name != person.placeholder_name:
+        return member.name
+    return None if table.game.fixed_names else person.name  # they have since given one
 
 
 def _shortest_names(names: Mapping[int, str]) -> dict[int, str]:

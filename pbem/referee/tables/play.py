@@ -42,8 +42,8 @@ def start(table: LockedTable) -> None:
         if person := table.people.get(member.id):
             member.name = person.known_as
     table.started_now = True
-    table.announce("The game has started.")
-    table.tell(outcome.events)
+    opening = "The game has started."
+    table.tell([Event(EVERYONE, opening, key=True, headline=opening), *outcome.events])
     open_decisions(table)
 
 

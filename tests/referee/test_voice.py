@@ -1,0 +1,146 @@
+"""What mail calls people, and how many words it spends."""
+
+import random
+import re
+from collections import Counter
+
+import pytest
+
+from pbem.kit.page import Text
+from pbem.referee.tables.names import SeatNamer
+from tests.support.buttons import commands_on
+from tests.support.gallery import eager
+from tests.support.luck import seeded_luck
+from tests.support.sizes import size
+
+COLOURS = r"(?i)\b(?:yellow|blue|red|green|purple|orange)\b"
+TURN, PART_OF_A_SHEET, SHORT, INVITATION, SHORT_GAME = 200, 120, 80, 160, 3000
+
+
+def words_in(mail):
+    """Apart from what players wrote."""
+    ours = re.sub(r"(?m)^\|.*", "", mail.text)
+    return sum(any(map(str.isalnum, word)) for word in ours.split())
+
+
+def has_the_board(mail):
+    return "Lost? Reply HELP" in mail
+
+
+def budget_of(mail):
+    if mail.kind == "invitation":
+        return INVITATION
+    if has_the_board(mail):
+        return TURN
+    return PART_OF_A_SHEET if "Sealed so far" in mail else SHORT
+
+
+def fumbling(party, choose):
+    """Before each move come a refusal, a question and some talk."""
+
+    def choose_after_mistakes(state):
+        mover = party.mover
+        turn = mover.last
+        assert mover.reply("REDEEM 99", turn).kind == "error"
+        mover.reply("Maybe pass, I am not sure", turn)
+        mover.reply("SAY Hello", turn)
+        return choose(state)
+
+    return choose_after_mistakes
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(size(2, 30)))
+@pytest.mark.parametrize("pace", ["turns", "together"])
+def test_every_mail_of_a_game_for_four_keeps_its_budget(office, pace, seed):
+    with seeded_luck(seed):
+        party = office.party("plots", 4, f"pace={pace} cards=5")
+    seen = len(party[0].mails)
+    party.play_out(fumbling(party, eager(random.Random(seed))))
+    mails = [*party[0].mails[seen:-1], *(mail for guest in party[1:] for mail in guest.mails[:-1])]
+    assert not [(words_in(mail), mail) for mail in mails if words_in(mail) > budget_of(mail)]
+    kinds = Counter(map(budget_of, mails))
+    assert kinds[TURN] > 20 and kinds[SHORT] > 60 and kinds[INVITATION] == 3
+    for mail in mails:
+        assert has_the_board(mail) or not re.search(r"(?m)^Deal \d+, \d+ high", mail.text)
+        assert max(Counter(re.findall(COLOURS, mail.text)).values(), default=0) <= 1, mail
+    assert len({mail.text.splitlines()[-1] for mail in mails}) == len(mails)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(size(1, 30)))
+def test_a_short_game_by_taps_is_short_to_read(office, seed):
+    party = office.party("plots", 4, "pace=together cards=5")
+    party.play_out(eager(random.Random(seed)))
+    assert max(sum(map(words_in, player.mails)) for player in party) <= SHORT_GAME
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pace", ["turns", "together"])
+def test_the_example_in_a_turn_is_played_as_it_stands(office, pace):
+    party, rng, tried = office.party("plots", 3, f"pace={pace} cards=4"), random.Random(4), set()
+    while mover := party.mover:
+        turn = mover.reply("STATUS")
+        assert set(mover.state["choices"]) <= set(commands_on(turn))
+        is_copied = rng.random() < 0.5
+        example = re.search("Or just reply: “(.*)”", turn.text)[1]
+        answer = mover.reply(example if is_copied else eager(rng)(mover.state))
+        assert answer.played, answer
+        tried |= {command.split()[0] for command in answer.played if is_copied}
+    assert tried >= {"ACCEPT", "RIDE"}
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("{me} offers {bo} a deal.", "You offer Bo a deal."),
+        ("{bo} offers {me} cards.", "Bo offers you cards."),
+        ("{me} has passed, and {me} tries again.", "You have passed, and you try again."),
+        ("We wait for {me}, who is away.", "We wait for you, who are away."),
+        ("{bo} and {me} made it.", "You and Bo made it."),
+        ("{bo} rode {bo}'s side.", "Bo rode their own side."),
+        ("{me} rode {me}'s side.", "You rode your own side."),
+        ("Send RIDE 2 {bo} or TELL {bo} hello.", "Send RIDE 2 {bo} or TELL {bo} hello."),
+    ],
+)
+def test_a_seat_becomes_a_name_or_you(office, written, read):
+    ann, bo = office.party()
+    with office.referee.transaction() as tx:
+        table = tx.table_named(ann.last.table)
+        namer = SeatNamer(table, table.seat_holder(ann.seat))
+        (block,) = namer.blocks([Text(written.format(me=ann.seat, bo=bo.seat))])
+    assert block.text == read.format(bo=bo.seat)
+
+
+@pytest.mark.parametrize(
+    ("names", "shown"),
+    [
+        (("Sam Doe", "Sam Roe"), ("Sam D", "Sam R")),
+        (("Sam Doe", "Sam Dye"), ("Sam Doe", "Sam Dye")),
+        (("Sam", "Sam Roe"), ("Sam", "Sam R")),
+        (("Dr. Who", "Cy Young"), ("Dr. Who", "Cy")),
+    ],
+)
+def test_two_alike_are_told_apart(office, names, shown):
+    ann, *others = office.party(count=3)
+    for player, name in zip(others, names, strict=True):
+        player.reply(f"SET NAME {name}")
+    status = ann.reply("STATUS")
+    assert all(f"\n{name} ({p.seat}): 0" in status for name, p in zip(shown, others, strict=True))
+
+
+def test_a_deed_stays_with_whoever_did_it(office):
+    party = office.party("plots", 3, "cards=2 name=friday")
+    cheat = party.mover
+    victim, third = party.others(cheat)
+    cheat.reply(f"DEAL {victim.seat} DISSENT")
+    victim.reply("ACCEPT COOPERATE")
+    heir = office.player("Eve")
+    office.admin(f"REPLACE friday {cheat.seat} {heir.address}")
+    heir.reply("SET JSON on")
+    party[party.index(cheat)] = heir
+    party.play_out(lambda s: next(c for c in ("ACCEPT", "REDEEM 1", "PASS") if c in s["choices"]))
+    result = third.last
+    assert f"{cheat.name} cheated {victim.name} out of 1 point" in result
+    assert f"The snake\n  {cheat.name} tried" in result and "Eve took 1" in result
+    assert f"{cheat.name} and {victim.name} made deal 1" in third.reply("HISTORY")
