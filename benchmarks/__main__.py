@@ -19,6 +19,7 @@ NAMES = (
     "offers",
     "haggling",
     "memory",
+    "pages",
 )
 
 

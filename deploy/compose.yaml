@@ -1,4 +1,5 @@
 # pbem with a mailbox at a provider. No port is opened. See docs/operating.md.
+# For the pages, add compose.web.yaml.
 
 services:
   pbem:

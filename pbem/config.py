@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -84,6 +85,18 @@ def _host_and_port(value: object) -> Endpoint | None:
     return Endpoint.parse(text if "://" in text else f"http://{text}", "http")
 
 
+def _public_url(value: str) -> str:
+    """As a browser writes an origin."""
+    site = Endpoint.parse(value if "://" in value else f"https://{value}", "https", "http")
+    if site.path or site.user or not value.isascii():
+        raise ValueError("must be a host's address in ASCII, such as https://games.example.org")
+    if site.scheme == "http" and not site.loopback:
+        raise ValueError("must begin with https://, unless it is on this machine")
+    if site.scheme == "http" and f":{site.port}" not in value:
+        site = replace(site, port=80)
+    return str(site).removesuffix(":443" if site.scheme == "https" else ":80")
+
+
 def _database_url(value: SecretStr) -> SecretStr:
     if not re.match(r"(sqlite|postgres|postgresql(\+psycopg)?)://", value.get_secret_value()):
         raise ValueError("must begin with postgresql:// or sqlite:///")
@@ -105,6 +118,8 @@ class Settings(BaseModel):
     database_url: Annotated[SecretStr, AfterValidator(_database_url)] | None = None
     duties: Annotated[Listed, AfterValidator(_duties)] = DUTIES
     http: Annotated[Endpoint | None, BeforeValidator(_host_and_port)] = None
+    web: Annotated[Endpoint | None, BeforeValidator(_host_and_port)] = None
+    web_url: Annotated[str, AfterValidator(_public_url)] | None = None
     keep_mail: Seconds = 30 * DAY
 
     imap_url: Annotated[Endpoint, _url("imaps", "imap")] | None = None
@@ -152,6 +167,8 @@ class Settings(BaseModel):
 
     def require_for_serving(self) -> None:
         self.require("address")
+        if self.web:
+            self.require("web_url")
         if "mail" in self.duties:
             self.require("imap_url", "listen")
             self.require("smtp_url")

@@ -110,6 +110,14 @@ def test_http_takes_off_or_a_bare_port(value, expected):
     assert load(f"http = {value}").http == expected
 
 
+def test_pages_need_a_public_address_that_is_a_safe_origin():
+    with pytest.raises(OperatorError, match="web_url is not set"):
+        load(SAMPLE, PBEM_WEB="8080").require_for_serving()
+    for url in ("http://games.test", "https://games.test/pbem", "https://me@games.test", "ftp://a"):
+        assert complaint(PBEM_WEB_URL=url).startswith("web_url")
+    assert load(PBEM_WEB_URL="https://games.test:443").web_url == "https://games.test"
+
+
 @pytest.mark.parametrize(
     "line",
     [

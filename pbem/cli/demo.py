@@ -88,6 +88,7 @@ def _play_in_browser(models: Settings, port: int, *, open_browser: bool) -> None
         with running_site(models) as server:
             url = f"http://{HOST}:{listening.getsockname()[1]}/"
             console.print(f"Your mailbox is at {url}", style="bold")
+            console.print(f"The tables are also on the web, at {server.web_url}")
             console.print("Ctrl-C ends the demo, and deletes its games.")
             if open_browser and _has_desktop():
                 threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

@@ -79,6 +79,7 @@ def init(
     plus_addressing: Annotated[bool, Option(help="The mailbox takes name+token@.")] = True,
     dkim: Annotated[bool | None, Option(help="Make a DKIM key. Default: for postfix.")] = None,
     mail_host: Annotated[str | None, Option(help="This machine's name, for the MX record.")] = None,
+    web_url: Annotated[str | None, Option(help="Serve pages too, at this address.")] = None,
     data_dir: Annotated[Path | None, Option(help="Default: pbem-data, beside the file.")] = None,
     models: Annotated[str | None, Option(help="The preset to install, or none.")] = None,
     yes: Annotated[bool, Option("--yes", "-y", help="Ask nothing; take the defaults.")] = False,
@@ -134,6 +135,9 @@ def init(
     question = f"Translation models to download for Shoot The Messenger ({', '.join(choices)})"
     usual = choices[0] if sys.stdin.isatty() and not yes else "none"
     models = ask("--models", models, question, partial(_one_of, "--models", choices), usual)
+    question = "To serve web pages too, their address, such as games.example.org (optional)"
+    if url := ask("--web-url", web_url, question, _checked_web_url, ""):
+        values |= {"web": setup.pages_address(url), "web_url": url}
 
     typer.echo(f"\nWrote {', '.join(map(str, draft.write(force)))}.")
     if most := values.get("send_per_day"):
@@ -146,6 +150,8 @@ def init(
             typer.echo(
                 f"\nPoint {mail_host} at this machine, and its reverse DNS back at the name."
             )
+    if url.startswith("https:"):
+        typer.echo(f"\nFor HTTPS at {url}, set up Caddy as docs/web.md shows.")
     _finish(draft, models)
 
 
@@ -216,6 +222,13 @@ def _checked_address(typed: str) -> str:
 
 def _checked_moderators(typed: str) -> str:
     return ", ".join(check_settings({"moderators": typed}).moderators)
+
+
+def _checked_web_url(typed: str) -> str:
+    if typed.strip().lower() in ("y", "yes"):
+        raise OperatorError("--web-url must be an address, such as games.example.org")
+    is_a_no = typed.strip().lower() in ("n", "no", "none", "off")
+    return "" if is_a_no else check_settings({"web_url": typed}).web_url or ""
 
 
 def _checked_host(typed: str) -> str:

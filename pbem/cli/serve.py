@@ -49,9 +49,10 @@ def run(daemon: Daemon, liveness: Liveness, systemd: Notifier) -> None:
     process = Process(os.getpid(), time.time(), version("pbem"), list(settings.duties))
     with ExitStack() as stack:
         if settings.http:
-            from pbem.daemon.monitor.http import http_server  # loaded only if used
+            from pbem.daemon.monitor.http import monitor  # loaded only if used
+            from pbem.web.listening import listening
 
-            start_http = stack.enter_context(http_server(settings.http, liveness))
+            start_http = stack.enter_context(listening("http", settings.http, monitor(liveness)))
         stack.enter_context(daemon)
         status_file = stack.enter_context(StatusFile(settings.data_dir, process))
         if start_http:

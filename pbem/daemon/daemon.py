@@ -69,7 +69,16 @@ class Daemon:
             else:
                 self._schedule.every(TICK, "database", locks.renew)
                 stack.enter_context(self._schedule)
+            self._start_pages(stack)
             self._running = stack.pop_all()
+
+    def _start_pages(self, stack: ExitStack) -> None:
+        if endpoint := self.settings.web:
+            from pbem.web.app import Website  # loaded only if used
+            from pbem.web.listening import listening
+
+            site = Website(self.referee, self._wake_workers, self.stopping)
+            stack.enter_context(listening("web", endpoint, site))()
 
     def __exit__(self, *_: object) -> None:
         self.stopping.set()

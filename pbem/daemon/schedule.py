@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from pbem.daemon.worker import retry_on_conflict
 from pbem.faults import explain
 from pbem.health.parts import Health
+from pbem.store.database import retry_on_conflict
 
 _CLOCK_CHECK_INTERVAL = 1.0
 

@@ -4,12 +4,13 @@ import logging
 from functools import partial
 
 from pbem.config import Settings
-from pbem.daemon.worker import Worker, backoff, retry_on_conflict
+from pbem.daemon.worker import Worker, backoff
 from pbem.durations import MINUTE
 from pbem.faults import describe, is_transient
 from pbem.health.parts import Health
 from pbem.referee.referee import Referee
 from pbem.store import translations
+from pbem.store.database import retry_on_conflict
 from pbem.store.models import TranslationJob
 from pbem.translate.process import TranslatorProcess
 from pbem.translate.request import Request, TranslationError

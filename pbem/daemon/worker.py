@@ -4,20 +4,14 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TypeVar
-
-from sqlalchemy.exc import DBAPIError
 
 from pbem.faults import explain
 from pbem.health.parts import Health
-from pbem.store.database import is_conflict
+from pbem.store.database import retry_on_conflict
 
 _POLL_INTERVAL = 0.5
 """Other processes add work too, and cannot wake this thread."""
 _RETRY_DELAY = 1.0
-_MAX_TRIES = 5
-
-Outcome = TypeVar("Outcome")
 
 
 class Worker(ABC):
@@ -69,17 +63,6 @@ class Worker(ABC):
             self.finish()
         except Exception as error:
             self.health.report(self.name, explain(error))
-
-
-def retry_on_conflict(transaction: Callable[[], Outcome]) -> Outcome:
-    """Run it again if it deadlocks with another process, or loses a race for a name."""
-    for _ in range(_MAX_TRIES - 1):
-        try:
-            return transaction()
-        except DBAPIError as error:
-            if not is_conflict(error):
-                raise
-    return transaction()
 
 
 def backoff(attempts: int, first: float, longest: float) -> float:

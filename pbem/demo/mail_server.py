@@ -24,6 +24,7 @@ class MailServer:
     def __init__(self) -> None:
         self.mails: list[Received] = []
         self.daemon_port = 0
+        self.web_url = ""
         self.unread: SimpleQueue[Received] = SimpleQueue()
 
     async def handle_DATA(self, server: SMTP, session: Session, envelope: Envelope) -> str:
@@ -52,11 +53,14 @@ def running_site(models: Settings) -> Iterator[MailServer]:
         relay.start()
         stack.callback(relay.stop)
         server.daemon_port = _free_port()
+        server.web_url = f"http://{HOST}:{_free_port()}"
         settings = {
             "address": SERVER,
             "data_dir": folder,
             "listen": f"smtp://{HOST}:{server.daemon_port}",
             "smtp_url": f"smtp://{HOST}:{relay.port}",
+            "web": server.web_url,
+            "web_url": server.web_url,
             "trusted_receiver": _NAME,
             "moderators": PLAYERS[0],
             "rate_limits": False,

@@ -27,8 +27,8 @@ from pbem.resources import TEMPLATES
 
 _APP_POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'"
 _MAIL_POLICY = (
-    "sandbox allow-top-navigation-by-user-activation; default-src 'none'; "
-    "style-src 'unsafe-inline'; frame-ancestors 'self'"
+    "sandbox allow-top-navigation-by-user-activation allow-popups allow-popups-to-escape-sandbox; "
+    "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'"
 )
 _MAILTO = re.compile(r'href="(mailto:[^"]*)"')
 
@@ -144,10 +144,10 @@ def _summary(mail: Received) -> dict[str, Any]:
 
 
 def _rewrite_mailto_links(page: str, number: int) -> str:
-    """Makes our page the mail program that `mailto:` links open."""
+    """Makes our page the mail program that `mailto:` links open. Others open a new tab."""
 
     def to_our_page(link: re.Match[str]) -> str:
         tapped = quote(html.unescape(link[1]), safe="")
         return f'target="_top" href="/#mail={number}&amp;tap={tapped}"'
 
-    return _MAILTO.sub(to_our_page, page)
+    return _MAILTO.sub(to_our_page, page.replace('href="http', 'target="_blank" href="http'))

@@ -337,6 +337,10 @@ class Game(ABC, Generic[State, View]):
         """A whole answer to the open decision in everyday words, which is legal as it stands."""
         return None
 
+    def preview(self, view: View, move: Move) -> Sequence[Block]:
+        """What the viewer should know of a message that they are still writing, legal or not."""
+        return ()
+
     def extras(self, view: View) -> Sequence[Choice]:
         """What the viewer may send at any time, such as talk. Each `group` names its purpose."""
         return ()

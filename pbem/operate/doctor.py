@@ -4,8 +4,11 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from importlib.metadata import entry_points
 from pathlib import Path
+from urllib.error import HTTPError, URLError
+from urllib.request import urlopen
 
 from imapclient.exceptions import IMAPClientError
 from imapclient.imapclient import JUNK
@@ -18,7 +21,7 @@ from pbem.health.status_file import running_processes
 from pbem.kit import Facilities
 from pbem.kit.registry import installed_games
 from pbem.kit.words import count, listing
-from pbem.mail.transport.endpoint import Account, describe
+from pbem.mail.transport.endpoint import Account, describe, verifying_context
 from pbem.mail.transport.imap_folder import Folder
 from pbem.mail.transport.relay import Relay, RelayDown
 from pbem.operate.dns_check import Lookup, check_records, look_up
@@ -35,6 +38,7 @@ from pbem.wiring.accounts import imap_account, signer, smtp_account
 from pbem.wiring.database import NoSiteError, existing_database
 
 _LOW_DISK = 200 << 20
+_PAGE_TIMEOUT, _PAGE_BYTES = 10, 100_000
 _EDIT = "Edit the configuration, or write one with pbem init. docs/configuration.md has every key."
 _EXPECTED_ERRORS = (OperatorError, RelayDown, OSError, UnicodeError, IMAPClientError, DBAPIError)
 
@@ -201,6 +205,30 @@ def _server(context: _Context) -> Iterator[Finding]:
         ] or [ok(f"running as process {process.pid}")]
 
 
+def _pages(context: _Context) -> Iterator[Finding]:
+    settings = context.settings
+    if not (url := settings.web_url):
+        return
+    is_running = bool(running_processes(settings.data_dir))
+    if not is_running and url.startswith("http:"):
+        yield skipped("the server is not running")
+        return
+    tls = verifying_context(settings.tls_ca_file)
+    try:
+        with urlopen(f"{url}/sign-in", timeout=_PAGE_TIMEOUT, context=tls) as page:
+            is_ours = f"mailto:{settings.address}".encode() in page.read(_PAGE_BYTES)
+    except HTTPError as error:
+        if error.code != HTTPStatus.BAD_GATEWAY or is_running:
+            raise OperatorError(f"{url} answers {error.code}, and not with our page") from None
+        yield ok(f"{url} has a good certificate, and waits for the server to run")
+        return
+    except URLError as error:
+        raise OperatorError(f"{url} cannot be reached: {error.reason}") from None
+    if not is_ours:
+        raise OperatorError(f"{url} shows another site")
+    yield ok(f"{url} shows this site")
+
+
 def _probe(context: _Context) -> Iterator[Finding]:
     if context.failures & {"inbox", "relay"}:
         yield skipped("it needs the inbox and the relay")
@@ -219,5 +247,6 @@ _CHECKS: tuple[tuple[str, _Check, str], ...] = (
     ("models", _models, "Check models_dir."),
     ("games", _games, "Check who may read data_dir."),
     ("server", _server, "Run pbem as the user who owns data_dir."),
+    ("pages", _pages, "Point the name at this machine, and set up Caddy as docs/web.md shows."),
     ("probe", _probe, "See that nothing else has the port in listen, and try again."),
 )

@@ -67,6 +67,13 @@ def server_url(key: str, typed: str, user: str | None) -> str:
     return str(endpoint).replace("://", login) + folder
 
 
+def pages_address(web_url: str) -> str:
+    """Where deploy/Caddyfile looks for them, unless they are for this machine alone."""
+    if web_url.startswith("https:"):
+        return "127.0.0.1:8080"
+    return web_url.removeprefix("http://")
+
+
 @dataclass
 class DraftConfig:
     """A configuration that has yet to be written."""

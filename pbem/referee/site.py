@@ -24,6 +24,7 @@ class Site:
     send_per_day: int = 0
     talk_gap: float = HOUR
     keep_mail: float = 30 * DAY
+    web_url: str | None = None
     facilities: Facilities = field(default_factory=Facilities)
     clock: Callable[[], float] = time.time
 

@@ -9,8 +9,10 @@ from pbem.kit.errors import Ambiguous
 from pbem.reading.plan import Plan
 from pbem.referee.act import NeedsProof, act
 from pbem.referee.actor import Actor
+from pbem.referee.commands.catalogue import spec_of
 from pbem.referee.commands.context import Result
 from pbem.referee.commands.situation import catalogue_for, membership_of
+from pbem.referee.notice import Notice
 from pbem.referee.questions import Question
 from pbem.referee.tables import conversations, departures
 from pbem.referee.tables.transaction import Transaction
@@ -49,6 +51,12 @@ def submit(
         roll_back()
     note_presence(tx, actor)
     return outcome
+
+
+def look_up(tx: Transaction, actor: Actor, move: Move) -> Notice:
+    """For a command that changes nothing. It is no sign of life. Raises `Refusal`."""
+    assert (spec := spec_of(move)) and spec.looks_up
+    return act(tx, actor, [move]).reply
 
 
 def foresee_refusal(tx: Transaction, actor: Actor, moves: Sequence[Move]) -> Refusal | None:

@@ -1,11 +1,11 @@
 """Opening the database, and its transactions."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, ColumnElement, Engine, event, func, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -17,6 +17,7 @@ from pbem.store.advisory_locks import AdvisoryLocks
 SQLITE_FILE = "pbem.sqlite3"
 LOCK_TIMEOUT_MS = 5000
 _MAX_WAL_BYTES = 16_000_000
+_MAX_TRIES = 5
 _CONFLICTS = ("40P01", "40001", "23505")  # deadlock, serialization failure, unique violation
 # Both ends notice within half a minute that the other machine has vanished.
 _CLIENT_TIMEOUTS = {
@@ -30,6 +31,8 @@ _SERVER_TIMEOUTS = (
     "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; "
     "SET tcp_keepalives_count = 3; SET tcp_user_timeout = 25000"
 )
+
+Outcome = TypeVar("Outcome")
 
 
 def default_url(data_dir: Path) -> str:
@@ -90,6 +93,17 @@ class Database:
 def is_conflict(error: BaseException) -> bool:
     """Whether PostgreSQL rolled back because of another transaction, so that a retry may work."""
     return isinstance(error, DBAPIError) and getattr(error.orig, "sqlstate", None) in _CONFLICTS
+
+
+def retry_on_conflict(transaction: Callable[[], Outcome]) -> Outcome:
+    """Run it again if it deadlocks with another process, or loses a race for a name."""
+    for _ in range(_MAX_TRIES - 1):
+        try:
+            return transaction()
+        except DBAPIError as error:
+            if not is_conflict(error):
+                raise
+    return transaction()
 
 
 def upsert(session: Session, model: type[SQLModel]) -> Any:

@@ -211,6 +211,8 @@ class Table(_Row, table=True):
     events: int = 0
     translating: int | None = None
     """The number of the game's translation that has been queued."""
+    revision: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    """It rises whenever an open page may have changed. No page shows it."""
 
 
 class Member(_Row, table=True):
@@ -220,6 +222,7 @@ class Member(_Row, table=True):
     __table_args__ = (
         _partial_index("members_alarms", "alarm IS NOT NULL", "alarm"),
         _partial_index("members_mail_due", "mail_due IS NOT NULL", "mail_due"),
+        _partial_index("members_replays", "replay_key IS NOT NULL", "replay_key"),
         _NEVER_REUSED,
     )
     id: int = _key()
@@ -246,6 +249,12 @@ class Member(_Row, table=True):
     """Set while they are owed what a bounced mail said."""
     waiting_talk: list[int] | None = _optional_json()
     """The events of talk that is for them, and that they may not be given yet."""
+    on_page: float | None = _time()
+    """When they last used the table's page."""
+    put_off: float | None = _time()
+    """When the mail goes that has waited because they were on the page."""
+    replay_key: str | None = None
+    """Set while they share the finished game."""
     muted: list[int] = _json(list)
     calls_off_until: float | None = _time()
     """When their vote to call the game off lapses."""
@@ -394,6 +403,18 @@ class Ticket(_Row, table=True):
     shown: dict[str, Any] | None = _optional_json()
     """What else a reply is read against. See `ReplyContext`."""
     created: float = _time(index=True)
+
+
+class Browser(_Row, table=True):
+    """One that has asked for a code, or is signed in. Its cookie and its code are kept hashed."""
+
+    __tablename__ = "browsers"
+    key: str = Field(primary_key=True)
+    person_id: int = _link("people.id", index=True)
+    signed_in: bool = False
+    code: str | None = None
+    tries: int = 0
+    expires: float = _time(index=True)
 
 
 class InboxItem(_Row, table=True):

@@ -50,6 +50,7 @@ def open_referee(settings: Settings) -> Referee:
         send_per_day=settings.send_per_day,
         talk_gap=settings.talk_gap,
         keep_mail=settings.keep_mail,
+        web_url=settings.web_url,
         facilities=Facilities(InstalledModels(settings.models_dir).languages, settings.data_dir),
     )
     return Referee(open_database(settings), site)

@@ -99,7 +99,7 @@ function drawPart(part) {
   );
   // A new frame each time, so that the browser's history is not filled with mails.
   const frame = element("iframe", { title: "The mail" });
-  frame.sandbox = "allow-top-navigation-by-user-activation";
+  frame.sandbox = "allow-top-navigation-by-user-activation allow-popups allow-popups-to-escape-sandbox";
   frame.src = `/mails/${shown.number}/${encodeURIComponent(part)}`;
   $("sheet").replaceChildren(frame);
 }

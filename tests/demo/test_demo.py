@@ -53,7 +53,7 @@ def mailbox(tmp_path_factory):
         yield url
         assert list((folder / "tmp").iterdir())
         process.terminate()
-        assert process.stdout.read().count("\n") == 1
+        assert process.stdout.read().count("\n") == 2
         assert process.wait(60) == 0
         assert not list((folder / "tmp").iterdir())
 

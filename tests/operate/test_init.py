@@ -26,6 +26,21 @@ def init(flags="", answers=""):
     return CliRunner().invoke(app, f"init {flags}", input=answers, catch_exceptions=False).output
 
 
+@pytest.mark.parametrize(
+    ("answer", "web", "web_url"),
+    [
+        ("", "None", None),
+        ("no", "None", None),
+        ("Games.test/", "http://127.0.0.1:8080", "https://games.test"),
+        ("http://localhost:9000", "http://localhost:9000", "http://localhost:9000"),
+    ],
+)
+def test_it_asks_whether_to_serve_pages(answer, web, web_url):
+    init(f"--provider postfix --no-dkim {ADDRESS}", answers=f"\nnone\n{answer}\n")
+    settings = load_settings(environ={})
+    assert (str(settings.web), settings.web_url) == (web, web_url)
+
+
 def test_the_questions_lead_to_a_configuration_with_no_secret_in_it():
     output = init(answers=f"Gmail\n Games@Games.test \n{PASSWORD}\nmod@games.test\nnone\n")
     settings = load_settings(environ={})
@@ -139,6 +154,8 @@ def test_nothing_is_overwritten_without_force(name):
         (f"--provider imap {ADDRESS} --imap-url 'mail test'", "imap_url has a host"),
         (f"--provider postfix --no-dkim {ADDRESS} --listen 2424", "listen must begin with"),
         (f"--provider postfix --no-dkim {ADDRESS} --moderators me", "must list addresses"),
+        (f"--provider postfix --no-dkim {ADDRESS} --web-url http://games.test", "https://"),
+        (f"--provider postfix --no-dkim {ADDRESS} --web-url yes", "must be an address"),
         (f"--provider postfix --no-dkim {ADDRESS} --models mlid", "Did you mean mild?"),
         (f"--provider postfix --no-dkim {ADDRESS} --config given/pbem.toml", "cannot write"),
     ],

@@ -44,6 +44,8 @@ def test_the_compose_file_is_sound():
     shown = passes("docker-compose", "--file", DEPLOY / "compose.yaml", "config")
     assert f"context: {DEPLOY.parent}\n" in shown
     assert "ports:" not in shown
+    both = "--file", DEPLOY / "compose.yaml", "--file", DEPLOY / "compose.web.yaml"
+    assert "127.0.0.1:8080:8080" in passes("docker-compose", *both, "config")
 
 
 def test_the_postfix_recipe_takes_mail_for_the_games_and_the_postmaster_alone(tmp_path):

@@ -8,9 +8,8 @@ from random import Random
 import psycopg
 import pytest
 
-from pbem.daemon.worker import retry_on_conflict
 from pbem.store import translations
-from pbem.store.database import Database
+from pbem.store.database import Database, retry_on_conflict
 from pbem.store.models import Member, SiteValue, TranslationJob
 from pbem.store.schema import migrate
 from tests.support.live import LiveSite

@@ -10,7 +10,7 @@ from tests.support.sizes import size
 
 STEPS = 400
 SITES_IN_A_TEST = size(1, 25)
-QUICK_SEED = 15024
+QUICK_SEED = 15025
 """Its site has most of the habits and mishaps."""
 
 CHECKED_IN_A_THOUSAND_STEPS = {

@@ -3,7 +3,6 @@
 import logging
 from dataclasses import dataclass, replace
 
-from pbem.daemon.worker import retry_on_conflict
 from pbem.faults import describe, is_transient
 from pbem.mail.auth.verification import SenderVerifier
 from pbem.mail.message import Delivery, IncomingMail, Proof
@@ -12,6 +11,7 @@ from pbem.mail.parse.reader import read_mail
 from pbem.referee import tokens
 from pbem.referee.referee import Referee
 from pbem.store import inbox
+from pbem.store.database import retry_on_conflict
 
 log = logging.getLogger(__name__)
 

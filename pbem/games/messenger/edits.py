@@ -8,6 +8,7 @@ from typing import Final
 
 from pbem.games.messenger.words import VERSION, WORDS, Words
 from pbem.kit import Refusal
+from pbem.kit.page import Block, Changes, Text
 from pbem.kit.words import count
 
 LONGEST_NEW_WORD: Final = 30
@@ -45,6 +46,18 @@ class Allowance:
             pairs = zip(self._parts(draft), self._parts(edited), strict=True)
             for number, (before, after) in enumerate(pairs, 1):
                 self._check_cost(before, after, f"sentence {number}, which has")
+
+    def preview(self, draft: str, typed: str) -> list[Block]:
+        edited = self.words.normalize(typed)
+        left = max(self.budget(draft) - self.words.cost(draft, edited), 0)
+        changes = Changes(
+            f"You have {count(left, 'change')} left", self.words.pieces(draft, edited)
+        )
+        try:
+            self.check(draft, edited)
+        except Refusal as refusal:
+            return [changes, Text(str(refusal), "warning")]
+        return [changes]
 
     def _parts(self, text: str) -> list[str]:
         """Cuts the text into the parts that each have a budget of their own."""

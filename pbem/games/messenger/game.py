@@ -62,6 +62,7 @@ class Messenger(kit.Game[State, View]):
     choices = staticmethod(prompts.choices)
     hints = staticmethod(prompts.hints)
     extras = staticmethod(prompts.extras)
+    preview = staticmethod(prompts.preview)
     suggested_orders = staticmethod(prompts.suggested_orders)
     show = staticmethod(display.show)
     honours = staticmethod(deeds.honours)

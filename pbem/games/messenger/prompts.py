@@ -6,7 +6,8 @@ from pbem.games.messenger.commands import ASIDE, EDIT, OFFER
 from pbem.games.messenger.seats import FREEDONIA, other
 from pbem.games.messenger.state import MACHINE, Player, State
 from pbem.games.messenger.view import View
-from pbem.kit import Choice, Decision, Translation
+from pbem.kit import Choice, Decision, Move, Translation
+from pbem.kit.page import Block
 from pbem.kit.words import count, listing
 
 
@@ -85,6 +86,11 @@ def hints(view: View) -> list[tuple[str, str]]:
         ],
     }
     return [line for choice in choices(view) for line in lines[choice.command]]
+
+
+def preview(view: View, move: Move) -> list[Block]:
+    is_an_edit = move.command is EDIT and view.draft
+    return view.allowance.preview(view.draft or "", move.text) if is_an_edit else []
 
 
 def extras(view: View) -> list[Choice]:

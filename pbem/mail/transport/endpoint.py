@@ -11,7 +11,15 @@ from urllib.parse import unquote, urlsplit
 
 from pbem.errors import OperatorError
 
-_PORTS = {"imap": 143, "imaps": 993, "smtp": 25, "smtps": 465, "lmtp": 24, "http": 8025}
+_PORTS = {
+    "imap": 143,
+    "imaps": 993,
+    "smtp": 25,
+    "smtps": 465,
+    "lmtp": 24,
+    "http": 8025,
+    "https": 443,
+}
 # Addresses, message ids, plus parts, and long runs that could be a token or a login in base64.
 _PRIVATE = re.compile(r"^\S*@\S*|\+\w{8,}|(?=[\w+=-]*\d)[\w+=-]{32,}")
 

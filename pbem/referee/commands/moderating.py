@@ -23,6 +23,7 @@ from pbem.referee.tables import deadlines, departures, lobby, play, sweep
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.undo import undo_by_ruling
+from pbem.referee.upkeep.sign_in import sign_out_everywhere
 from pbem.store.models import LIVE, Member, Person, Role, Ruling, Status, Table
 
 MAX_DELAY = 30 * DAY
@@ -240,6 +241,7 @@ def ban(ctx: CommandContext, move: Move) -> None:
     if shared:
         raise Refusal(f"You play with them at {shared[0]}, so another moderator must decide.")
     person.banned = True
+    sign_out_everywhere(ctx.tx.session, person)
     departures.leave_everywhere(ctx.tx, person)
     log_ruling(ctx, "ADMIN BAN", about=person)
     ctx.say(f"{called} is banned, and has left any tables.")

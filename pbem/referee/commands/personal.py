@@ -15,7 +15,7 @@ from pbem.referee.dates import format_time, read_date, read_zone, start_of_day
 from pbem.referee.notice import reply_options
 from pbem.referee.tables import deadlines, departures, play
 from pbem.referee.tables.mentions import mention
-from pbem.referee.upkeep import erasure
+from pbem.referee.upkeep import erasure, sign_in
 from pbem.store.models import Role
 
 _NAMES_KEPT = 100
@@ -342,6 +342,23 @@ def forget_me(ctx: CommandContext, move: Move) -> None:
             "Your other addresses are erased too. If one has had a place at a table in its own "
             "right, send FORGET ME from there as well."
         )
+
+
+@command("SIGN IN <browser>", "A code for the web page, if its form has sent none", "general")
+def sign_in_(ctx: CommandContext, move: Move) -> None:
+    sign_in.ask_by_mail(ctx.tx, move["browser"], ctx.reply)
+
+
+@command(
+    "SIGN OUT",
+    "Sign out of the web page, in every browser",
+    "general",
+    aliases=("LOG OUT",),
+    in_footers=True,
+)
+def sign_out(ctx: CommandContext, move: Move) -> None:
+    sign_in.sign_out_everywhere(ctx.tx.session, ctx.person)
+    ctx.say("You are signed out in every browser.")
 
 
 @command("CONFIRM", "Carry out what we asked you to confirm", "general", needs=Trust.NONE)

@@ -218,6 +218,7 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
         "held-seat": one_of(dict.fromkeys(all_seats)),
         "player": one_of(dict.fromkeys(all_seats), fillers=("the",)),
         "tournament": replace(TABLE_NAME, expects="a tournament's name", fillers=("of", "for")),
+        "browser": matching(r"[0-9a-f]{8}", "the letters that the page shows", "5e0c91ab"),
         "writer": matching(r"[0-9]{1,9}", "the number in their mail", "17"),
         "addresses": Slot(
             _swap, "the player's and a new one", "ann@example.org WITH bot", rest=True

@@ -11,12 +11,11 @@ from pbem.kit.errors import Unreadable
 from pbem.kit.words import is_capitals
 from pbem.mail.parse.fresh_text import fresh_lines
 from pbem.reading.plan import MAX_SHOWN, Form, Plan, equal_to_the_best, why_ask
-from pbem.reading.reader import read
 from pbem.reading.situation import Situation
 from pbem.referee.actor import Actor, Trust
+from pbem.referee.asking import plans_in, plans_to_offer, typed_in
 from pbem.referee.commands.catalogue import spec_of
-from pbem.referee.commands.explanations import NO_COMMAND, NoCommand, explain, name_the_cause
-from pbem.referee.commands.leak_check import check_for_leaks, check_for_tokens
+from pbem.referee.commands.explanations import NO_COMMAND, NoCommand, name_the_cause
 from pbem.referee.commands.situation import as_of_now, membership_of, situation_of
 from pbem.referee.commands.slots import nested_moves
 from pbem.referee.inbound.answers import read_answer
@@ -24,7 +23,6 @@ from pbem.referee.inbound.listing import in_listing_order, offers_a_meaning
 from pbem.referee.inbound.sender import Sender
 from pbem.referee.outbound.subjects import is_our_subject
 from pbem.referee.questions import DOUBT_LASTS, PROOF_LASTS, Question, StoredPlan
-from pbem.referee.submit import foresee_refusal
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import unpack_sent_text
 from pbem.referee.tokens import subject_without_token
@@ -52,7 +50,7 @@ class MailReader:
         self.question = sender.question
         sent, reusable = unpack_sent_text(ticket.memory) if ticket else ("", [])
         self._lines = fresh_lines(mail, sent, reusable)
-        self.typed = _typed_in(self._lines)
+        self.typed = typed_in(self._lines)
         self.left_out = [text for text, origin in self._lines if origin == "withheld" and text]
 
     @cached_property
@@ -79,13 +77,7 @@ class MailReader:
         """Raises `Refusal` if no answer could be carried out. No plan in it gives a secret away."""
         tx, actor = self._tx, actor or self._actor
         answerer = replace(actor, context=as_of_now(tx, actor))
-        refusals = (foresee_refusal(tx, answerer, plan.moves) for plan in plans)
-        if (first := next(refusals)) and all(refusals):
-            raise first
-        leaks = [self._leak_in(plan) for plan in plans]
-        if leaks[0] and all(leaks):
-            raise leaks[0]
-        plans = [plan for plan, leak in zip(plans, leaks, strict=True) if not leak]
+        plans = plans_to_offer(tx, answerer, plans)
         here = membership_of(tx, actor)
         return Question(
             tx.now + DOUBT_LASTS,
@@ -109,18 +101,6 @@ class MailReader:
         with suppress(Refusal):
             if any(map(_is_confirm, self._plans()[0].moves)):
                 return "with commands"
-        return None
-
-    def _leak_in(self, plan: Plan) -> Refusal | None:
-        here = membership_of(self._tx, self._actor)
-        try:
-            for move in plan.moves:
-                if here and here.table.started and not spec_of(move):
-                    check_for_leaks(*here, move.text)
-                else:
-                    check_for_tokens(self._tx.session, move.text)
-        except Refusal as refusal:
-            return refusal
         return None
 
     def _plans(self) -> list[Plan]:
@@ -155,11 +135,7 @@ class MailReader:
 
     def _read(self, lines: Sequence[tuple[str, str]]) -> list[Plan] | Refusal:
         try:
-            plans = read(lines, situation := self.situation)
-            if not plans and situation.refused:  # carrying these out will say why they cannot be
-                refused = read(lines, replace(situation, answers=(), anytime=situation.refused))
-                plans = [plan for plan in refused[:1] if plan.is_whole and not plan.doubt]
-            return plans or explain(_typed_in(lines), situation)
+            return plans_in(lines, self.situation)
         except Refusal as refusal:
             return refusal
 
@@ -263,10 +239,6 @@ class MailReader:
             self.left_out += [move.text for move in shown.moves if move.text]
         why = why_ask(plans)
         return self.question_about(plans, why) if why else Request(self._actor, plan)
-
-
-def _typed_in(lines: Sequence[tuple[str, str]]) -> str:
-    return "\n".join(text for text, origin in lines if origin == "typed").strip()
 
 
 def _is_confirm(move: Move) -> bool:

@@ -19,6 +19,8 @@ class ComposedMail:
     """Hashes and seals, below the footer."""
     links: list[Choice] = field(default_factory=list)
     """Small links in the footer of the HTML."""
+    page: str | None = None
+    """The address of its table on the web."""
     context: ReplyContext | None = None
     """What a reply is bound to, if the mail is about a table."""
     tells: list[int] = field(default_factory=list)

@@ -90,7 +90,7 @@ def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
         sentences, quotes = [], list[Block]()
         for move in moves:
             words = in_words(
-                _fit_to_repeat(move, question), situation.grammar, _about(move, situation)
+                _fit_to_repeat(move, question), situation.grammar, seats_about(move, situation)
             )
             words = namer.text(words) if namer else words
             earlier = first_shown_in.get(move.text)
@@ -121,7 +121,7 @@ def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
     draft.question = question
 
 
-def _about(move: Move, situation: Situation) -> list[str]:
+def seats_about(move: Move, situation: Situation) -> list[str]:
     fitting = (each for each in situation.legal.get(move.command, ()) if each.move.fits(move))
     return [seat for each in fitting for seat in each.about if seat in situation.other_seats]
 

@@ -10,7 +10,7 @@ from pbem.mail.message import OutgoingMail
 from pbem.mail.writer import write_mail
 from pbem.referee import questions
 from pbem.referee.notice import Played
-from pbem.referee.outbound import talk_timing
+from pbem.referee.outbound import page_timing, talk_timing
 from pbem.referee.outbound.budgeting import Budget
 from pbem.referee.outbound.compose import compose
 from pbem.referee.outbound.composed import ComposedMail
@@ -26,7 +26,7 @@ from pbem.referee.tickets import issue_ticket, pack_sent_text
 from pbem.referee.tokens import PURPOSES, new_token
 from pbem.referee.upkeep.alerts import alert_moderators
 from pbem.store import outbox
-from pbem.store.models import Member, Role, Status
+from pbem.store.models import Member, Role, Status, Tournament
 
 _KEPT_OF_A_CONTEXT = ("decisions", "stage", "decision", "orders", "holders")
 OTHER_COMPOSERS: list[Callable[[Transaction, Draft], ComposedMail | None]] = []
@@ -34,6 +34,7 @@ OTHER_COMPOSERS: list[Callable[[Transaction, Draft], ComposedMail | None]] = []
 
 
 def queue_mail(tx: Transaction, drafts: Drafts) -> None:
+    page_timing.review(tx, drafts)
     owed, budget = _all_owed(tx, drafts), Budget(tx)
     for draft in [*owed, *talk_timing.due(tx, owed)]:
         _queue(tx, draft, budget)
@@ -103,10 +104,11 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
     table, member = draft.about or (None, None)
     lane = f"{person.id} {_lane_of(draft)}"
     priority, delayed = budget.admit(draft, address, lane)
-    composed, shown = _compose(tx, draft), talk_timing.shown_in(draft)
+    composed, shown = compose_any(tx, draft), talk_timing.shown_in(draft)
     what_was_shown = _what_was_shown(draft, composed, shown)
     token = new_token(table.row.seed if table else address, tx.token_key, _issued_for(draft))
     composed.small_print.append(_last_line(table, token))
+    composed.page = _link_to_its_page(tx, draft)
     mail = _write(tx, draft, composed, shown, address, token)
     has_the_board = draft.shows_the_position and not _is_short(draft)
     shows_decision = table and member and table.waits_for(member) and has_the_board
@@ -134,8 +136,18 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
     elif table and member:  # any other events that they were owed are not for their eyes
         conversations.note_as_told(member, chain(composed.tells, range(table.row.events)))
         member.seen, member.resend_at = table.row.events, None
+        member.put_off = None if has_the_board else member.put_off
     if person.address:
         _issue_ticket(tx, draft, token, composed, words_in(mail), what_was_shown)
+
+
+def _link_to_its_page(tx: Transaction, draft: Draft) -> str | None:
+    """It is the same for every reader, as mail is forwarded and scanners open its links."""
+    if not tx.site.web_url:
+        return None
+    if draft.tournament_id:
+        return f"{tx.site.web_url}/t/{tx.session.get_one(Tournament, draft.tournament_id).name}"
+    return draft.about and f"{tx.site.web_url}/t/{draft.about.table.row.name}"
 
 
 def _last_line(table: LockedTable | None, token: str) -> str:
@@ -206,7 +218,7 @@ def _is_short(draft: Draft) -> bool:
     return len(draft.talk) == 1 or draft.receipt == "short"
 
 
-def _compose(tx: Transaction, draft: Draft) -> ComposedMail:
+def compose_any(tx: Transaction, draft: Draft) -> ComposedMail:
     for other_composer in OTHER_COMPOSERS:
         if mail := other_composer(tx, draft):
             return mail

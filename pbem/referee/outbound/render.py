@@ -73,8 +73,9 @@ def mailto(address: str, subject: str) -> str:
 def render(mail: ComposedMail, links: Links, *, html: bool) -> Bodies:
     """To stay unclipped it attaches long sections, longest first, and then drops the HTML."""
     sections = [block for block in mail.blocks if isinstance(block, LongSection)]
+    page = [f"Open the table: {mail.page}"] if mail.page else []
     while True:
-        text = as_text(mail.blocks, [*mail.footer, *mail.small_print])
+        text = as_text(mail.blocks, [*page, *mail.footer, *mail.small_print])
         drawn = _as_html(mail, links) if html else None
         if _fits(text + (drawn or "")):
             return Bodies(text, drawn, mail.attachments)

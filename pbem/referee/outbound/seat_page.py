@@ -12,7 +12,7 @@ from pbem.referee.notice import Headline, first_of_each_group
 from pbem.referee.outbound import decision
 from pbem.referee.outbound.news import NO_NEWS, News, headline_of, news_blocks
 from pbem.referee.outbound.teaching import away_hint, resume_hint
-from pbem.referee.tables import play
+from pbem.referee.tables import play, sheets
 from pbem.referee.tables.describe import numbered_orders, waiting_for
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.names import SeatNamer
@@ -25,16 +25,23 @@ class SeatPage(NamedTuple):
     """What an answer to these blocks is bound to."""
 
 
-def seat_page(table: LockedTable, member: Member, news: News = NO_NEWS) -> SeatPage:
-    """The headline, the scores, the news, and the board with each choice on what it acts on."""
+def seat_page(
+    table: LockedTable, member: Member, news: News = NO_NEWS, *, whole_sheet: bool = False
+) -> SeatPage:
+    """The headline, the scores, the news, and the board with each choice on what it acts on.
+
+    With `whole_sheet`, the parts that are sealed keep their choices too.
+    """
     namer, parts = SeatNamer(table, member), decision.open_parts(table, member)
+    asking = namer.text(parts[0].prompt) if parts else standing(table, member)
+    if whole_sheet and table.listens_to(member):
+        parts = [*sheets.sheet_of(table, member)] or parts
     is_playing = table.live and member.role == Role.SEATED
     extras = play.open_extras(table, member) if is_playing else []
     shown = namer.blocks(_board(table, member, [each for p in parts for each in p.choices], extras))
     carried = {choice.command for block in shown for choice in block.choices}
     scores = [block for block in shown if isinstance(block, Scores)]
     first = [block for block in shown if parts and block.with_question and block not in scores]
-    asking = namer.text(parts[0].prompt) if parts else standing(table, member)
     blocks = [headline(table, member, f"{headline_of(news, namer)} {asking}".strip()), *scores]
     if member.id in table.reminders:
         blocks += away_hint(member)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pbem.referee.outbound.draft import Draft
+from pbem.referee.outbound.page_timing import is_on_the_page
 from pbem.referee.tables import conversations
 from pbem.referee.tables.locked_table import LockedTable, Membership
 from pbem.referee.tables.transaction import Transaction
@@ -44,7 +45,7 @@ def _due_times(table: LockedTable, member: Member) -> dict[str, float]:
         return {}
     if member.resend_at is not None:  # it rides on that mail
         return {}
-    at_once = person.all_updates or person.wants_json
+    at_once = (person.all_updates or person.wants_json) and not is_on_the_page(table, member)
     return {name: 0 if at_once else at for name, at in conversations.unsent(member).items()}
 
 
@@ -61,6 +62,7 @@ def shown_in(draft: Draft) -> list[str]:
 def schedule(tx: Transaction) -> None:
     for table in tx.tables.values():
         for member in table.members:
-            due = min(_due_times(table, member).values(), default=member.resend_at)
+            times = [*_due_times(table, member).values(), member.resend_at, member.put_off]
+            due = min((time for time in times if time is not None), default=None)
             if due != member.mail_due:
                 member.mail_due = due

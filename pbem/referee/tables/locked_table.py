@@ -68,6 +68,9 @@ class LockedTable:
         """The ids of those whose mail is urgent: a new decision, a reminder or a second try."""
         self.writers: set[int] = set()
         """The ids of the members who have written to the table, and so wait for no talk."""
+        self.on_page: set[int] = set()
+        """The ids of those who have the table's page before them, as it will be at the end."""
+        self.is_only_looked_at = False
         self.reminders: dict[int, str] = {}
         """The text of each reminder, under the id of the member who is to get it."""
         self.newly_asked: set[int] = set()

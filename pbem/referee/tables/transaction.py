@@ -35,9 +35,11 @@ _FIND_PERSON = (
 
 
 class Transaction:
-    def __init__(self, session: Session, site: Site) -> None:
+    def __init__(self, session: Session, site: Site, *, takes_locks: bool = True) -> None:
         self.session = session
         self.site = site
+        self.takes_locks = takes_locks
+        """False for one that only draws a page, and is never committed."""
         self.now = site.clock()
         self.tables: dict[int, LockedTable] = {}
         self.tables_without_game: dict[int, LockedTable] = {}
@@ -53,7 +55,8 @@ class Transaction:
         """Lock a table and read it afresh. Unlike `table`, this does not make its game run on."""
         if table_id not in self._locked:
             # Locked first and read afterwards, so that the rows are those its last holder left.
-            self.session.connection().execute(_LOCK, {"table_id": table_id})
+            if self.takes_locks:
+                self.session.connection().execute(_LOCK, {"table_id": table_id})
             rows = self.session.exec(_LOAD, params={"table_id": table_id}).all()
             members = [member for _, member, _ in rows if member]
             people = {member.id: person for _, member, person in rows if person}

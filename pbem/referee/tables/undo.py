@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from pbem.kit import Refusal
 from pbem.kit.match import Entry, in_force
-from pbem.referee.tables import deadlines, play
+from pbem.referee.tables import deadlines, play, sheets
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.store.history import LogRow
 from pbem.store.models import Member
@@ -36,6 +36,16 @@ def undo_own_move(table: LockedTable, member: Member) -> str:
     play.leave_to_the_player(table, member)
     table.notify(other for other in awaited if not table.waits_for(other))
     return move.heading()
+
+
+def may_try(table: LockedTable, member: Member) -> bool:
+    """Whether, for all that they know, the last thing to happen was a move of theirs."""
+    if member.sealed_round is not None:
+        return any(part.sealed for part in sheets.sheet_of(table, member))
+    if not (table.live and member.before_move):
+        return False
+    at = _last_known_to(table, member, rows := _in_force(table))
+    return at is not None and rows[at].entry["seat"] == member.seat and not rows[at].reveals
 
 
 def _unseal(table: LockedTable, member: Member) -> str:

@@ -27,8 +27,8 @@ class LockedTournament:
     def __init__(self, tx: Transaction, tournament_id: int) -> None:
         self.tx, session = tx, tx.session
         row = select(Tournament).where(Tournament.id == tournament_id)
-        locked = row.with_for_update(key_share=True).execution_options(populate_existing=True)
-        self.row = session.exec(locked).one()
+        row = row.with_for_update(key_share=True) if tx.takes_locks else row
+        self.row = session.exec(row.execution_options(populate_existing=True)).one()
         entered = select(Entrant, Person).join(Person).where(Entrant.tournament_id == tournament_id)
         fresh = entered.order_by(col(Entrant.id)).execution_options(populate_existing=True)
         rows = session.exec(fresh).all()

@@ -15,6 +15,7 @@ from pbem.mailboxes import mailbox_of, spellings_pattern
 from pbem.referee.tables.departures import leave_everywhere
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import pack_sent_text, unpack_sent_text
+from pbem.referee.upkeep.sign_in import sign_out_everywhere
 from pbem.store import forgotten
 from pbem.store.database import contains_bytes
 from pbem.store.models import (
@@ -76,7 +77,10 @@ def forget(tx: Transaction, person: Person) -> None:
     for mail in session.exec(select(OutboxItem).where(WAITING, mails)):
         mail.raw = mail.raw and reworded(mail.raw, blank)
 
+    for member in memberships:
+        member.replay_key = None
     for each in people:
+        sign_out_everywhere(session, each)
         each.address = each.mailbox = each.name = each.earlier_names = None
         each.away_until = each.endings = each.seats_held_until = None
         each.aliases, each.timezone, each.chose_timezone = [], "UTC", False

@@ -14,6 +14,7 @@ from pbem.referee.site import Site
 from pbem.store.database import Database
 from pbem.store.models import (
     PLACES,
+    Browser,
     Counter,
     InboxItem,
     Member,
@@ -44,6 +45,7 @@ def prune_in_batches(database: Database, site: Site) -> Iterator[None]:
         (col(InboxItem.id), (col(InboxItem.arrived) < old) & _handled(InboxItem)),
         (col(OutboxItem.id), (col(OutboxItem.created) < old) & _handled(OutboxItem)),
         (col(Counter.key), col(Counter.expires) < now),
+        (col(Browser.key), col(Browser.expires) < now),
     ):
         yield from _delete_all(database, key, gone)
     yield from scan_once(database, "tables", Table.ended, old, TABLES, _clear_tables)
@@ -109,7 +111,7 @@ def delete_tickets(session: Session, these: Condition, old: float) -> None:
 
 def _clear_strangers(session: Session, these: Condition, old: float) -> None:
     """Delete the addresses that a stranger typed, and whose owners never wrote."""
-    links = [*PLACES, Ticket.person_id, Ruling.person_id, Ruling.moderator_id]
+    links = [*PLACES, Ticket.person_id, Browser.person_id, Ruling.person_id, Ruling.moderator_id]
     session.connection().execute(
         delete(Person).where(
             these,

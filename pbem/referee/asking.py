@@ -1,0 +1,55 @@
+"""From typed words to plans, and which of those may be put to their writer as a question."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pbem.kit import Refusal
+from pbem.reading.plan import Plan
+from pbem.reading.reader import read
+from pbem.reading.situation import Situation
+from pbem.referee.actor import Actor
+from pbem.referee.commands.catalogue import spec_of
+from pbem.referee.commands.explanations import explain
+from pbem.referee.commands.leak_check import check_for_leaks, check_for_tokens
+from pbem.referee.commands.situation import membership_of
+from pbem.referee.submit import foresee_refusal
+from pbem.referee.tables.transaction import Transaction
+
+
+def typed_in(lines: Sequence[tuple[str, str]]) -> str:
+    return "\n".join(text for text, origin in lines if origin == "typed").strip()
+
+
+def plans_in(lines: Sequence[tuple[str, str]], situation: Situation) -> list[Plan]:
+    """Raises `Refusal`, which says why, if there is none."""
+    plans = read(lines, situation)
+    if not plans and situation.refused:  # carrying these out will say why they cannot be
+        refused = read(lines, replace(situation, answers=(), anytime=situation.refused))
+        plans = [plan for plan in refused[:1] if plan.is_whole and not plan.doubt]
+    if not plans:
+        raise explain(typed_in(lines), situation)
+    return plans
+
+
+def plans_to_offer(tx: Transaction, actor: Actor, plans: Sequence[Plan]) -> list[Plan]:
+    """None of them gives a secret away. Raises `Refusal` if no answer could be carried out."""
+    refusals = (foresee_refusal(tx, actor, plan.moves) for plan in plans)
+    if (first := next(refusals)) and all(refusals):
+        raise first
+    leaks = [_leak_in(tx, actor, plan) for plan in plans]
+    if leaks[0] and all(leaks):
+        raise leaks[0]
+    return [plan for plan, leak in zip(plans, leaks, strict=True) if not leak]
+
+
+def _leak_in(tx: Transaction, actor: Actor, plan: Plan) -> Refusal | None:
+    here = membership_of(tx, actor)
+    try:
+        for move in plan.moves:
+            if here and here.table.started and not spec_of(move):
+                check_for_leaks(*here, move.text)
+            else:
+                check_for_tokens(tx.session, move.text)
+    except Refusal as refusal:
+        return refusal
+    return None
