@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
-FACE_DOWN = "?"
+FACE_DOWN = "sealed"
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Choice:
     """Seats, numbers and nouns that it concerns but does not name, such as a deal's other party.
     Plain words may pick it out by them."""
     note: str = field(default="", kw_only=True)
-    """What to know before sending it, for an extra or a choice on a block. Each is shown once."""
+    """What to know before sending it. It is shown for an extra, and for a choice on a block."""
     may_end_the_game: bool = field(default=False, kw_only=True)
     """A bare yes or no then brings a question, and does not play it."""
 

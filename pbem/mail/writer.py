@@ -7,6 +7,7 @@ encoded word in a subject start a new header, and takes longer than all the rest
 import re
 import textwrap
 from base64 import encodebytes
+from binascii import b2a_qp
 from collections.abc import Iterable
 from email.charset import QP, Charset
 from email.header import Header
@@ -101,15 +102,11 @@ def _text_part(subtype: str, text: str) -> str:
     text = text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
     text = text.removesuffix("\n") + "\n"
     head = f"Content-Type: text/{subtype}; charset=utf-8\nContent-Transfer-Encoding:"
-    # HTML is full of "=", which makes encoding it slow and long, and it seldom has to be.
-    if subtype == "html" and _is_seven_bit(text):
-        return f"{head} 7bit\n\n{text}"
-    return f"{head} quoted-printable\n\n{_QUOTED_UTF8.body_encode(text)}"
-
-
-def _is_seven_bit(text: str) -> bool:
-    plain = text.isascii() and "\0" not in text and "=_" not in text
-    return plain and max(map(len, text.split("\n"))) <= LONGEST_WORD
+    if subtype == "html":  # the quick encoder overruns a line that ends in a space
+        body = b2a_qp("\n".join(map(str.rstrip, text.split("\n"))).encode()).decode()
+    else:
+        body = _QUOTED_UTF8.body_encode(text)
+    return f"{head} quoted-printable\n\n{body}"
 
 
 def _attachment_part(attachment: Attachment) -> str:

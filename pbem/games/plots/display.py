@@ -1,7 +1,6 @@
 """The table as a player sees it, with each move on the thing that it acts on."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from pbem.games.plots import ties
 from pbem.games.plots.prompts import moves_of, warning
@@ -17,17 +16,17 @@ _HOW_IT_PAYS = (
 
 
 def show(view: View) -> list[Block]:
-    moves = moves_of(view, view.seat) if view.seat else []
+    moves = moves_of(view, view.seat) if view.seat and (view.together or view.deciding) else []
     blocks: list[Block] = [_scores(view)]
     # Whoever must act has the warning in their prompt.
     if not view.deciding and (near := warning(view)):
         blocks.append(Text(near, "warning"))
     blocks += [_deal(view, deal, moves) for deal in view.deals]
-    new_deals = [replace(m, group=m.about[0]) for m in moves if m.command.startswith("DEAL")]
+    new_deals = [_on_the_board(m, m.about[0]) for m in moves if m.command.startswith("DEAL")]
     return [
         *blocks,
-        Buttons("Offer a new deal", choices=_explained(new_deals)),
-        Buttons(choices=[move for move in moves if move.command == "PASS"]),
+        Buttons("Offer a new deal", choices=new_deals),
+        Buttons(choices=[Choice("PASS", label="Pass", note=_HOW_IT_PAYS)] if moves else []),
         *_proposals(view),
     ]
 
@@ -48,20 +47,20 @@ def _deal(view: View, deal: Deal, moves: Sequence[Choice]) -> Stacks:
         face = _playing(view.sealed[deal.id]) if side == view.seat else FACE_DOWN
         stacks.append(Stack(side, deal.height, side, riders, face=face))
     on_it = [
-        replace(move, group={"RAISE": "Raise", "RIDE": "Ride"}.get(move.command.split()[0], ""))
+        _on_the_board(move, {"RAISE": "Raise", "RIDE": "Ride"}.get(move.command.split()[0], ""))
         for move in moves
         if move.command.split()[1:2] == [str(deal.id)]
     ]
     title = f"Deal {deal.id}, {deal.height} high"
-    return Stacks(title, stacks, choices=_explained(on_it), secret=view.seat in deal.sides)
+    return Stacks(title, stacks, choices=on_it, secret=view.seat in deal.sides)
 
 
 def _riding(rider: Rider) -> str:
     return f"{rider.seat} rides{f' ×{rider.height}' if rider.height > 1 else ''}"
 
 
-def _explained(moves: Sequence[Choice]) -> list[Choice]:
-    return [replace(move, note=_HOW_IT_PAYS) for move in moves]
+def _on_the_board(move: Choice, group: str) -> Choice:
+    return Choice(move.command, group, move.label)
 
 
 def _proposals(view: View) -> list[Block]:

@@ -183,7 +183,8 @@ class _Reader:
         texts = _unmarked([*header, *lines])
         verdicts = self._matcher.judge(texts)
         # A gateway's banner was added to our mail on its way, and is quoted with it.
-        known = {number for number, shape in added_lines(texts) if shape == "signature"}
+        added = added_lines(texts) if {"mixed", "other"} & {*verdicts[len(header) :]} else ()
+        known = {number for number, shape in added if shape == "signature"}
         is_our_header = self._may_be_ours(header)
         result = []
         for number, (text, verdict) in enumerate(zip(texts, verdicts, strict=True)):

@@ -74,14 +74,11 @@ def seat_page(
 def _board(
     table: LockedTable, member: Member, answers: Sequence[Choice], extras: Sequence[Choice]
 ) -> Iterator[Block]:
-    """The game's blocks, with only the choices that are open to the member, and each note once."""
-    open_now, noted = {each.command for each in (*answers, *extras)}, {each.note for each in extras}
+    """The game's blocks, with only the choices that are open to the member."""
+    open_now = {each.command for each in (*answers, *extras)}
     for block in table.game.show(table.view(member)):
-        choices = []
-        for choice in (each for each in block.choices if each.command in open_now):
-            choices.append(replace(choice, note="") if choice.note in noted else choice)
-            noted.add(choice.note)
-        yield replace(block, choices=choices) if block.choices else block
+        choices = [each for each in block.choices if each.command in open_now]
+        yield block if len(choices) == len(block.choices) else replace(block, choices=choices)
 
 
 def headline(table: LockedTable, member: Member, text: str) -> Headline:

@@ -16,7 +16,7 @@ _IN_ITS_SENTENCE = re.compile(
     rf"{MENTION.pattern}(?P<owns>'s)?(?:(?P<gap>(?:, who)? )(?P<verb>[a-z]*[a-rt-z]s)\b)?"
 )
 _A_PAIR = re.compile(r"(<@\d+>) and (<@\d+>)(?!')")
-_OPENS_A_SENTENCE = re.compile(r"(?:^|[.!?] )$")
+_NO_NAME = re.compile(r"(?:your?|a|the)(?: |$)")
 _OPENS_A_CLAUSE = re.compile(r"(?i)(?:^|[.!?:;,] |\b(?:and|but|so|as|if|when|while|because) )$")
 _AFTER_YOU = {"is": "are", "was": "were", "has": "have"}
 
@@ -63,6 +63,7 @@ class SeatNamer:
         self._reader = reader
         self._members = {member.id: member for member in table.members}
         self._holders = table.holders()
+        self._called: dict[int, str] = {}
 
     @cached_property
     def _names(self) -> dict[int, str]:
@@ -78,6 +79,11 @@ class SeatNamer:
 
     def of(self, member: Member) -> str:
         """The member, as this reader may know them."""
+        if (key := member.id) not in self._called:
+            self._called[key] = self._name_of(member)
+        return self._called[key]
+
+    def _name_of(self, member: Member) -> str:
         table, reader = self._table, self._reader
         person, name = table.people.get(member.id), self._names.get(member.person_id or 0)
         if self._is_reader(member):
@@ -120,8 +126,8 @@ class SeatNamer:
     def mentions(self, text: str) -> str:
         if "<" not in text:
             return text
-        you = mention(self._reader)
-        text = _A_PAIR.sub(lambda pair: f"{you} and {pair[1]}" if pair[2] == you else pair[0], text)
+        if f"> and {(you := mention(self._reader))}" in text:
+            text = _A_PAIR.sub(lambda two: f"{you} and {two[1]}" if two[2] == you else two[0], text)
         return _IN_ITS_SENTENCE.sub(self._named, text)
 
     def _named(self, found: re.Match[str]) -> str:
@@ -135,12 +141,12 @@ class SeatNamer:
             aside = " (bot)" if member.person_id is None else f" ({name})" if is_news else ""
             return f"{aside}{gap}{verb}"
         if found["owns"]:
-            is_own = re.search(rf"<@{member.id}> \w+ $", before)
+            is_own = before.split(" ")[-3:-2] == [mention(member)]
             plain, own = ("your", "your own") if name == "you" else (f"{name}'s", "their own")
             name = own if is_own else plain
         elif name == "you" and verb and (gap.strip() or _OPENS_A_CLAUSE.search(before)):
             verb = _AFTER_YOU.get(verb) or _without_its_s(verb)
-        if _OPENS_A_SENTENCE.search(before) and re.match(r"(?:your?|a|the)\b(?![.@+-])", name):
+        if _NO_NAME.match(name) and (not before or before.endswith((". ", "! ", "? "))):
             name = name[0].upper() + name[1:]
         return f"{name}{gap}{verb}"
 
@@ -157,7 +163,9 @@ class SeatNamer:
         return re.sub(r"[\w-]+", lambda word: self._typable.get(word[0], word[0]), command)
 
     def choice(self, choice: Choice) -> Choice:
-        return replace(choice, group=self.text(choice.group), label=self.text(choice.label))
+        group, label = self.text(choice.group), self.text(choice.label)
+        is_the_same = (group, label) == (choice.group, choice.label)
+        return choice if is_the_same else replace(choice, group=group, label=label)
 
     def blocks(self, blocks: Iterable[page.Block]) -> list[page.Block]:
         """Players' own words are left as they are."""
