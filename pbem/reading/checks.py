@@ -138,7 +138,8 @@ def _stray_in(
         return Stray(whole.start, whole.end, details=details)
     # A late move and a standing order are secrets too, though they are not open.
     exact = (m.command for m in situation.exact_readings(typed) if m.args and not m.command.text)
-    if any(not any(slot.loose for slot in command.slots.values()) for command in exact):
+    is_akin = typed.casefold().startswith(f"{message.name.split()[0].lower()} ")  # as ADMIN BAN is
+    if any(is_akin or not any(slot.loose for slot in each.slots.values()) for each in exact):
         return Stray(whole.start, whole.end, is_secret=True)
     is_shouted = is_capitals(typed) and situation.has_verb(typed) and not message.text.isupper()
     return Stray(whole.start, whole.end) if is_shouted else None

@@ -11,6 +11,7 @@ from pbem.referee.actor import Actor, Trust
 from pbem.referee.commands.catalogue import (
     CommandSpec,
     Handler,
+    catalogue,
     needs_a_table,
     picks_a_table,
     spec_of,
@@ -37,7 +38,10 @@ def act(tx: Transaction, actor: Actor, commands: Sequence[Move]) -> Result:
     """
     _check_limits(commands)
     ctx = CommandContext(tx, actor, Result(Notice(actor.person)))
-    specs = [(move, _spec_for(ctx, move)) for move in _in_order(commands)]
+    specs = [
+        (move, _spec_for(ctx, move))
+        for move in _in_order([_as_meant(tx, each) for each in commands])
+    ]
     for route in ROUTERS:
         specs = list(route(ctx, specs))
     if why := actor.context.unplaced:  # before anybody is asked to confirm them
@@ -73,6 +77,14 @@ def _check_limits(commands: Sequence[Move]) -> None:
             raise Illegal(f"Put your own words in place of {move.text}.", move)
 
 
+def _as_meant(tx: Transaction, move: Move) -> Move:
+    """What follows NUDGE is a person's name, unless a table has it."""
+    if move.name != "NUDGE" or not (name := move.get("table")) or tx.name_is_taken(name):
+        return move
+    by_name = catalogue(tx.site, None, started=False).grammar.parse(f'NUDGE "{name}"')
+    return replace(by_name, typed=move.typed)
+
+
 def _in_order(commands: Sequence[Move]) -> list[Move]:
     """As typed, but for `Command.goes_first`."""
     ordered: list[Move] = []
@@ -87,8 +99,11 @@ def _in_order(commands: Sequence[Move]) -> list[Move]:
 
 
 def _spec_for(ctx: CommandContext, move: Move) -> CommandSpec:
-    """A token is no proof at another table, so a command that names one needs more trust."""
+    """A token is no proof at another table, so a command that names one needs more trust.
+    That of a report is proof enough for a moderator's answer to it."""
     spec, context, named = spec_of(move) or GAME_COMMAND, ctx.actor.context, move.get("table")
+    if move.heading() == context.reply_with:
+        return replace(spec, needs=Trust.TOKEN)
     may_be_elsewhere = spec.needs and context.by_token
     if may_be_elsewhere and named and ctx.tx.table_id(named) not in (None, context.table_id):
         return replace(spec, needs=Trust.SURE)

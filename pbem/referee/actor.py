@@ -45,6 +45,8 @@ class ReplyContext:
     """It held a question of another player's."""
     conversations: Sequence[str] = ()
     """Those of which it showed new words, the latest first."""
+    reply_with: str | None = None
+    """For a mail between a moderator and a player: the command that a plain reply is."""
     holders: Sequence[int] = ()
     """The ids of the members who held the seats. Words never reach one who came later."""
 
@@ -57,6 +59,8 @@ class Actor:
     nonce: str = ""
     """A value that the server did not choose. Taking a seat mixes it into the game's luck."""
     is_operator: bool = False
+    replies_to: str = ""
+    """A secret that names the mail or the form which they answer, to notice a tap sent twice."""
 
     @classmethod
     def operator(cls) -> "Actor":

@@ -46,7 +46,7 @@ def _leak_in(tx: Transaction, actor: Actor, plan: Plan) -> Refusal | None:
     here = membership_of(tx, actor)
     try:
         for move in plan.moves:
-            if here and here.table.started and not spec_of(move):
+            if here and not spec_of(move):
                 check_for_leaks(*here, move.text)
             else:
                 check_for_tokens(tx.session, move.text)

@@ -70,6 +70,8 @@ class Notice:
     """In the place of `about`."""
     bulletin: Bulletin | None = None
     """Set if it is that tournament's own mail, which is not to be folded into a table's."""
+    reply_with: str | None = None
+    """The command that a plain reply is, if the mail is about no table."""
     not_before: float = 0
     """Its mail waits in the outbox until then."""
 

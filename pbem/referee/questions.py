@@ -39,6 +39,8 @@ class Question:
 
     # Whether it was them
     commands: Sequence[str] = ()
+    unused: Sequence[str] = ()
+    """Such as a host's note. It is shown once the commands are confirmed."""
     alias: str | None = None
     """A new address, in the place of commands."""
     reply: IncomingMail | None = None

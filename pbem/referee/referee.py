@@ -28,7 +28,7 @@ from pbem.referee.outbound.queueing import queue_mail
 from pbem.referee.outbound.render import as_text
 from pbem.referee.site import Site
 from pbem.referee.submit import Ask, Refused, submit
-from pbem.referee.tables import play, sweep, talk
+from pbem.referee.tables import play, sweep, table_talk, talk
 from pbem.referee.tables.lifecycle import GameEnded, LifecycleEvent
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable
 from pbem.referee.tables.standings import update_standings
@@ -55,6 +55,7 @@ class Referee:
         self.subscribe(GameEnded, update_standings)
         self._subscribers += hooks.SUBSCRIPTIONS
         self.subscribe(GameEnded, disputes.on_game_ended)
+        self.subscribe(GameEnded, table_talk.on_game_ended)
 
     def subscribe(self, kind: type[E], subscriber: Subscriber[E]) -> None:
         """It is called within the transaction in which such an event happens."""

@@ -1,5 +1,6 @@
 """The one door for commands. Mail and the shell both come through it, and get a value back."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -73,6 +74,7 @@ def _attempt(
     try:
         if answering:
             use_up(tx, answering)
+        _note_the_tap(tx, actor, moves)
         return Done(act(tx, actor, moves))
     except NeedsProof:
         return Ask([Plan(tuple(moves))])
@@ -83,6 +85,19 @@ def _attempt(
         return Ask(plans, str(doubt))
     except Refusal as refusal:
         return Refused(refusal)
+
+
+def _note_the_tap(tx: Transaction, actor: Actor, moves: Sequence[Move]) -> None:
+    """Raises `Refusal` if it repeats their last, in answer to the same mail."""
+    if not (here := membership_of(tx, actor)):
+        return
+    tap = hashlib.sha256(ascii([actor.replies_to, *map(str, moves)]).encode()).hexdigest()[:16]
+    adding = (spec.adds_up if (spec := spec_of(move)) else not move.command.talk for move in moves)
+    if actor.replies_to and tap == here.member.last_tap and any(adding):
+        raise Refusal(
+            "That came twice, and the first one counted. For another, reply to this mail."
+        )
+    here.member.last_tap = tap
 
 
 def _with_meaning(moves: Sequence[Move], unclear: Move | None, meaning: Move) -> Plan:

@@ -172,7 +172,7 @@ class _Form:
 
     def _named(self, text: str) -> str:
         here = membership_of(self.tx, self.actor)
-        return SeatNamer(*here).text(text) if here else text
+        return SeatNamer(*here).command(text) if here else text
 
 
 def _is_plain(block: Block) -> bool:

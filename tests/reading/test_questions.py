@@ -297,17 +297,9 @@ def test_unused_words_are_shown_at_the_top_with_a_button_for_each_reader(scene):
     assert done(turn, bodies[-1]) == ["SAY\nMay the best one win!"]
 
 
-@pytest.mark.parametrize(
-    ("situation", "why"),
-    [
-        ("result", "game is over"),
-        ("lobby", "Talk opens"),
-        ("their-offer", "only as part of a move"),
-    ],
-)
-def test_talk_that_can_reach_nobody_is_told_why(scene, situation, why):
-    answer, moves = scene(situation).send("Tell everyone thanks")
-    assert not moves and why in " ".join(answer.text.split()[:40])
+def test_talk_that_can_reach_nobody_is_told_why(scene):
+    answer, moves = scene("their-offer").send("Tell everyone thanks")
+    assert not moves and "only as part of a move" in " ".join(answer.text.split()[:40])
 
 
 def test_such_talk_does_not_spoil_an_acceptance(scene):

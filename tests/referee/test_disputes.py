@@ -125,11 +125,6 @@ def test_a_complaint_in_reply_to_abuse_does_not_go_to_the_abuser(office, typed, 
     )
 
 
-def test_a_stranger_cannot_write_to_the_moderators(office):
-    assert "Only those who have played" in office.player("Zed").command("MODERATORS buy now")
-    assert not office.player("Mod").mails
-
-
 def test_a_message_to_the_moderator_does_not_cross_the_border(office):
     mod, bo = party = office.party("messenger", 2, "languages=none", names=WITH_THE_MODERATOR)
     assert "when it ends" in bo.reply("MODERATORS I am selfish, accept four")

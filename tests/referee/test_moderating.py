@@ -138,7 +138,7 @@ def test_terminate_gives_a_result_with_no_winner(office, party):
             "over",
             [],
         )
-    assert party[0].reply("SAY hi").kind == "error"
+    assert party[0].reply("PASS").kind == "error"
 
 
 def test_announce_to_all_is_one_mail_each(office, party):
@@ -164,7 +164,7 @@ def test_ban_unban_and_trace(office, pair):
         ("PAUSE elm", "such as amber-fox"),
         ("EXTEND oak ages", "2d"),
         ("REPLACE oak freedonian bot", "The seats are"),
-        ("REPLACE oak mauve bot", "For example"),
+        ("REPLACE oak mauve bot", "The seats are"),
         ("PAWS oak", "It is written ADMIN PAUSE"),
     ],
 )

@@ -113,8 +113,8 @@ def test_at_a_table_whose_seats_are_all_spoken_for(office):
     ann, bo, cy, di = map(office.player, ("Ann", "Bo", "Cy", "Di"))
     ann.command(f"NEW messenger WITH {bo.address}, {cy.address}, {di.address}")
     bo.reply("JOIN AS freedonian-translator")
-    assert tap_all(*refresh([ann])) == {"CLOSE", "SET"}
-    assert tap_all(*refresh([bo, cy])) == {"LEAVE", "JOIN", "DECLINE", "RULES"}
+    assert tap_all(*refresh([ann])) == {"CLOSE", "SET", "SAY"}
+    assert tap_all(*refresh([bo, cy])) == {"LEAVE", "SAY", "JOIN", "DECLINE", "RULES"}
     assert len([command for command in offered(cy.last) if "JOIN AS" in command]) == 3
     cy.reply("JOIN")
     di.reply("DECLINE")
@@ -125,7 +125,7 @@ def test_to_somebody_who_may_not_open_tables(open_office):
     office = open_office(hosts=("ann@players.test",))
     ann, bo = party = office.party()
     office.admin(f"TERMINATE {party.name}")
-    assert (tap_all(ann), tap_all(bo)) == ({"REMATCH"}, set())
+    assert (tap_all(ann), tap_all(bo)) == ({"REMATCH", "SAY"}, {"SAY"})
     for words in ("INTRO", "Xyzzy plugh"):
         for player in party:
             player.write(words)

@@ -10,6 +10,7 @@ from sqlmodel import select
 from pbem.durations import HOUR, MINUTE
 from pbem.referee.tokens import TOKEN
 from pbem.store.models import Table
+from tests.referee.test_table_talk import finished, lobby
 from tests.support.players import any_choice
 from tests.support.sizes import size
 from tests.support.snapshots import Snapshot
@@ -135,3 +136,41 @@ def test_a_third_players_mail_is_the_same_whether_or_not_two_others_talk(
     ours, theirs = third.mails[before:], twin.of(third).mails[before:]
     assert sum(bool(mail.headers["X-PBEM-Talk"]) for mail in ours) >= 4
     assert list(map(contents, ours)) == list(map(contents, theirs))
+
+
+@pytest.mark.parametrize("game", ["plots", "messenger"])
+@pytest.mark.parametrize("scene", [lobby, finished])
+def test_the_same_holds_of_talk_before_and_after_the_game(open_office, game, scene):
+    office = open_office()
+    ann, bo, third = scene(office, game)
+    if scene is lobby:
+        ann.reply("INVITE di@players.test")
+        third.reply("JOIN")
+    twin = Twin(office, open_office())
+    twin.copy()
+    before = len(third.mails)
+    for player, typed in [(ann, "SAY hello"), (third, "Hello to you"), (third, "HISTORY")]:
+        ann.reply("TELL Bo: a plot")
+        assert "a plot" in bo.reply("HISTORY")
+        office.now = twin.office.now = office.now + 2 * HOUR
+        twin.of(player).reply(typed)
+        player.reply(typed)
+    ours, theirs = third.mails[before:], twin.of(third).mails[before:]
+    assert len(ours) >= 2 and list(map(contents, ours)) == list(map(contents, theirs))
+
+
+def test_no_talk_at_another_table_shows_across_the_border(open_office):
+    office = open_office()
+    ann, bo, _ = finished(office)
+    results = {player: player.last for player in (ann, bo)}
+    office.party("messenger", 2)
+    twin = Twin(office, open_office())
+    twin.copy()
+    before = len(bo.mails)
+    for typed in ("SAY I want a deal", "TELL Bo: I am a patriot"):
+        assert ann.reply(typed, results[ann]).kind == "update"
+    office.now = twin.office.now = office.now + 2 * HOUR
+    for player in (bo, twin.of(bo)):
+        player.site.advance(0)
+        player.reply("HISTORY", results[bo])
+    assert list(map(contents, bo.mails[before:])) == list(map(contents, twin.of(bo).mails[before:]))

@@ -42,7 +42,7 @@ def test_after_the_week_it_is_too_late(office):
     tap(ann)
     office.advance(7 * DAY + 1)
     assert OFFER not in ann.reply("HELP")
-    assert "too late" in ann.reply("BACK") and "at no table" in ann.reply("GAMES")
+    assert "no longer kept" in ann.reply("BACK") and "at no table" in ann.reply("GAMES")
 
 
 @pytest.mark.parametrize("words", ["JOIN", "Please give me my seat back", "Resubscribe"])
@@ -82,7 +82,7 @@ def test_a_seat_before_the_start_is_held_while_it_is_free(office):
     tap(bo)
     cy.command(f"JOIN {name}")
     ann.reply("START")
-    assert "too late" in bo.reply("BACK")
+    assert "no longer kept" in bo.reply("BACK")
 
 
 def test_a_seat_that_was_resigned_or_given_to_another_is_not(office):
@@ -91,7 +91,7 @@ def test_a_seat_that_was_resigned_or_given_to_another_is_not(office):
     assert OFFER not in tap(ann)
     tap(bo)
     office.admin(f"REPLACE {party.name} {bo.seat} di@players.test")
-    assert "too late" in bo.reply("BACK")
+    assert "no longer kept" in bo.reply("BACK")
 
 
 def test_coming_back_lifts_no_mute(office):

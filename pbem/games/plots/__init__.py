@@ -140,7 +140,7 @@ class Plots(kit.Game[State, View]):
         return turns.play(state, seat, move)
 
     def route(self, state: State, seat: str, talk: Move) -> Route:
-        if talk.command is commands.SAY:
+        if not talk.args:
             return Route(EVERYONE)
         hearers = talk["colour"].split(",")
         for hearer in hearers:

@@ -4,6 +4,7 @@ from pbem.referee.commands import (  # isort: skip
     queries,
     starting,
     playing,
+    calling_off,
     standing_orders,
     hosting,
     personal,
@@ -14,6 +15,7 @@ from pbem.referee.commands import (  # isort: skip
 )
 
 __all__ = [
+    "calling_off",
     "changing",
     "disputes",
     "hosting",

@@ -29,6 +29,8 @@ def check_binding(ctx: CommandContext, table: LockedTable, member: Member, move:
         _check_people(ctx, table, move.args.values())
     elif spec_of(move):
         _check_undo(ctx, member)
+    elif move.command.talk and not table.in_play:
+        _check_people(ctx, table, ",".join(move.args.values()).split(","))
     elif move.command.talk:
         route = table.game.route(table.match.state, member.seat or "", move)
         _check_people(ctx, table, route.audience)

@@ -10,10 +10,12 @@ from typing import Any, Literal
 from pbem.kit import Command, Move, Wordings
 from pbem.kit.grammar import Grammar
 from pbem.kit.match import AnyGame
+from pbem.kit.talk import SAY
 from pbem.referee.actor import ReplyContext, Trust
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.slots import site_slots
 from pbem.referee.site import Site
+from pbem.referee.tables.talk import tell_at
 from pbem.referee.tables.transaction import Transaction
 
 Handler = Callable[[CommandContext, Move], None]
@@ -35,6 +37,8 @@ class Position(Flag):
     PLAYING = auto()
     HOSTING = auto()
     """The host of a game under way, or the organiser of a tournament."""
+    UNMOVED = auto()
+    """The host of a game under way in which no person has moved."""
     WATCHING = auto()
     FINISHED = auto()
     ENTERED = auto()
@@ -43,6 +47,7 @@ class Position(Flag):
 
     NO_TABLE = STRANGER | OUTSIDE
     AT_A_TABLE = INVITED | OPENING | JOINED | PLAYING | WATCHING | FINISHED | ENTERED
+    IN_EARSHOT = OPENING | JOINED | PLAYING | WATCHING | FINISHED
     KNOWN = OUTSIDE | AT_A_TABLE
     ANYWHERE = STRANGER | KNOWN
 
@@ -62,6 +67,8 @@ class CommandSpec:
     counts_as_play: bool = False
     """It plays a part in a game, which a robot's mail never does."""
     must_be_last: bool = False
+    adds_up: bool = False
+    """Twice does more than once, so a tap that is sent twice must be noticed."""
     needs_the_moment: bool = False
     """What it does depends on the decision at hand, so a question about it lapses with that."""
     outlives_a_restore: bool = False
@@ -145,12 +152,14 @@ class Catalogue:
     """For the site's commands. The rest are a game's."""
 
 
-def catalogue(site: Site, game: AnyGame | None, *, started: bool) -> Catalogue:
-    return _catalogue(tuple(site.games.values()), game, started=started)
+def catalogue(site: Site, game: AnyGame | None, *, started: bool, over: bool = False) -> Catalogue:
+    return _catalogue(tuple(site.games.values()), game, started=started, over=over)
 
 
 @lru_cache(maxsize=64)
-def _catalogue(games: Sequence[AnyGame], game: AnyGame | None, *, started: bool) -> Catalogue:
+def _catalogue(
+    games: Sequence[AnyGame], game: AnyGame | None, *, started: bool, over: bool
+) -> Catalogue:
     slots = site_slots({each.name: each for each in games}, game)
     specs: dict[Command, CommandSpec] = {
         SiteCommand(
@@ -169,6 +178,9 @@ def _catalogue(games: Sequence[AnyGame], game: AnyGame | None, *, started: bool)
     every_move = [command for each in games for command in each.commands]
     # A command whose blank nothing can fill, as IF in a game with no proposals, is left out.
     possible = [command for command in specs if all(s.example for s in command.slots.values())]
-    commands = [*possible, *(game.commands if game else every_move)]
+    table_talk = [SAY, tell_at(game)] if game and (over or not started) else []
+    commands = [
+        *dict.fromkeys([*possible, *table_talk, *(game.commands if game else [*every_move, SAY])])
+    ]
     commands.sort(key=lambda c: (c in specs and specs[c].before_start) == started)
     return Catalogue(Grammar(commands), Grammar([*specs, *every_move]), specs)

@@ -9,6 +9,7 @@ from pbem.kit.words import listing
 from pbem.referee.actor import Actor
 from pbem.referee.notice import Notice
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
+from pbem.referee.tables.names import SeatNamer
 from pbem.referee.tables.orders import Order
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.models import Member, Person, Role, Status
@@ -68,6 +69,11 @@ class CommandContext:
 
     def say(self, text: str) -> None:
         self.reply.say(text)
+
+    def name_of(self, other: Member) -> str:
+        """What the actor calls somebody at the table of their commands."""
+        assert self.reply.about
+        return SeatNamer(*self.reply.about).of(other)
 
     def notify(self, person: Person, title: str) -> Notice:
         self.result.notices.append(notice := Notice(person, title))

@@ -3,28 +3,32 @@
 from pbem.durations import format_duration, read_duration
 from pbem.kit import Move, Refusal, Wordings
 from pbem.kit.words import count
+from pbem.referee.commands import naming
 from pbem.referee.commands.catalogue import Position, command
 from pbem.referee.commands.context import (
     CommandContext,
     require_forming,
+    require_live,
     require_paused,
     require_playing,
+    require_under_way,
 )
-from pbem.referee.commands.starting import guest_addresses, invite_guest
+from pbem.referee.commands.starting import friends_named, guest_addresses, invite_guest
 from pbem.referee.tables import deadlines, lobby, play
 from pbem.referee.tables.deadlines import HOST_DELAY
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.transitions import change_role
 from pbem.referee.upkeep.rate_limits import NUDGES, try_hit
 from pbem.store.counters import increment
-from pbem.store.models import Role
+from pbem.store.models import Member, Role, Status
 
 
 @command(
     "INVITE <guests>",
-    "Invite more people by address, or a bot",
+    "Invite more people by address, friends by name, or a bot",
     "host",
     counts_as_play=True,
+    adds_up=True,
     plain_at=Position.OPENING,
     wordings=Wordings(
         says=(
@@ -43,47 +47,45 @@ from pbem.store.models import Role
     ),
 )
 def invite(ctx: CommandContext, move: Move) -> None:
-    table = ctx.hosted_table()
+    table, friends = ctx.hosted_table(), friends_named(ctx, move, move["guests"])
     for guest in move["guests"].split(", "):
         require_forming(table)
         lobby.reserve_seat(table)
         if guest == "bot":
-            lobby.seat(table, table.add_member(None, Role.INVITED), None)
+            lobby.seat(ctx.tx, table, table.add_member(None, Role.INVITED), None)
             ctx.say("A bot has taken a seat.")
-        elif guest_addresses(ctx, [guest]):
-            invite_guest(ctx, table, ctx.tx.person(guest), supplied=True)
-            ctx.say(f"You have invited {guest}.")
+        elif guest in friends or guest_addresses(ctx, [guest]):
+            person = friends.get(guest) or ctx.tx.person(guest)
+            invite_guest(ctx, table, person, supplied=guest not in friends)
+            ctx.say(f"You have invited {ctx.name_of(table.members[-1])}.")
         else:
             raise Refusal("That is your own address.")
 
 
 @command(
-    "UNINVITE <address|bot>",
+    "UNINVITE <person>",
     "Take back an invitation or a seat",
     "host",
     counts_as_play=True,
+    adds_up=True,
     plain_at=Position.OPENING,
     wordings=Wordings(
-        says=("(remove|drop|kick)", "take <address|bot> (off|out)"),
+        says=("(remove|drop|kick)", "take <person> (off|out)"),
         details=("from", "(game|table|[invite] list)"),
-        means="Take back the invitation of <address|bot>",
+        means="Take back the invitation of <person>",
     ),
 )
 def uninvite(ctx: CommandContext, move: Move) -> None:
-    table, guest = ctx.hosted_table(), move["address|bot"]
+    table, guest = ctx.hosted_table(), move["person"]
     require_forming(table)
-    for member in table.members:
-        person = table.people.get(member.id)
-        named = (
-            person is ctx.tx.find_person(guest) and member.supplied if person else guest == "bot"
-        )
-        if named and member.role != Role.GONE:
-            change_role(member, Role.GONE)
-            member.seat, member.invited = None, False
-            table.announce_to(member, "The host has taken back your invitation.")
-            ctx.say(f"You have uninvited {guest}.")
-            return
-    raise Refusal("You have not invited them to this table.")
+    bots = [member for member in table.seated if guest == "bot" and not member.person_id]
+    member = bots[0] if bots else naming.member_meant(table, move, guest)
+    if member.person_id and not member.invited:
+        raise Refusal("You have not invited them to this table.")
+    ctx.say(f"You have uninvited {ctx.name_of(member)}.")
+    change_role(member, Role.GONE)
+    member.seat, member.invited = None, False
+    table.announce_to(member, "The host has taken back your invitation.")
 
 
 @command(
@@ -120,25 +122,37 @@ def start(ctx: CommandContext, move: Move) -> None:
 
 @command(
     "CLOSE",
-    "Call off a table that has not started, or a tournament",
+    "Call off a table where nobody has moved yet, or a tournament",
     "host",
+    aliases=("CALL OFF",),
     counts_as_play=True,
-    plain_at=Position.OPENING | Position.ORGANISING,
+    before_start=True,
+    plain_at=Position.OPENING | Position.UNMOVED | Position.ORGANISING,
     wordings=Wordings(
         says=(
             "(cancel|scrap|abandon|abort|delete) [the|this|my] [whole] (game|table|thing)",
             "(cancel|scrap|abandon|abort) [the|this|my] [whole] tournament",
             "cancel it",
             "call (it|the game|the tournament|this|the whole thing) off",
-            "(call off|shut [it] down)",
+            "shut [it] down",
         ),
         details=("(game|table|tournament)", "down", "all"),
+        means="Close it now",
     ),
 )
 def close(ctx: CommandContext, move: Move) -> None:
     table = ctx.hosted_table()
-    require_forming(table)
-    lobby.close(table, "its host called it off.")
+    require_live(table)
+    if not table.started:
+        lobby.close(table, "its host called it off.")
+        return
+    instead = "so it takes everyone to end this game. To propose that, reply CALL OFF."
+    if lobby.dealt_a_secret(table):
+        raise Refusal(f"Secrets have been dealt, {instead}")
+    if lobby.has_a_person_moved(table):
+        raise Refusal(f"Somebody has moved, {instead}")
+    table.announce("The host closed the table before anybody had moved.")
+    play.end(table, Status.OVER)
 
 
 @command(
@@ -178,12 +192,15 @@ def resume(ctx: CommandContext, move: Move) -> None:
     table.announce("The host has resumed the game.")
 
 
-@command("EXTEND <table> <duration>", "The same, by name", "host", counts_as_play=True)
+@command(
+    "EXTEND <table> <duration>", "The same, by name", "host", counts_as_play=True, adds_up=True
+)
 @command(
     "EXTEND <duration>",
     "Give more time for the move or round that is due",
     "host",
     counts_as_play=True,
+    adds_up=True,
     plain_at=Position.HOSTING,
     wordings=Wordings(
         says=("give (everyone|everybody|them|us|people) <duration>",),
@@ -196,9 +213,11 @@ def extend(ctx: CommandContext, move: Move) -> None:
 
 
 def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
-    require_playing(table)
-    _allowance(table, seconds)
-    table.row.host_delay += seconds
+    require_under_way(table)
+    row, left = table.row, _allowance(table, seconds)
+    row.host_delay += seconds
+    if row.paused and row.paused_by_host:  # the pause was given all that was left
+        row.expires = table.now + left - seconds
     extend_deadline(table, seconds, who)
 
 
@@ -216,17 +235,38 @@ def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
         details=("up", "all", "(slow|late) (ones|players)", "who (is|are) late"),
     ),
 )
+@command(
+    "NUDGE <person>",
+    "Remind one of them",
+    "host",
+    plain_at=Position.OPENING | Position.HOSTING,
+    wordings=Wordings(
+        says=("(remind|nudge|chase|poke|prod) <person>", "(send|give) <person> a (reminder|nudge)"),
+        details=("up", "to (move|play|answer|reply|join)"),
+        means="Remind <person>",
+    ),
+)
 def nudge(ctx: CommandContext, move: Move) -> None:
     table = ctx.hosted_table(move.get("table"))
     (require_playing if table.started else require_forming)(table)
-    tell_of_reminders(ctx, remind(ctx, table, "The host"))
+    tell_of_reminders(ctx, remind(ctx, table, "The host", those_nudged(table, move)))
 
 
-def remind(ctx: CommandContext, table: LockedTable, who: str) -> int:
+def those_nudged(table: LockedTable, move: Move) -> list[Member]:
+    if not (typed := move.get("person")):
+        return table.members
+    member = naming.member_meant(table, move, typed)
+    if not (table.waits_for(member) or member.role == Role.INVITED):
+        raise Refusal("The table is not waiting for them.")
+    return [member]
+
+
+def remind(ctx: CommandContext, table: LockedTable, who: str, among: list[Member]) -> int:
     """Gives how many get a reminder."""
-    awaited = [m for m in table.seated if table.waits_for(m) and m.person_id != ctx.person.id]
+    awaited = [m for m in among if table.waits_for(m) and m.person_id != ctx.person.id]
+    guests = [m for m in among if m.role == Role.INVITED]
     members = [m for m in awaited if try_hit(ctx.tx, NUDGES, str(m.id))]
-    members += [m for m in table.with_role(Role.INVITED) if may_remind_guest(ctx, f"member {m.id}")]
+    members += [m for m in guests if may_remind_guest(ctx, f"member {m.id}")]
     for member in members:
         table.reminders[member.id] = f"{who} reminds you that the table is waiting."
     return len(members)
@@ -254,7 +294,8 @@ def extend_deadline(table: LockedTable, seconds: float, who: str) -> None:
 
 
 def _allowance(table: LockedTable, wanted: float) -> float:
-    left = HOST_DELAY - table.row.host_delay
+    paused_since = (table.row.paused_by_host and table.row.paused) or table.now
+    left = HOST_DELAY - table.row.host_delay - (table.now - paused_since)
     if wanted > left:
         raise Refusal(
             f"A host can pause or extend a game by {format_duration(HOST_DELAY)} in all, and you "

@@ -30,6 +30,8 @@ def check_for_leaks(table: LockedTable, member: Member, text: str) -> None:
     if not text:
         return
     check_for_tokens(table.session, text)
+    if not table.in_play:
+        return
     shown = table.game.show(table.view(member))
     blocks = [replace(block, choices=()) for block in shown if block.secret]
     blocks += sheets.summary(table, member)

@@ -1,14 +1,16 @@
 """The moderators' commands about tables and people. None of them shows a secret of a game."""
 
 from collections.abc import Callable
+from typing import Any
 
 from sqlmodel import col, select
 
 from pbem.durations import DAY, format_duration, read_duration
-from pbem.kit import EVERYONE, Event, Move, Refusal
+from pbem.kit import EVERYONE, Event, Move, Refusal, one_of
 from pbem.kit.page import Items, Quote
 from pbem.kit.words import count
 from pbem.referee.actor import Trust
+from pbem.referee.commands import naming
 from pbem.referee.commands.catalogue import Handler, command
 from pbem.referee.commands.context import (
     CommandContext,
@@ -23,11 +25,13 @@ from pbem.referee.tables import deadlines, departures, lobby, play, sweep
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.undo import undo_by_ruling
+from pbem.referee.upkeep.disputes import from_a_moderator
 from pbem.referee.upkeep.sign_in import sign_out_everywhere
 from pbem.store.models import LIVE, Member, Person, Role, Ruling, Status, Table
 
 MAX_DELAY = 30 * DAY
 _MOST_LISTED = 200
+_MEMBERSHIP_LASTS = 90 * DAY
 
 
 def _require_moderator(ctx: CommandContext, move: Move) -> None:
@@ -35,16 +39,16 @@ def _require_moderator(ctx: CommandContext, move: Move) -> None:
         raise Refusal("Only this site's moderators can send ADMIN commands.")
 
 
-def admin(pattern: str, summary: str, text: str | None = None) -> Callable[[Handler], Handler]:
+def admin(pattern: str, summary: str, **fields: Any) -> Callable[[Handler], Handler]:
     return command(
         f"ADMIN {pattern}",
         summary,
         "admin",
         needs=Trust.SURE,
-        text=text,
         counts_as_play=True,
         outlives_a_restore=pattern.startswith(("BAN", "UNBAN")),
         precheck=_require_moderator,
+        **fields,
     )
 
 
@@ -137,7 +141,7 @@ def process(ctx: CommandContext, move: Move) -> None:
             sweep.expire_deadline(table, member)
 
 
-@admin("REPLACE <table> <held-seat> <address|bot>", "Give a seat to somebody else")
+@admin("REPLACE <table> <holder> <address|bot>", "Give a seat to somebody else")
 def replace(ctx: CommandContext, move: Move) -> None:
     table, old, person = check_replacement(ctx, move)
     seat = old.seat
@@ -151,9 +155,12 @@ def replace(ctx: CommandContext, move: Move) -> None:
 
 def check_replacement(ctx: CommandContext, move: Move) -> tuple[LockedTable, Member, Person | None]:
     """Gives the table, who has the seat now, and who is to have it unless that is a bot."""
-    seat, address = move["held-seat"], move["address|bot"]
-    table = _rule_on(ctx, move["table"], f"ADMIN REPLACE {move['table']} {seat}")
+    table, holder, address = ctx.tx.table_named(move["table"]), move["holder"], move["address|bot"]
     require_under_way(table)
+    named = naming.person_meant(move, holder, naming.people_at(table))
+    member = named and table.member_for(named.id)
+    seat = one_of(table.game.seat_names).read(holder) or (member and member.seat) or holder
+    _rule_on(ctx, move["table"], f"ADMIN REPLACE {move['table']} {seat}")
     old = table.seat_holder(seat)
     if address == "bot":
         return table, old, None
@@ -184,28 +191,36 @@ def terminate(ctx: CommandContext, move: Move) -> None:
         lobby.close(table, "a moderator called it off.")
 
 
-@admin("ANNOUNCE <table|all>", "Write to a table, or to all who play", text="message")
+@admin(
+    "ANNOUNCE <table|all|club>",
+    "Write to a table, to all who play, or to all who lately did",
+    text="message",
+)
 def announce(ctx: CommandContext, move: Move) -> None:
-    tx, name = ctx.tx, move["table|all"]
+    tx, name = ctx.tx, move["table|all|club"]
     if not move.text:
         raise Refusal(f"There is nothing to announce. Write it as {move.command.form}.")
     check_for_tokens(tx.session, move.text)
-    words = Quote("From a moderator", move.text)
-    if name != "all":
+    old_club = select(Table.id).where(Table.name == "club", col(Table.status).in_(LIVE))
+    if name != "all" and (name != "club" or tx.session.exec(old_club).first()):
+        words = Quote("From a moderator", move.text)
         _rule_on(ctx, name, move.heading()).add_event(Event(EVERYONE, "", [words], key=True))
         return
     log_ruling(ctx, move.heading())
-    seated = select(Member.person_id).join(Table).where(Member.role == Role.SEATED)
-    seated = seated.where(col(Table.status).in_(LIVE), col(Member.person_id).is_not(None))
+    is_live, is_seated = col(Table.status).in_(LIVE), col(Member.role) == Role.SEATED
     # Not to those they play with, for whom it would be a way to talk past the rules.
-    own = seated.with_only_columns(col(Table.id)).where(col(Member.person_id) == ctx.person.id)
-    companions = seated.where(col(Table.id).in_(own.correlate(None)))
-    people = tx.session.exec(
-        select(Person).where(col(Person.id).in_(seated), col(Person.id).not_in(companions))
-    ).all()
-    for person in people:
-        ctx.notify(person, "An announcement").blocks.append(words)
-    ctx.say(f"Your announcement goes to {count(len(people), 'player')}.")
+    if name == "club":
+        is_recent = is_live | (col(Table.ended) > tx.now - _MEMBERSHIP_LASTS)
+        places = is_recent & (is_seated | col(Member.seat).is_not(None))
+        companions = {ctx.person.id, *tx.behind_a_border(ctx.person)}
+    else:
+        places, own = is_live & is_seated, tx.memberships(ctx.person)
+        companions = {o.person_id for t, m in own if m.role == Role.SEATED for o in t.seated}
+    there = select(Member.person_id).join(Table).where(places)
+    people = tx.session.exec(select(Person).where(col(Person.id).in_(there)))
+    readers = [person for person in people if person.gets_mail and person.id not in companions]
+    ctx.result.notices += [from_a_moderator(each, "An announcement", move.text) for each in readers]
+    ctx.say(f"Your announcement goes to {count(len(readers), 'player')}.")
 
 
 def _named_person(ctx: CommandContext, move: Move, *, banned: bool) -> tuple[Person, str]:

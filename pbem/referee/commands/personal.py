@@ -265,10 +265,10 @@ def back(ctx: CommandContext, move: Move) -> None:
         ctx.person.unsubscribed = False
         ctx.say("You get our mail again.")
         if ctx.person.seats_held_until and not seats:
-            ctx.say("It is too late to take your seats back. LIST shows the open tables.")
+            ctx.say("Your seats are no longer kept for you. LIST shows the open tables.")
     ctx.person.seats_held_until = None
     for table, member in seats:
-        departures.return_to_seat(table, member)
+        departures.return_to_seat(ctx.tx, table, member)
         ctx.say(f"You have your seat at {table.row.name} back.")
 
 

@@ -7,14 +7,16 @@ from functools import lru_cache
 
 from pbem.kit import Choice, Command, Move, Refusal
 from pbem.kit.match import AnyGame
+from pbem.kit.talk import SAY
 from pbem.reading.names import Names
 from pbem.reading.situation import LegalMove, PartToFill, Situation
 from pbem.referee.actor import Actor, ReplyContext
+from pbem.referee.commands import naming
 from pbem.referee.commands.catalogue import Catalogue, Position, catalogue
 from pbem.referee.site import Site
-from pbem.referee.tables import sheets, talk
+from pbem.referee.tables import lobby, sheets, table_talk, talk
 from pbem.referee.tables.locked_table import LockedTable, Membership
-from pbem.referee.tables.names import names_by_seat
+from pbem.referee.tables.names import given_name, names_by_seat
 from pbem.referee.tables.play import open_extras, talk_among
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.models import Member, Role
@@ -23,9 +25,7 @@ OTHER_POSITIONS: list[Callable[[Transaction, Actor], Position | None]] = []
 """Each gives the actor's position, if their mail is about something other than a table."""
 _WHY_NO_TALK = {
     Position.PLAYING: "",
-    Position.FINISHED: "This game is over, so no more words are passed on.",
     Position.WATCHING: "You have no seat in this game, so you cannot write to its players.",
-    Position.INVITED | Position.OPENING | Position.JOINED: "Talk opens when a game starts.",
     Position.ANYWHERE: "To write to other players, reply to a mail of the game that you share.",
 }
 _NO_TALK_IN_THE_RULES = "Here your words reach the other players only as part of a move."
@@ -41,7 +41,9 @@ def membership_of(tx: Transaction, actor: Actor) -> Membership | None:
 
 def catalogue_for(tx: Transaction, context: ReplyContext) -> Catalogue:
     table = tx.table(context.table_id) if context.table_id else None
-    return catalogue(tx.site, table.game if table else None, started=bool(table and table.started))
+    if not table:
+        return catalogue(tx.site, None, started=False)
+    return catalogue(tx.site, table.game, started=table.started, over=not table.live)
 
 
 def as_of_now(tx: Transaction, actor: Actor) -> ReplyContext:
@@ -79,18 +81,22 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
         spoken_to=context.spoken_to,
         questioned=context.questioned,
         why_no_talk="" if context.unplaced else _why_no_talk(position),
+        acquaintances=_acquaintances(tx, actor, table, position),
     )
+    if context.reply_with:
+        heading = known.grammar.parse(context.reply_with)
+        others = [each for each in anytime if not each.text]
+        return replace(situation, reply_to=heading, spoken_to=True, anytime=others)
     if not table or not member:
         return situation
-    if not table.started:  # so that they may greet one another
-        people = (each for each in table.people.values() if each is not actor.person)
-        return replace(situation, names=Names({f"#{p.id}": p.name for p in people if p.name}))
+    situation = replace(situation, our_marks=_marks_of(tx.site, table))
+    if not table.in_play:
+        return _with_table_talk(situation, context, table, member)
     names = {seat: name for seat, name in names_by_seat(table).items() if seat != member.seat}
     situation = replace(
         situation,
         names=Names(names, table.game.seat_names),
         own_seat=member.seat,
-        our_marks=_marks_of(tx.site, table),
         other_seats=[m.seat for m in table.seated if m.seat and m is not member],
     )
     if Position.PLAYING not in position:
@@ -105,9 +111,8 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
     on_sheet = [choice for part in sheet for choice in part.choices]
     legal, drafts = _sort_choices(game, [*(on_sheet or choices), *extras])
     saw_sheet = context.decision == member.decision
-    shown = [talk.reply_heading(table, member, name) for name in context.conversations]
     return replace(
-        situation,
+        _with_conversations(situation, context, table, member),
         answers=[c for c in game.commands if c.answers and (c in legal or c in drafts)],
         anytime=[
             *(c for c in game.commands if not c.answers and (c in drafts or not c.talk)),
@@ -119,17 +124,59 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
             for p in sheet
         ],
         drafts=drafts,
-        conversations=list(filter(None, shown)),
-        reply_to=shown[0] if context.spoken_to and len(shown) == 1 else None,
-        reply_readers=[
-            other.seat or ""
-            for name in context.conversations[:1]
-            for other in talk.others_in(table, member, name)
-        ],
         proposer=_proposer(choices, extras),
         why_no_talk="" if talk_among(extras, table) else _NO_TALK_IN_THE_RULES,
         has_other_decision=not choices and (table.waits_for(member) or context.asked is not None),
     )
+
+
+def _with_table_talk(
+    situation: Situation, context: ReplyContext, table: LockedTable, member: Member
+) -> Situation:
+    """After the game, words that fit nothing else are offered to the whole table."""
+    others = {table.handle(other): other for other in table.company if other is not member}
+    known = {h: m for h, m in others.items() if not (m.role == Role.INVITED and m.supplied)}
+    names = {handle: name for handle, m in known.items() if (name := given_name(table, m))}
+    situation = replace(
+        situation,
+        names=Names(names, [*others, *(table.game.seat_names if table.started else ())]),
+        own_seat=member.seat if table.started else None,
+        other_seats=list(others),
+        why_no_talk=table_talk.why_not(table, member),
+    )
+    if situation.why_no_talk:
+        return situation
+    situation = _with_conversations(situation, context, table, member)
+    is_a_reply = table.started and context.by_token and not context.spoken_to
+    return replace(
+        situation,
+        anytime=[talk.tell_at(table.game), SAY, *situation.anytime],
+        conversations=situation.conversations or ([Move(SAY)] if is_a_reply else []),
+    )
+
+
+def _with_conversations(
+    situation: Situation, context: ReplyContext, table: LockedTable, member: Member
+) -> Situation:
+    shown = [talk.reply_heading(table, member, name) for name in context.conversations]
+    latest = [o for name in context.conversations[:1] for o in talk.others_in(table, member, name)]
+    return replace(
+        situation,
+        conversations=list(filter(None, shown)),
+        reply_to=shown[0] if context.spoken_to and len(shown) == 1 else None,
+        reply_readers=[table.handle(other) for other in latest],
+    )
+
+
+def _acquaintances(
+    tx: Transaction, actor: Actor, table: LockedTable | None, position: Position
+) -> set[str]:
+    """A reply during play is spared the search for friends."""
+    tournament_id = actor.context.tournament_id
+    known = naming.people_at(table) if table else naming.entrants_of(tx, tournament_id)
+    if actor.person.proved and (Position.PLAYING not in position or Position.OUTSIDE in position):
+        known += naming.friends_of(tx, actor.person)
+    return {name for each in known if each.person is not actor.person for name in each.names}
 
 
 def _why_no_talk(position: Position) -> str:
@@ -162,6 +209,8 @@ def _position(table: LockedTable, member: Member) -> Position:
     if member is table.host and not table.started:
         return Position.OPENING
     hosting = Position.HOSTING if member is table.host else Position(0)
+    if hosting and not lobby.has_a_person_moved(table):
+        hosting |= Position.UNMOVED
     if member.role != Role.SEATED:
         return Position.INVITED if member.role == Role.INVITED else Position.WATCHING | hosting
     return Position.PLAYING | hosting if table.started else Position.JOINED

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from itertools import pairwise
 
 from pbem.durations import read_duration
 from pbem.kit import TURN, Command, Move, Option, Slot, number, one_of
@@ -16,6 +17,7 @@ from pbem.mail.addresses import normal_address
 from pbem.referee.commands import spotting
 from pbem.referee.dates import spot_date, spot_zone
 from pbem.referee.tables.options import TABLE_NAME, as_typed, table_options
+from pbem.referee.tables.talk import or_a_number
 
 OTHER_OPTIONS: list[Callable[[AnyGame], list[Option]]] = []
 """Each gives options that may be typed with a game, beside its own and a table's."""
@@ -28,6 +30,10 @@ _NAMED = re.compile(
 )
 _ECHOED = re.compile(r"""(?<![^\s,;])['"]?([^\s,;<>@'"]+@[^\s,;<>'"]+)['"]? *<\1>""")
 _OPTION = re.compile(r"(?<![a-z_-])([a-z_-]++) ?= ?([^\s,;=]+(?:, ?[a-z]{2}(?![\w@=.+-]))*)")
+_BETWEEN_GUESTS = re.compile(
+    r'(?i)("[^"]{1,90}"|[,&]|(?<!\S)(?:with|and)(?!\S)|(?<!\S)[\w-]++=\S*)'
+)
+_ONLY_NAMES = re.compile(r'WITH [^@"]*')
 _JOINERS = frozenset({"with", "and", "&", "please", "thanks", "-", "–", "•"})
 
 
@@ -47,6 +53,25 @@ def split_details(typed: str) -> tuple[list[str], dict[str, str], list[str]]:
     return addresses, options, stray + (["…"] if typed[_LONGEST_LINE:] else [])
 
 
+def split_names(typed: str) -> tuple[list[str], str]:
+    """The people's names in a list of guests, each in quotes, and the rest of it.
+
+    In a list that was pasted from an address book, the names only go with the addresses.
+    """
+    if re.search(r"[<;\t]", typed):
+        return [], typed
+    pieces, names = _BETWEEN_GUESTS.split(typed[:_LONGEST_LINE]), []
+    for at, (before, piece) in enumerate(pairwise(["", *pieces])):
+        words = piece.strip(" .!")
+        words = words.title() if words.islower() and _ONLY_NAMES.fullmatch(typed) else words
+        is_other = words.isupper() or "=" in before or spotting.spot_guest(words)
+        is_a_name = spotting.spot_name(words) and not is_other
+        if name := spotting.spot_quoted(f'"{words}"' if is_a_name else words):
+            names.append(name)
+            pieces[at] = " "
+    return list(dict.fromkeys(names)), "".join(pieces) + typed[_LONGEST_LINE:]
+
+
 def _bare(word: str) -> str:
     """An address may begin with a mark such as `_`, which is emphasis only if it closes too."""
     marks = re.match(r"[\"“”„‘’«(\[]*([_*'`]*)", word)
@@ -58,7 +83,8 @@ def _bare(word: str) -> str:
 
 def _details(typed: str) -> str:
     typed = re.sub(r"(?i)(?<!\S)(\d) bots?\b", r"bots=\1", typed)
-    addresses, options, stray = split_details(typed)
+    names, rest = split_names(typed)
+    addresses, options, stray = split_details(rest)
     if stray:
         is_a_name = re.search(rf"(?i)name ?= ?\S+ {re.escape(stray[0])}", typed)
         advice = (
@@ -66,8 +92,8 @@ def _details(typed: str) -> str:
             if is_a_name
             else "Write them like WITH ann@example.org, bo@example.org deadline=2d"
         )
-        raise Unreadable(f'I cannot read "{stray[0][:40]}" as an address or an option. {advice}')
-    guests = [f"WITH {', '.join(addresses)}"] if addresses else []
+        raise Unreadable(f'I cannot read "{stray[0][:40]}" as a guest or an option. {advice}')
+    guests = [f"WITH {', '.join(addresses + names)}"] if addresses or names else []
     return " ".join([*guests, as_typed(options)]).strip()
 
 
@@ -85,12 +111,13 @@ def _more_details(line: str) -> bool:
 
 
 def _guests(typed: str) -> str | None:
-    addresses, options, stray = split_details(typed)
+    names, rest = split_names(typed)
+    addresses, options, stray = split_details(rest)
     bots = [word for word in stray if word not in ("a", "another")]
     return (
         None
         if options or set(bots) - {"bot"}
-        else ", ".join([*dict.fromkeys(addresses), *bots]) or None
+        else ", ".join([*dict.fromkeys(addresses), *bots, *names]) or None
     )
 
 
@@ -99,16 +126,23 @@ def _one_guest(typed: str) -> str | None:
     return guests if guests and "," not in guests else None
 
 
+def _person(typed: str) -> str | None:
+    return None if "-" in typed and TABLE_NAME.read(plain(typed)) else _one_guest(typed)
+
+
+def _address_or_bot(typed: str) -> str | None:
+    return None if split_names(typed)[0] else _one_guest(typed)
+
+
 def _swap(typed: str) -> str | None:
-    addresses, options, stray = split_details(typed)
-    words = [word for word in stray if word not in ("a", "by", "for")]
-    if options or not addresses or set(words) - {"bot"} or len(both := addresses + words) != 2:
-        return None
-    return " WITH ".join(both)
+    sides = re.split(r"(?i) (?:with|by|for) ", typed)
+    sides = sides if sides[1:] else [side for side in re.split(r"[\s,]+", typed) if side != "a"]
+    both = [guest for side in sides if (guest := _one_guest(side) or _one_guest(side.title()))]
+    return " WITH ".join(both) if len(both) == len(sides) == 2 and both[0] != "bot" else None
 
 
 def _address(typed: str) -> str | None:
-    guest = _one_guest(typed)
+    guest = _address_or_bot(typed)
     return guest if guest != "bot" else None
 
 
@@ -201,6 +235,11 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
     options = [o for each in games.values() for o in _options_of(each)]
     called = {name: [each.title.lower()] for name, each in games.items()}
     moves = _moves(Grammar(commands))
+
+    def swap(typed: str) -> str | None:
+        """At a table, "replace Monday with Friday" is about a message."""
+        return _swap(typed) if "@" in typed or not game else None
+
     duration = Slot(
         _duration,
         "a length of time",
@@ -212,16 +251,17 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
     return {
         "game": one_of(games, fillers=fillers, phrases=called),
         "table": TABLE_NAME,
-        "table|all": TABLE_NAME,
+        "table|all|club": TABLE_NAME,
         "topic": matching(r"[a-z-]{2,20}", "a topic or a command", "orders", ("on", "with")),
-        "seat": _seat(all_seats),
+        "seat": or_a_number(_seat(all_seats)),
         "held-seat": one_of(dict.fromkeys(all_seats)),
-        "player": one_of(dict.fromkeys(all_seats), fillers=("the",)),
+        "player": or_a_number(one_of(dict.fromkeys(all_seats), fillers=("the",))),
+        "holder": matching(r"[^\W\d][\w'-]*", "a seat or a name", all_seats[0]),
         "tournament": replace(TABLE_NAME, expects="a tournament's name", fillers=("of", "for")),
         "browser": matching(r"[0-9a-f]{8}", "the letters that the page shows", "5e0c91ab"),
         "writer": matching(r"[0-9]{1,9}", "the number in their mail", "17"),
         "addresses": Slot(
-            _swap, "the player's and a new one", "ann@example.org WITH bot", rest=True
+            swap, "the player's and a new one", "ann@example.org WITH bot", rest=True, spot=_swap
         ),
         "colour": one_of(dict.fromkeys(seat for each in here for seat in each.seat_names)),
         "proposal": one_of(kinds, fillers=("a",)),
@@ -250,14 +290,15 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
         ),
         "guests": Slot(
             _guests,
-            "addresses, or bot",
+            "addresses, friends' names, or bot",
             "ann@example.org",
             rest=True,
             continues=_more_details,
             spot=spotting.spot_guest,
         ),
-        "address|bot": Slot(
-            _one_guest, "an address, or bot", "ann@example.org", rest=True, spot=spotting.spot_guest
+        "address|bot": Slot(_address_or_bot, "an address, or bot", "ann@example.org", rest=True),
+        "person": Slot(
+            _person, "a name or an address", "ann@example.org", rest=True, spot=spotting.spot_guest
         ),
         "address": Slot(_address, "an address", "ann@example.org", rest=True),
         "duration": duration,

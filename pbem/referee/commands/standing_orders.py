@@ -19,6 +19,7 @@ from pbem.referee.tables.orders import MAX_ORDERS, Order, orders_of, save_orders
     "Play this on your next turn; add ELSE and a second choice",
     "orders",
     counts_as_play=True,
+    adds_up=True,
 )
 def next_(ctx: CommandContext, move: Move) -> None:
     _leave_order(ctx, TURN, move["move"])

@@ -9,9 +9,10 @@ from pbem.kit.match import AnyGame
 from pbem.kit.words import closest
 from pbem.mailboxes import mailbox_of
 from pbem.referee.actor import Trust
+from pbem.referee.commands import naming
 from pbem.referee.commands.catalogue import Position, command
 from pbem.referee.commands.context import CommandContext, require_forming, require_live
-from pbem.referee.commands.slots import split_details
+from pbem.referee.commands.slots import split_details, split_names
 from pbem.referee.tables import departures, lobby, play
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.options import table_options
@@ -49,6 +50,29 @@ def guest_addresses(ctx: CommandContext, addresses: list[str]) -> list[str]:
     return [address for who, address in guests.items() if who != ctx.person.id]
 
 
+def friends_named(ctx: CommandContext, move: Move, typed: str) -> dict[str, Person]:
+    """Those who are named in a list of guests. The refusal does not betray who has muted them."""
+    names, rest = split_names(typed)
+    friends, found = naming.friends_of(ctx.tx, ctx.person) if names else [], {}
+    for name in names:
+        if friend := naming.person_meant(move, name, friends):
+            found[name] = friend
+            continue
+        why = f"I know of no {name} among those with whom you have finished a game."
+        if "@" in rest:  # it may only have stood beside its address
+            raise Ambiguous(why, [str(move).replace(f", {name}", "")])
+        raise Refusal(f"{why} Give their address instead.")
+    return found
+
+
+def _guests_of(ctx: CommandContext, move: Move) -> tuple[dict[str, bool], dict[str, str]]:
+    """For NEW: each guest's address, with whether the host typed it, and the options."""
+    details = move.get("details") or ""
+    typed, options, _ = split_details(split_names(details)[1])
+    named = [friend.address or "" for friend in friends_named(ctx, move, details).values()]
+    return {each: each in typed for each in guest_addresses(ctx, typed + named)}, options
+
+
 def invite_guest(ctx: CommandContext, table: LockedTable, guest: Person, *, supplied: bool) -> None:
     lobby.invite(table, guest, supplied=supplied)
     host, pair = ctx.person.address, rate_limits.pair(ctx.person, guest)
@@ -76,15 +100,15 @@ def check_option_names(
 
 
 def _check_new(ctx: CommandContext, move: Move) -> None:
-    addresses, options, _ = split_details(move.get("details") or "")
+    guests, options = _guests_of(ctx, move)
     game = ctx.tx.site.games[move["game"]]
     check_option_names(game, move, options)
-    lobby.plan_table(ctx.tx, ctx.person, game, len(guest_addresses(ctx, addresses)), options)
+    lobby.plan_table(ctx.tx, ctx.person, game, len(guests), options)
 
 
 @command(
     "NEW <game> [<details>]",
-    "Open a table; add WITH and addresses, and options like deadline=1d",
+    "Open a table; add WITH and addresses or friends' names, and options like deadline=1d",
     "starting",
     needs=Trust.SURE,
     counts_as_play=True,
@@ -107,13 +131,13 @@ def _check_new(ctx: CommandContext, move: Move) -> None:
 )
 def new(ctx: CommandContext, move: Move) -> None:
     tx = ctx.tx
-    addresses, options, _ = split_details(move.get("details") or "")
-    guests = [tx.person(address) for address in guest_addresses(ctx, addresses)]
+    addresses, options = _guests_of(ctx, move)
+    guests = [tx.person(address) for address in addresses]
     table, host = _open_table(ctx, tx.site.games[move["game"]], guests, options)
     ctx.say(f"Your table is called {table.row.name}.")
     _take_place_as_host(ctx, table, host)
-    for guest in guests:
-        invite_guest(ctx, table, guest, supplied=True)
+    for guest, supplied in zip(guests, addresses.values(), strict=True):
+        invite_guest(ctx, table, guest, supplied=supplied)
 
 
 def _take_place_as_host(ctx: CommandContext, table: LockedTable, host: Member) -> None:
@@ -188,7 +212,7 @@ def _join(ctx: CommandContext, table: LockedTable, claim: str | None) -> None:
     for at, member in departures.reserved_seats(ctx.tx, ctx.person):
         if at is table and table.started:
             ctx.person.unsubscribed = False
-            departures.return_to_seat(table, member)
+            departures.return_to_seat(ctx.tx, table, member)
             ctx.set_table(table, member)
             ctx.say(f"You have your seat at {table.row.name} back.")
             return
@@ -200,7 +224,7 @@ def _join_forming(ctx: CommandContext, table: LockedTable, claim: str | None) ->
     member = table.member_for(ctx.person.id)
     if member and member.role == Role.SEATED:
         ctx.set_table(table, member)
-        lobby.seat(table, member, claim or member.seat)
+        lobby.seat(ctx.tx, table, member, claim or member.seat)
         ctx.say(f"You have claimed the seat {claim}." if claim else "You already have a seat.")
         return
     if not member or member.role != Role.INVITED:
@@ -226,7 +250,7 @@ def _take_seat(ctx: CommandContext, table: LockedTable, member: Member, claim: s
     member.name = ctx.person.known_as
     ask_for_a_name(ctx)
     member.contribution = play.contribution(ctx.actor.nonce)
-    lobby.seat(table, member, claim)
+    lobby.seat(ctx.tx, table, member, claim)
 
 
 @command(

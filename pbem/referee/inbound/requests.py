@@ -10,13 +10,14 @@ from pbem.kit import Move, Refusal
 from pbem.kit.errors import Unreadable
 from pbem.kit.words import is_capitals
 from pbem.mail.parse.fresh_text import fresh_lines
-from pbem.reading.plan import MAX_SHOWN, Form, Plan, equal_to_the_best, why_ask
+from pbem.mailboxes import mailbox_of
+from pbem.reading.plan import MAX_SHOWN, Form, Plan, equal_to_the_best, in_order, why_ask
 from pbem.reading.situation import Situation
 from pbem.referee.actor import Actor, Trust
 from pbem.referee.asking import plans_in, plans_to_offer, typed_in
 from pbem.referee.commands.catalogue import spec_of
 from pbem.referee.commands.explanations import NO_COMMAND, NoCommand, name_the_cause
-from pbem.referee.commands.situation import as_of_now, membership_of, situation_of
+from pbem.referee.commands.situation import as_of_now, catalogue_for, membership_of, situation_of
 from pbem.referee.commands.slots import nested_moves
 from pbem.referee.inbound.answers import read_answer
 from pbem.referee.inbound.listing import in_listing_order, offers_a_meaning
@@ -47,7 +48,7 @@ class MailReader:
         self._tx = tx
         self._actor = actor
         self._mail = mail
-        self.question = sender.question
+        self.question = sender.question and _as_it_stands(tx, actor, sender.question)
         sent, reusable = unpack_sent_text(ticket.memory) if ticket else ("", [])
         self._lines = fresh_lines(mail, sent, reusable)
         self.typed = typed_in(self._lines)
@@ -67,7 +68,7 @@ class MailReader:
             raise Unreadable(self._mail.over_limit)
         if self.question:
             return self._in_reply_to(self.question)
-        plans = self._plans()
+        plans = self._with_those_in_copy(self._plans())
         why = why_ask(plans)
         return self.question_about(plans, why) if why else Request(self._actor, plans[0])
 
@@ -120,6 +121,24 @@ class MailReader:
                     raise Unreadable(advice, move.typed)
         return body
 
+    def _with_those_in_copy(self, plans: list[Plan]) -> list[Plan]:
+        """People in the `Cc` of a NEW are offered as its guests."""
+        best, own = plans[0], self._actor.person.mailbox
+        copied = [
+            a for a in self._mail.copied if not self._tx.site.is_own(a) and mailbox_of(a) != own
+        ]
+        parse = self.situation.grammar.parse
+        moves = tuple(
+            parse(f"{move} {', '.join(a for a in copied if a not in str(move))}")
+            if "details" in move.command.slots
+            else move
+            for move in best.moves
+        )
+        if moves == best.moves:
+            return plans
+        why = "Your mail was copied to others, who may be meant as guests."
+        return in_order(plan.doubted(why) for plan in (replace(best, moves=moves), *plans))
+
     def _with_subject(self, subject: str, body: list[Plan] | Refusal) -> list[Plan] | Refusal:
         alone = self._read([(subject, "typed")])
         has_nothing = isinstance(body, NoCommand)
@@ -150,7 +169,7 @@ class MailReader:
     # In reply to a question
 
     def _in_reply_to(self, question: Question) -> Request | Question:
-        stored = question.plans or [StoredPlan(question.commands)]
+        stored = question.plans or [StoredPlan(question.commands, question.unused)]
         plans = [Plan(self._moves_of(plan), tuple(plan.unused)) for plan in stored]
         situation = replace(self.situation, was_asked=True)
         takes_yes = question.takes_yes or not question.plans
@@ -239,6 +258,13 @@ class MailReader:
             self.left_out += [move.text for move in shown.moves if move.text]
         why = why_ask(plans)
         return self.question_about(plans, why) if why else Request(self._actor, plan)
+
+
+def _as_it_stands(tx: Transaction, actor: Actor, question: Question) -> Question:
+    """One about a message lapses if a game has begun or ended since, and has no such talk."""
+    grammar = catalogue_for(tx, actor.context).grammar
+    headings = (each.partition("\n")[0] for plan in question.plans for each in plan.commands)
+    return question if all(map(grammar.read, headings)) else replace(question, plans=())
 
 
 def _is_confirm(move: Move) -> bool:

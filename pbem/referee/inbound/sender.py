@@ -81,6 +81,8 @@ def identify(tx: Transaction, mail: IncomingMail, proof: Proof) -> Sender:
     elif ticket:
         if ticket.tournament_id:
             context = ReplyContext(by_token=True, tournament_id=ticket.tournament_id)
+        elif reply_with := (ticket.shown or {}).get("reply_with"):
+            context = ReplyContext(by_token=True, reply_with=reply_with)
         owner = tx.session.get(Person, ticket.person_id)
     known = owner if owner and owner.address == mail.sender else None
     if mail.sender and not known:

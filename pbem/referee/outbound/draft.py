@@ -81,6 +81,7 @@ class Drafts:
         for notice in notices:
             draft = self._draft_for(notice)
             draft.title = notice.title or draft.title
+            draft.reply_with = None if draft.blocks else notice.reply_with
             draft.blocks += notice.blocks
             if notice.about or notice.tournament_id:
                 draft.about, draft.tournament_id = notice.about, notice.tournament_id

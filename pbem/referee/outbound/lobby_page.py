@@ -9,7 +9,7 @@ from pbem.kit.words import listing
 from pbem.referee.notice import Headline, first_of_each_group, reply_options
 from pbem.referee.outbound.outlook import faster_offer, outlook, recommendation
 from pbem.referee.site import Site
-from pbem.referee.tables import lobby
+from pbem.referee.tables import lobby, table_talk
 from pbem.referee.tables.describe import pace, waiting_for
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.mentions import mention
@@ -72,6 +72,7 @@ def lobby_page(
     if row.open_seats:
         blocks.append(Text(f"Anyone can take an open seat by sending JOIN {row.name} to us."))
     hints = _hints_for_the_host(table) if is_host else [("To leave", "LEAVE")]
+    hints += [] if table_talk.why_not(table, member) else [("To say hello", "SAY <message>")]
     blocks.append(reply_options(*hints, main=bool(lobby.empty_seats(table))))
     if is_host and is_whole:
         how = f"To change an option, reply with it, as in deadline=1d. HELP {game.name} lists them."

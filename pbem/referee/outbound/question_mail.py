@@ -92,7 +92,7 @@ def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
             words = in_words(
                 _fit_to_repeat(move, question), situation.grammar, seats_about(move, situation)
             )
-            words = namer.text(words) if namer else words
+            words = namer.command(words) if namer else words
             earlier = first_shown_in.get(move.text)
             if move.text and question.trust and earlier is None:
                 first_shown_in[move.text] = number

@@ -85,8 +85,9 @@ def _changed_nothing(draft: Draft) -> bool:
     if not draft.about or draft.kind != "error" or draft.shows_the_position:
         return False
     table, member = draft.about
+    is_a_question = draft.question is not None and member.role != Role.INVITED
     has_news = member.id in table.to_notify or table.new_events
-    return table.started and table.live and not has_news
+    return (table.in_play or is_a_question) and not has_news
 
 
 def _cannot_wait(table: LockedTable, member: Member) -> bool:
@@ -262,7 +263,7 @@ def _what_was_shown(draft: Draft, mail: ComposedMail, talk: list[str]) -> dict[s
     """Gives `Ticket.shown`, which holds the later fields of the `ReplyContext`."""
     if not (draft.about and mail.context):
         marks = {"junk": draft.answers_junk, "unplaced": draft.unplaced, "probe": draft.is_probe}
-        return {name: True for name, holds in marks.items() if holds} or None
+        return {k: v for k, v in (marks | {"reply_with": draft.reply_with}).items() if v} or None
     table, member = draft.about
     unseen = table.unseen_by(member, talk if _is_short(draft) else ()) if talk else ()
     heard = [w for e in unseen if e.speaker_id not in (None, member.id) for _, w in e.quotes]

@@ -9,7 +9,7 @@ from pbem.referee.outbound.news import News, news_blocks
 from pbem.referee.outbound.seat_page import headline, standing
 from pbem.referee.outbound.state_json import json_attachment
 from pbem.referee.site import Site
-from pbem.referee.tables import standings
+from pbem.referee.tables import standings, table_talk
 from pbem.referee.tables.honours import Deeds, awards, deeds_at
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.names import SeatNamer
@@ -32,6 +32,8 @@ def result_page(site: Site, table: LockedTable, member: Member, news: News) -> l
     if member.role == Role.GONE:
         blocks.append(Text(f"You were {member.seat}, until you left the table."))
     blocks += _rematch_offer(site, table, member)
+    if not table_talk.why_not(table, member):
+        blocks.append(reply_options(("To talk it over", "SAY <message>"), main=False))
     dossier[second:second] = _honours(table, namer)
     blocks += [*shown, LongSection("dossier", dossier)]
     if told := news_blocks(table, member, news, shown):

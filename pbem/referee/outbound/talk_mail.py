@@ -48,7 +48,7 @@ def compose_talk(table: LockedTable, member: Member, conversation: str) -> Compo
             f"REPORT {seat} <reason>", label=f"Report {namer.of(other)}", draft=f"REPORT {seat} "
         )
         for other in speakers
-        if (seat := other.seat)
+        if (seat := table.handle(other))
     ]
     mail.tells = [event.number for event in new]
     mail.speakers = listing([namer.of(speaker) for speaker in speakers])
@@ -88,15 +88,15 @@ def _topic(table: LockedTable, reader: Member, conversation: str) -> str:
 
 def talk_header(table: LockedTable, conversation: str) -> str:
     """`everyone`, or the seats that are in the conversation."""
-    seats = [m.seat for m in table.seated if m.seat and conversations.includes(conversation, m)]
+    seats = map(table.handle, talk.others_in(table, None, conversation))
     return "everyone" if conversation == conversations.EVERYONE else ", ".join(sorted(seats))
 
 
 def _short_mail(table: LockedTable, member: Member, lead: str, blocks: list[Block]) -> ComposedMail:
     kind: Kind = "turn" if table.waits_for(member) else "update"
     mail = ComposedMail(kind, table_subject(table, lead), blocks, context=table.context_for(member))
-    mail.footer.append("For the board, reply STATUS.")
-    if table.people[member.id].wants_json:
+    mail.footer += ["For the board, reply STATUS."] if table.in_play else []
+    if table.people[member.id].wants_json and table.started:
         mail.attachments.append(state_attachment(table, member))
     return mail
 

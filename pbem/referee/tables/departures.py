@@ -118,7 +118,7 @@ def _is_free(table: LockedTable, member: Member) -> bool:
     return bool(has_seat) and table.has_game
 
 
-def return_to_seat(table: LockedTable, member: Member) -> None:
+def return_to_seat(tx: Transaction, table: LockedTable, member: Member) -> None:
     """Give them back a seat that was reserved for them."""
     if not table.started:
         member.held_until = None
@@ -126,7 +126,7 @@ def return_to_seat(table: LockedTable, member: Member) -> None:
         member.contribution = before.contribution
         table.announce_to(table.host, f"Your guest {mention(member)} is back.")
         table.notify([member])
-        lobby.seat(table, member, None)
+        lobby.seat(tx, table, member, None)
         return
     assert member.seat
     bot = table.seat_holder(member.seat)
@@ -135,6 +135,7 @@ def return_to_seat(table: LockedTable, member: Member) -> None:
     reseat(member)
     absence.end_stand_in(table, member, key=True)
     play.hand_over(table, bot, member)
+    bot.seat = None  # in the game's story it has only stood in for them
     _go_on(table)
 
 

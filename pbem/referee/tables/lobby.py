@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from pbem.durations import DAY
-from pbem.kit import Refusal
-from pbem.kit.match import AnyGame
-from pbem.referee.tables import options, play
+from pbem.kit import EVERYONE, Refusal
+from pbem.kit.match import AnyGame, Match
+from pbem.referee.tables import options, play, table_talk
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.transaction import Transaction
@@ -91,7 +91,9 @@ def change_options(tx: Transaction, table: LockedTable, typed: Mapping[str, str]
 def invite(table: LockedTable, guest: Person, *, supplied: bool) -> None:
     present = table.member_for(guest.id)
     if present and present.role != Role.WATCHING:
-        raise Refusal(f"{guest.address} is already invited or seated.")
+        raise Refusal(
+            f"{guest.address if supplied else 'That friend'} is already invited or seated."
+        )
     if present:
         change_role(present, Role.GONE)
     member = table.add_member(guest, Role.INVITED)
@@ -167,10 +169,11 @@ def empty_seats(table: LockedTable) -> int:
     return row.players - len(table.seated) - len(table.with_role(Role.INVITED)) - row.open_seats
 
 
-def seat(table: LockedTable, member: Member, claim: str | None) -> None:
+def seat(tx: Transaction, table: LockedTable, member: Member, claim: str | None) -> None:
     if member.role != Role.SEATED:  # else they only change their claim
         change_role(member, Role.SEATED)
     member.seat = claim
+    table_talk.deliver(tx, table)
     start_if_full(table)
 
 
@@ -180,6 +183,17 @@ def start_if_full(table: LockedTable) -> None:
     table.game.check_claims(claims + [None] * (table.row.players - len(claims)))
     if len(claims) == table.row.players:
         play.start(table)
+
+
+def has_a_person_moved(table: LockedTable) -> bool:
+    return table.row.entries > sum(member.bot_moves + member.missed for member in table.members)
+
+
+def dealt_a_secret(table: LockedTable) -> bool:
+    match, outcome = Match.begin(table.game, table.opening)
+    shown = (block for seat in match.seats for block in table.game.show(match.view(seat)))
+    is_public = all(tuple(event.audience) == EVERYONE for event in outcome.events)
+    return not is_public or any(block.secret for block in shown)
 
 
 def close(table: LockedTable, why: str) -> None:

@@ -129,6 +129,25 @@ class LockedTable:
                 holders[seat] = [earlier, *came][-1].id
         return holders
 
+    @property
+    def company(self) -> list[Member]:
+        """The people who share the talk before and after the game, or will once they join."""
+        here = (Role.SEATED, Role.INVITED) if self.live else (Role.SEATED,)
+        return [m for m in self.members if m.person_id and (m.role in here or m is self.host)]
+
+    def handle(self, member: Member) -> str:
+        """What a command calls them: their seat, or without one a number that stays theirs."""
+        return (self.started and member.seat) or f"#{self.members.index(member) + 1}"
+
+    def named(self, handle: str) -> Member:
+        """A number also finds somebody who spoke and then left, so that they can be reported."""
+        if not handle.startswith("#"):
+            return self.seat_holder(handle)
+        for member in self.members[int(handle[1:]) - 1 :][:1]:
+            if member in self.company or any(e.speaker_id == member.id for e in self.events()):
+                return member
+        raise Refusal("There is nobody of that number at this table.")
+
     def add_member(self, person: Person | None, role: Role, *, seat: str | None = None) -> Member:
         """A new member, or with no person a bot."""
         member = Member(
@@ -267,6 +286,10 @@ class LockedTable:
     @property
     def started(self) -> bool:
         return self.row.state is not None
+
+    @property
+    def in_play(self) -> bool:
+        return self.live and self.started
 
     @property
     def opening(self) -> Opening:

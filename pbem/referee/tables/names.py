@@ -24,10 +24,10 @@ _AFTER_YOU = {"is": "are", "was": "were", "has": "have"}
 def names_by_seat(table: LockedTable) -> dict[str, str]:
     """Leaves out the people who never gave a name."""
     seated = table.seated if table.started else []
-    return {m.seat: name for m in seated if m.seat and (name := _given_name(table, m))}
+    return {m.seat: name for m in seated if m.seat and (name := given_name(table, m))}
 
 
-def _given_name(table: LockedTable, member: Member) -> str | None:
+def given_name(table: LockedTable, member: Member) -> str | None:
     person = table.people.get(member.id)
     if not (person and person.name and person.proved):
         return None
@@ -69,7 +69,7 @@ class SeatNamer:
     def _names(self) -> dict[int, str]:
         """They are kept under each person's id, as somebody who returns is a member twice."""
         table = self._table
-        given = {m.person_id or 0: name for m in table.members if (name := _given_name(table, m))}
+        given = {m.person_id or 0: name for m in table.members if (name := given_name(table, m))}
         return _shortest_names(given)
 
     def _is_reader(self, member: Member) -> bool:
@@ -122,6 +122,13 @@ class SeatNamer:
         if self._holders:
             text = with_mentions(text, self._table.game, self._holders)
         return self.mentions(text)
+
+    def command(self, words: str) -> str:
+        """For a command in words, where a number stands for somebody with no seat."""
+        for member in self._table.company if not self._table.in_play else ():
+            if (handle := self._table.handle(member)).startswith("#"):
+                words = re.sub(rf'"?{handle}\b"?', mention(member), words)
+        return self.text(words)
 
     def mentions(self, text: str) -> str:
         if "<" not in text:

@@ -28,7 +28,7 @@ def table_options(game: AnyGame, shortest: float) -> list[Option]:
         return seconds
 
     def name(typed: str) -> str:
-        if not TABLE_NAME.read(typed) or typed == "all":
+        if not TABLE_NAME.read(typed) or typed in ("all", "club"):
             raise ValueError(typed)
         return typed
 
@@ -42,7 +42,7 @@ def table_options(game: AnyGame, shortest: float) -> list[Option]:
             "name",
             "The table's name",
             name,
-            '3 to 20 letters, digits or hyphens, and no word such as "all" or "game"',
+            '3 to 20 letters, digits or hyphens, and no word such as "all", "club" or "game"',
         ),
         Option(
             "deadline",

@@ -156,6 +156,9 @@ def miss_deadline(table: LockedTable, member: Member) -> None:
 
 def run_automatic_moves(table: LockedTable) -> None:
     """Let bots and standing orders move, and then ask whoever or whatever is needed next."""
+    if table.in_play and calling_off(table) and not (playing_on(table) or table.match.over):
+        table.announce("Everyone agreed, so the game is called off and does not count.")
+        end(table, Status.OVER)
     if table.row.status != Status.PLAYING:
         return
     for _ in range(_MOST_AUTOMATIC_MOVES):
@@ -169,6 +172,16 @@ def run_automatic_moves(table: LockedTable) -> None:
     _queue_translation(table)
     for member in filter(table.waits_for, table.seated):
         absence.tell_of_the_wait(table, member)
+
+
+def calling_off(table: LockedTable) -> list[Member]:
+    return [member for member in table.seated if (member.calls_off_until or 0) > table.now]
+
+
+def playing_on(table: LockedTable) -> list[Member]:
+    """The people who have not voted to call the game off, even if a bot stands in for them."""
+    voters = calling_off(table)
+    return [member for member in table.seated if member.person_id and member not in voters]
 
 
 def end(table: LockedTable, status: Status) -> None:

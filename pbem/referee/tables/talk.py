@@ -1,14 +1,32 @@
 """Words between players. They are no part of the game's log."""
 
+import re
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 
-from pbem.kit import EVERYONE, Event, Move, Refusal, Route
+from pbem.kit import EVERYONE, Command, Event, Move, Refusal, Route, Slot, one_of
+from pbem.kit.match import AnyGame
 from pbem.kit.page import Quote
+from pbem.kit.talk import SAY, tell
 from pbem.kit.words import listing
 from pbem.referee.tables import bots, conversations
 from pbem.referee.tables.locked_table import LockedTable, audience_of
 from pbem.referee.tables.mentions import mention
 from pbem.store.models import Member, Role, TranslationJob
+
+
+def or_a_number(seat: Slot) -> Slot:
+    """See `LockedTable.handle`."""
+    number = re.compile(r"#[1-9][0-9]{0,3}")
+    return replace(seat, read=lambda typed: typed if number.fullmatch(typed) else seat.read(typed))
+
+
+@cache
+def tell_at(game: AnyGame) -> Command:
+    """The site's own TELL, for before and after that game."""
+    return tell("player", or_a_number(one_of(game.seat_names)))
 
 
 def require_text(move: Move) -> None:
@@ -59,19 +77,25 @@ def deliver_translated(
     table.add_event(heard, member.id, conversation)
 
 
-def others_in(table: LockedTable, member: Member, conversation: str) -> list[Member]:
-    """Lists the others who are still seated. A substitute is not in the seat's old talk."""
-    return [m for m in table.seated if m is not member and conversations.includes(conversation, m)]
+def others_in(table: LockedTable, member: Member | None, conversation: str) -> list[Member]:
+    """Lists the others who are still there. A substitute is not in the seat's old talk."""
+    there = table.seated if table.in_play else table.company
+    return [m for m in there if m is not member and conversations.includes(conversation, m)]
 
 
 def reply_heading(table: LockedTable, member: Member, conversation: str) -> Move | None:
     """Finds the talk command, without its text, that would reach just this conversation."""
-    if not (table.live and table.started and member.role == Role.SEATED):
+    seats = [table.handle(other) for other in others_in(table, member, conversation)]
+    if not (seats and member in table.company):
         return None
-    seats = [other.seat or "" for other in others_in(table, member, conversation)]
+    if not table.in_play:
+        is_to_all = conversation == conversations.EVERYONE
+        return Move(SAY) if is_to_all else Move(tell_at(table.game), {"player": ",".join(seats)})
+    if member.role != Role.SEATED:
+        return None
     wanted = set(EVERYONE if conversation == conversations.EVERYONE else seats)
     for command in table.game.commands:
-        if command.talk and seats:
+        if command.talk:
             blank = ",".join(seats) if any(part.slot for part in command.required) else ""
             with suppress(Refusal):
                 heading = table.game.grammar.parse(f"{command.name} {blank}")
@@ -85,9 +109,13 @@ def _addressed(
     table: LockedTable, speaker: Member, route: Route
 ) -> tuple[list[Member], list[str], str, str]:
     """Gives those who are whispered to, the event's audience, its label and its conversation."""
-    if tuple(route.audience) == EVERYONE:
-        return [], list(EVERYONE), f"From {mention(speaker)} to everyone", conversations.EVERYONE
-    hearers = [table.seat_holder(seat) for seat in route.audience]
-    label = f"From {mention(speaker)} to {listing([mention(hearer) for hearer in hearers])}"
-    conversation = conversations.conversation_of([speaker, *hearers])
-    return hearers, [audience_of(hearer) for hearer in hearers], label, conversation
+    hearers = [table.seat_holder(seat) for seat in route.audience if seat not in EVERYONE]
+    audience = [audience_of(hearer) for hearer in hearers] or list(EVERYONE)
+    return hearers, audience, *heading_of(speaker, hearers)
+
+
+def heading_of(speaker: Member, hearers: Sequence[Member]) -> tuple[str, str]:
+    """The label and the conversation of words to these hearers, or with none to everyone."""
+    to = listing([mention(hearer) for hearer in hearers]) or "everyone"
+    between = conversations.conversation_of([speaker, *hearers])
+    return f"From {mention(speaker)} to {to}", between if hearers else conversations.EVERYONE

@@ -13,7 +13,7 @@ from pbem.referee.tables.lifecycle import LifecycleEvent
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
 from pbem.store import site_values
 from pbem.store.database import upsert
-from pbem.store.models import LIVE, PLACES, Member, Person, Role, Table, Tournament
+from pbem.store.models import LIVE, PLACES, Member, Person, Role, Status, Table, Tournament
 
 _THE_TABLE = col(Table.id) == bindparam("table_id")
 _LOCK = select(Table.id).where(_THE_TABLE).with_for_update(key_share=True)
@@ -148,6 +148,23 @@ class Transaction:
         tables = select(Member.table_id).where(has_a_place)
         first, second = (tables.where(Member.person_id == each.id) for each in (one, other))
         return self.session.connection().execute(first.intersect(second)).first() is not None
+
+    def behind_a_border(self, person: Person) -> dict[int | None, Table]:
+        """By their ids: those with whom the person has a game in play that limits their words."""
+        has_played = col(Member.seat).is_not(None)
+        own = select(Member.table_id).where(Member.person_id == person.id, has_played)
+        shared = (
+            select(Member.person_id, Table)
+            .select_from(Member)
+            .join(Table)
+            .where(col(Table.id).in_(own))
+        )
+        shared = shared.where(col(Table.status).in_((Status.PLAYING, Status.PAUSED)), has_played)
+        return {
+            other: row
+            for other, row in self.session.exec(shared.where(Member.person_id != person.id))
+            if row.game not in self.site.games or self.site.games[row.game].fixed_names
+        }
 
     def live_tables(self, person: Person) -> Sequence[Table]:
         """Lists the tables where they play, watch or are invited, without locking them."""

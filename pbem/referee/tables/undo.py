@@ -116,6 +116,7 @@ def undo_by_ruling(table: LockedTable) -> None:
         excused.stand_in = False
     for member in table.seated:
         play.withdraw_decision(table, member)
+        member.last_tap = None  # it no longer counts
     play.open_decisions(table)
 
 

@@ -110,8 +110,11 @@ def on_person_lost(tx: Transaction, lost: PersonLost) -> list[Notice]:
                 "cannot be reached: the invitation bounced" if lost.by_a_bounce else "has declined"
             )
             notices += strike_off(tournament, entrant, why)
-        elif not entrant or entrant.role != Role.SEATED or lost.by_a_bounce:
+        elif not entrant or entrant.role != Role.SEATED:
             continue
+        elif lost.by_a_bounce:
+            news = f"Our mail to {person.address} bounces, and stops until they write to us."
+            notices.append(tournament.tell_organiser(news))
         elif tournament.forming:
             notices += strike_off(tournament, entrant, "has left")
         elif person is not tournament.organiser and dropouts.seats_of(tournament, entrant):

@@ -4,13 +4,14 @@ from sqlmodel import select
 
 from pbem.durations import DAY, read_duration
 from pbem.kit import Move, Refusal, Wordings
+from pbem.kit.errors import Ambiguous
 from pbem.kit.words import count, listing
 from pbem.mailboxes import mailbox_of
 from pbem.referee.actor import Trust
-from pbem.referee.commands import hosting
+from pbem.referee.commands import hosting, naming
 from pbem.referee.commands.catalogue import Position, command
 from pbem.referee.commands.context import CommandContext
-from pbem.referee.commands.slots import split_details
+from pbem.referee.commands.slots import split_details, split_names
 from pbem.referee.commands.starting import (
     NEW_DETAILS,
     OPEN,
@@ -33,13 +34,18 @@ from pbem.store.models import Entrant, Person, Role, Status, Tournament
 
 _OPENINGS = Limit("new tournaments", 3, DAY)
 _INVITATIONS = Limit("invitations to tournaments", 80, 7 * DAY)
+_BY_ADDRESS = "A tournament's guests are invited by their addresses."
 _TOURNAMENT = "(tournament|tourney|championship|competition)"
 
 
 def _plan(ctx: CommandContext, move: Move) -> tuple[Tournament, bool, list[str]]:
     """The tournament, whether the organiser plays, and the guests' addresses."""
     game = ctx.tx.site.games[move["game"]]
-    addresses, typed, _ = split_details(move.get("details") or "")
+    names, details = split_names(move.get("details") or "")
+    addresses, typed, _ = split_details(details)
+    if names:  # an organiser is shown every guest's address, so must know it already
+        without = str(move).replace(f", {', '.join(names)}", "")
+        raise Ambiguous(_BY_ADDRESS, [without]) if addresses else Refusal(_BY_ADDRESS)
     check_option_names(game, move, typed, options.tournament_options(game))
     mailboxes = [mailbox_of(address) for address in addresses]
     for address, mailbox in zip(addresses, mailboxes, strict=True):
@@ -126,16 +132,18 @@ def _require_organiser(ctx: CommandContext, tournament: LockedTournament) -> Non
 def _guest(ctx: CommandContext, address: str) -> Person:
     if address == "bot":
         raise Refusal("A tournament is for people. A bot only takes over from one who drops out.")
+    if "@" not in address:
+        raise Refusal(_BY_ADDRESS)
     if not guest_addresses(ctx, [address]):
         raise Refusal("That is your own address.")
     return ctx.tx.person(address)
 
 
-def _entrant(ctx: CommandContext, tournament: LockedTournament, address: str) -> Entrant:
-    person = ctx.tx.find_person(address)
+def _entrant(ctx: CommandContext, tournament: LockedTournament, move: Move, typed: str) -> Entrant:
+    person = naming.person_meant(move, typed, naming.entrants_of(ctx.tx, tournament.row.id))
     if person and (entrant := tournament.entrant_for(person.id)):
         return entrant
-    raise Refusal(f"You have not invited {address} to this tournament.")
+    raise Refusal(f"You have not invited {typed} to this tournament.")
 
 
 @at_a_tournament("INVITE")
@@ -150,7 +158,7 @@ def invite(ctx: CommandContext, tournament: LockedTournament, move: Move) -> Non
 @at_a_tournament("UNINVITE")
 def uninvite(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
     _require_organiser(ctx, tournament)
-    entrant = _entrant(ctx, tournament, address := move["address|bot"])
+    entrant = _entrant(ctx, tournament, move, address := move["person"])
     if entrant.was_drawn:
         raise Refusal(f"The games have started. To take them out, send REPLACE {address} WITH bot.")
     if entrant.role == Role.SEATED and entrant.person_id != ctx.person.id:
@@ -199,9 +207,13 @@ def close(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None
 def nudge(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
     _require_organiser(ctx, tournament)
     tables = [table for table in tournament.live_tables() if table.row.status == Status.PLAYING]
-    reminded = sum(hosting.remind(ctx, table, "The organiser") for table in tables)
+    named = [_entrant(ctx, tournament, move, move["person"])] if move.get("person") else []
+    people, reminded = {each.person_id for each in named or tournament.entrants}, 0
+    for table in tables:
+        theirs = [member for member in table.seated if member.person_id in people]
+        reminded += hosting.remind(ctx, table, "The organiser", theirs)
     for entrant in tournament.with_role(Role.INVITED):
-        if hosting.may_remind_guest(ctx, f"entrant {entrant.id}"):
+        if entrant.person_id in people and hosting.may_remind_guest(ctx, f"entrant {entrant.id}"):
             title = "Reminder, your answer"
             ctx.result.notices.append(
                 tournament.notice(tournament.people[entrant.id], "news", title)
@@ -249,12 +261,16 @@ def _check_replace(ctx: CommandContext, move: Move) -> None:
     aliases=("SWAP",),
     counts_as_play=True,
     precheck=_check_replace,
+    plain_at=Position.ORGANISING,
+    wordings=Wordings(
+        says=("(replace|swap) <addresses>",), means="Replace <addresses>", risk="grave"
+    ),
 )
 def replace(ctx: CommandContext, move: Move) -> None:
     tournament = own_tournament(ctx)
     _require_organiser(ctx, tournament)
     old, _, new = move["addresses"].partition(" WITH ")
-    entrant = _entrant(ctx, tournament, old)
+    entrant = _entrant(ctx, tournament, move, old)
     if not entrant.was_drawn:
         raise Refusal(f"{old} has no seat. Before the start, use UNINVITE and INVITE.")
     if entrant.person_id == ctx.person.id and entrant.role == Role.SEATED:
@@ -268,7 +284,8 @@ def replace(ctx: CommandContext, move: Move) -> None:
         raise Refusal(f"{old} has no game under way that somebody could take over.")
     if any(each.replaces_id == entrant.id for each in tournament.with_role(Role.INVITED)):
         raise Refusal("Somebody is already invited to take that place. UNINVITE them first.")
-    guest = _guest(ctx, new)
+    named = naming.person_meant(move, new, naming.entrants_of(ctx.tx, tournament.row.id))
+    guest = _guest(ctx, (named and named.address) or new)
     reserve = tournament.entrant_for(guest.id)
     if reserve and dropouts.was_knocked_out(tournament, reserve, entrant):
         reserve.replaces_id = entrant.id  # they have agreed to play, so they are not asked again

@@ -32,7 +32,9 @@ def nudge_one_table(usual: Handler, ctx: CommandContext, move: Move) -> None:
         usual(ctx, move)
         return
     require_playing(table)
-    hosting.tell_of_reminders(ctx, hosting.remind(ctx, table, "The organiser"))
+    hosting.tell_of_reminders(
+        ctx, hosting.remind(ctx, table, "The organiser", hosting.those_nudged(table, move))
+    )
 
 
 @around("ADMIN REPLACE")

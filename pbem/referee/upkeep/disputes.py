@@ -9,7 +9,7 @@ from pbem.referee.notice import LongSection, Notice
 from pbem.referee.tables.lifecycle import GameEnded
 from pbem.referee.tables.locked_table import LockedTable, audience_of
 from pbem.referee.tables.transaction import Transaction
-from pbem.store.models import Member, Person, Role
+from pbem.store.models import Member, Person
 
 
 def moderators(tx: Transaction) -> list[Person]:
@@ -21,7 +21,7 @@ def report(
 ) -> tuple[list[Notice], bool]:
     """Gives the notices, and whether the words themselves have to wait for the game's end."""
     everyone = moderators(tx)
-    if free := [each for each in everyone if not (table.live and table.has_seated(each))]:
+    if free := [each for each in everyone if not (table.in_play and table.has_seated(each))]:
         return [_report(each, table, reporter, seat, reason) for each in free], False
     _keep_for_the_end(table, {"member_id": reporter.id, "seat": seat, "text": reason})
     notices = [Notice(each, f"A report from {table.row.name}") for each in everyone]
@@ -37,10 +37,10 @@ def report(
 def pass_on(tx: Transaction, writer: Person, text: str) -> tuple[list[Notice], LockedTable | None]:
     """Gives the notices, and the table for whose end the words have to wait, if any."""
     everyone = moderators(tx)
-    shared = [closed_table_of(tx, writer, each) for each in everyone]
-    if free := [each for each, table in zip(everyone, shared, strict=True) if not table]:
+    borders = tx.behind_a_border(writer)
+    if free := [each for each in everyone if each.id not in borders]:
         return [_message(each, writer, text) for each in free], None
-    table = next(filter(None, shared))
+    table = tx.table(borders[everyone[0].id].id)
     member = next(each for each in table.members if each.person_id == writer.id)
     _keep_for_the_end(table, {"member_id": member.id, "seat": None, "text": text})
     notices = [Notice(each, "A message from a player") for each in everyone]
@@ -52,14 +52,10 @@ def pass_on(tx: Transaction, writer: Person, text: str) -> tuple[list[Notice], L
     return notices, table
 
 
-def closed_table_of(tx: Transaction, one: Person, other: Person) -> LockedTable | None:
-    """A game in which both play, and whose rules limit what they may say to each other."""
-    shared = (
-        table
-        for table, member in (tx.memberships(one) if one is not other else ())
-        if table.started and member.role == Role.SEATED and table.has_seated(other)
-    )
-    return next((table for table in shared if table.has_game and table.game.fixed_names), None)
+def from_a_moderator(reader: Person, title: str, text: str) -> Notice:
+    notice = Notice(reader, title, [Quote("From a moderator", text)], reply_with="MODERATORS")
+    notice.say("Your reply to this mail goes to the moderators.")
+    return notice
 
 
 def on_game_ended(tx: Transaction, ended: GameEnded) -> list[Notice]:
@@ -84,18 +80,25 @@ def _report(
 ) -> Notice:
     name = table.row.name
     notice = Notice(moderator, f"A report from {name}")
-    notice.say(f"At {name}, {reporter.seat or 'a watcher'} reports {seat}.", "strong")
+    holders = [
+        member for member in table.members if table.handle(member) == seat and member.person_id
+    ]
+    if is_seatless := seat.startswith("#"):
+        holders = [table.named(seat)]
+        seat = f'"{table.people[holders[0].id].known_as}"'
+    who = (table.started and reporter.seat) or f'"{table.people[reporter.id].known_as}"'
+    notice.say(f"At {name}, {who} reports {seat}.", "strong")
     if reason:
         notice.blocks.append(Quote("Their reason", reason))
-    holders = [member for member in table.members if member.seat == seat and member.person_id]
-    words = list(_words_of(table, reporter, holders)) if holders else []
+    words = list(_words_of(table, reporter, holders, seat)) if holders else []
     notice.say(f"This is what {seat} wrote or changed." if words else f"No words came from {seat}.")
     if words:
         notice.blocks.append(LongSection("words", words))
+    banned = holders[0].person_id if is_seatless else f"{name} {seat}"
     notice.say(
         "That seat has changed hands. To ban one of its players, send ADMIN BAN and their number."
         if holders[1:]
-        else f"To ban that player from the site, send ADMIN BAN {name} {seat}"
+        else f"To ban that player from the site, send ADMIN BAN {banned}"
     )
     _how_to_answer(notice, table.people[reporter.id])
     return notice
@@ -109,13 +112,19 @@ def _message(moderator: Person, writer: Person, text: str) -> Notice:
 
 
 def _how_to_answer(notice: Notice, writer: Person) -> None:
-    notice.suggest("To answer the writer", f"ADMIN ANSWER {writer.id} <message>")
+    notice.reply_with = f"ADMIN ANSWER {writer.id}"
+    notice.suggest("To answer the writer, just reply, or send", f"{notice.reply_with} <message>")
 
 
-def _words_of(table: LockedTable, reporter: Member, holders: list[Member]) -> Iterator[Block]:
+def _words_of(
+    table: LockedTable, reporter: Member, holders: list[Member], seat: str
+) -> Iterator[Block]:
     """The talk that reached the reporter and the words of moves, each under whoever wrote it."""
-    seat, events = holders[0].seat or "", table.events()
-    has_moves = table.has_game and (reporter.seat or not table.live)  # a watcher was sent none
+    events, has_played = (
+        table.events(),
+        table.has_game and table.started and holders[0].seat == seat,
+    )
+    has_moves = has_played and (reporter.seat or not table.live)  # a watcher was sent none
     if has_moves:
         yield from table.game.words_from(table.view(reporter), seat)
     shown = 0

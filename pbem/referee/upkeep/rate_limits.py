@@ -32,6 +32,7 @@ INVITATIONS_TO_ONE = Limit("invitations to one person", 5, DAY)
 """Counted for a `pair`, and from nothing again when the guest accepts one."""
 NUDGES = Limit("nudges", 2, DAY)
 REPORTS = Limit("reports", 5, DAY)
+STRANGERS_MESSAGES = Limit("messages to the moderators from all strangers", 10, DAY)
 CODES = Limit("codes for signing in", 6, DAY)
 CODES_FOR_A_CLIENT = Limit("codes for one client", 30, HOUR)
 ALL_CODES = Limit("codes for all strangers", 60, HOUR)
