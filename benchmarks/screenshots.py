@@ -5,23 +5,26 @@ desktop, light and dark. It needs Chromium on the PATH.
 """
 
 import sys
+from html import escape
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.support.browser import chromium
-from tests.support.gallery import gallery, plots_mails
+from tests.support.gallery import gallery, plots_mails, talk_mails
+from tests.support.luck import seeded_luck
 from tests.support.office import Office
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 WIDTHS = {"phone": 360, "desktop": 900}
-SIDE_BY_SIDE = """
-    .sheet { columns: 3; column-gap: 30px }
-    table { max-width: none !important }
-    .sheet table:not(:has(.file)), .sheet div, .sheet p { break-inside: avoid }
-    h2 { break-after: avoid }
-"""
-"""Lays a phone's long strip of mail out in columns, so that it fits a README."""
+PHONE = '<iframe width="360" height="{}" style="border:0;border-radius:14px" srcdoc="{}"></iframe>'
+
+
+def side_by_side(screens, height):
+    """Each screen is a mail, and how far down it has been scrolled."""
+    hidden = "<style>html{{overflow:hidden}}body{{margin-top:-{}px!important}}</style>"
+    frames = (PHONE.format(height, escape(html + hidden.format(top))) for html, top in screens)
+    return f'<body style="margin:12px;display:flex;gap:12px;background:#d9d3c4">{"".join(frames)}'
 
 
 def photograph(browser, html, path, width, scheme="light"):
@@ -43,10 +46,14 @@ def main():
                 path = folder / f"{name}-{device}-{scheme}.png"
                 photograph(browser, mail.html, path, WIDTHS[device], scheme)
         else:
-            mails = plots_mails(office, players=3, cards=7)
-            for name, kind in (("turn-mail", "plots-turn"), ("dossier", "plots-result")):
-                html = f"{mails[kind].html}<style>{SIDE_BY_SIDE}</style>"
-                photograph(browser, html, IMAGES / f"{name}.png", 1060)
+            with seeded_luck(3):
+                mails = plots_mails(office, players=3, cards=7) | talk_mails(office)
+            turns = [
+                (mails[name].html, 0) for name in ("plots-turn", "talk-exchange", "plots-answer")
+            ]
+            dossier = [(mails["plots-result"].html, top) for top in (0, 700, 1400)]
+            for name, screens in (("turn-mail", turns), ("dossier", dossier)):
+                photograph(browser, side_by_side(screens, 700), IMAGES / f"{name}.png", 1128)
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ def lines_of(blocks: Iterable[page.Block]) -> Iterator[str]:
                 for each in (s for stack in stacks for s in (stack, *stack.beside)):
                     yield (
                         f"{each.label}, {each.face}"
-                        if each.face.strip(page.FACE_DOWN)
+                        if each.face not in ("", page.FACE_DOWN)
                         else each.label
                     )
 

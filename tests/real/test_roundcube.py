@@ -69,7 +69,7 @@ def test_joining_talking_and_moving(site, webmail):
     for from_ann, from_bo in CONVERSATION:
         site.deliver(compose(ann.address, command + from_ann, heard))
         site.wait(lambda words=from_ann: words in bo.last)
-        heard = bo_answers(f"Ann ({ann.seat}) to you", from_bo)
+        heard = bo_answers("Whispers with Ann", from_bo)
         assert newest_words(heard) == from_bo
         command = ""
 

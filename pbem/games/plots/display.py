@@ -52,7 +52,9 @@ def _deal(view: View, deal: Deal, moves: Sequence[Choice]) -> Stacks:
         if move.command.split()[1:2] == [str(deal.id)]
     ]
     title = f"Deal {deal.id}, {deal.height} high"
-    return Stacks(title, stacks, choices=on_it, secret=view.seat in deal.sides)
+    is_asked = not view.together and view.question is not None and view.question.deal == deal.id
+    is_own = view.seat in deal.sides
+    return Stacks(title, stacks, choices=on_it, secret=is_own, with_question=is_asked)
 
 
 def _riding(rider: Rider) -> str:

@@ -50,7 +50,7 @@ def _end_turn(state: State, *, passed: bool = False, progress: bool = False) -> 
     if state.over:
         return [effects.ending(state)]
     if state.can_only_pass(state.mover):
-        passed_over = Event(EVERYONE, f"{state.mover} had no move.")
+        passed_over = Event(EVERYONE, f"{state.mover} had no move.", passing=True)
         return [passed_over, *_end_turn(state, passed=True)]
     return []
 

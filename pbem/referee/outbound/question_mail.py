@@ -116,8 +116,8 @@ def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
         draft.blocks.append(quote_back(unused, "Not used in option 1", proved=True))
     how = "yes (for 1), a number" if shown[1:] else "yes"
     how = how if question.takes_yes else "with a number"
-    more = ", in other words" if question.plans[MAX_SHOWN:] else ""
-    draft.say(f"{why} Nothing has been done yet. Answer {how}{more}, or no.")
+    more = " Or say which." if question.plans[MAX_SHOWN:] else ""
+    draft.say(f"{why} Nothing has been done yet. Answer {how}, or no.{more}")
     draft.question = question
 
 

@@ -12,6 +12,7 @@ from pbem.referee.site import Site
 from pbem.referee.tables import standings, table_talk
 from pbem.referee.tables.honours import Deeds, awards, deeds_at
 from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.names import SeatNamer
 from pbem.store.models import LIVE, Member, Role, Table
 
@@ -53,7 +54,8 @@ def _scores(table: LockedTable) -> Scores:
 def _honours(table: LockedTable, namer: SeatNamer) -> list[Block]:
     found = deeds_at(table) if table.match.over else ()
     deeds = (Deeds(honour, member.id, amount) for honour, member, amount in found)
-    cards = namer.blocks(awards(deeds, "<@{}>".format))
+    names = {member.id: mention(member) for member in table.members}
+    cards = namer.blocks(awards(deeds, names, {m.id: m.seat or "" for m in table.members}))
     return [Heading("Honours and dishonours"), *cards] if cards else []
 
 

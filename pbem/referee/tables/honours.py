@@ -1,7 +1,7 @@
 """A game's honours, credited to the people who did the deeds."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from pbem.kit import Honour
@@ -32,7 +32,9 @@ def deeds_at(table: LockedTable) -> Iterator[tuple[Honour, Member, int]]:
                 yield honour, member, amount
 
 
-def awards(deeds: Iterable[Deeds], name_of: Callable[[int], str]) -> list[Block]:
+def awards(
+    deeds: Iterable[Deeds], names: Mapping[int, str], colours: Mapping[int, str]
+) -> list[Block]:
     """A card for each honour, which names whoever did most."""
     totals: dict[str, tuple[Honour, Counter[int]]] = {}
     for honour, doer, amount in deeds:
@@ -40,9 +42,11 @@ def awards(deeds: Iterable[Deeds], name_of: Callable[[int], str]) -> list[Block]
     cards: list[Block] = []
     for honour, total in totals.values():
         most = max(total.values())
-        names = [name_of(doer) for doer in sorted(total) if total[doer] == most]
-        if most > 0 and len(names) <= _MAX_SHARING:
-            who = f"{listing(names)} each" if names[1:] else names[0]
+        first, *rest = doers = [doer for doer in sorted(total) if total[doer] == most]
+        if most > 0 and len(doers) <= _MAX_SHARING:
+            who = listing([names[doer] for doer in doers]) + (" each" if rest else "")
             deed = honour.deed.format(count(most, honour.unit))
-            cards.append(Card(honour.title, [f"{who} {deed}."]))
+            cards.append(
+                Card(honour.title, [f"{who} {deed}."], "" if rest else colours.get(first, ""))
+            )
     return cards

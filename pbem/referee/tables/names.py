@@ -144,7 +144,7 @@ class SeatNamer:
             return found[0]
         name = self.of(member)
         if found["how"] == "+":
-            is_news = name != "you" and name.lower() != member.seat
+            is_news = name.lower() != member.seat
             aside = " (bot)" if member.person_id is None else f" ({name})" if is_news else ""
             return f"{aside}{gap}{verb}"
         if found["owns"]:

@@ -14,4 +14,4 @@ def honours_of(tournament: LockedTournament) -> list[Block]:
         for honour, member, amount in deeds_at(table)
         if (entrant := tournament.entrant_for(member.person_id)) and entrant.was_drawn
     ]
-    return awards(deeds, {each.id: each.name for each in tournament.entrants}.__getitem__)
+    return awards(deeds, {each.id: each.name for each in tournament.entrants}, {})
