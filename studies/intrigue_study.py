@@ -17,8 +17,8 @@ from pbem.kit.tally import Estimate
 from studies.figures import estimate, points, print_table, share
 
 GAME = Messenger()
-SCREENING_GAMES = 60
-FINALISTS = 8
+SCREENING_GAMES = 20
+FINALISTS = 4
 _parse = cache(GAME.grammar.parse)
 
 
@@ -54,6 +54,15 @@ class Accuser(Guest):
 
 
 @dataclass(frozen=True)
+class LateAccuser(Guest):
+    """Bargains, but accuses at once in a second round that it begins ahead."""
+
+    def bargain(self, view, as_a_bot):
+        is_ahead = view.scores[view.seat] > min(view.scores.values())
+        return f"ACCUSE {view.may_accuse[0]}" if is_ahead else as_a_bot
+
+
+@dataclass(frozen=True)
 class Repeater(Guest):
     """Sends the same dice whichever country it serves, and never accepts."""
 
@@ -81,10 +90,14 @@ class FittedRepeater(Repeater):
         return f"market {self.price:+}, own bribe {self.first}, theirs {self.second}"
 
 
-def repeaters(**words):
+MOST_WINNING = FittedRepeater(price=0, first=4, second=2)
+"""At intrigue, by a longer search than `best_repeaters` makes."""
+
+
+def repeaters():
     for first, second in product(range(7), repeat=2):
         for kind, prices in ((Repeater, range(1, 7)), (FittedRepeater, (-1, 0, 1, 2, 5))):
-            yield from (kind(**words, price=p, first=first, second=second) for p in prices)
+            yield from (kind(price=p, first=first, second=second) for p in prices)
 
 
 def play(guest, setup, games, seed):
@@ -120,19 +133,20 @@ def showing(guest, setup, games, seed):
     return Showing(estimate(wins), estimate(scores), estimate(bots_scores))
 
 
-def best_repeaters(setup, games, **words):
-    """The one that wins most and the one that scores most, out of three ever longer heats."""
-    measures = (lambda shown: shown.wins.mean, lambda shown: shown.score.mean)
-    field = list(repeaters(**words))
-    for length, kept in (
-        (SCREENING_GAMES, 4 * FINALISTS),
-        (games // 8, FINALISTS),
-        (games // 2, 1),
-    ):
+def best_repeaters(setup, games):
+    """The one that wins most and the one that scores most, out of three ever longer heats. From
+    the second, each is tried with and without hinting and listening."""
+
+    def heat(field, length, kept):
         shown = {guest: showing(guest, setup, length, f"heat {length}") for guest in field}
-        ranked = [sorted(field, key=lambda guest: -each(shown[guest])) for each in measures]
-        field = list(dict.fromkeys(guest for ranking in ranked for guest in ranking[:kept]))
-    return field
+        by_wins = sorted(field, key=lambda guest: -shown[guest].wins.mean)
+        by_score = sorted(field, key=lambda guest: -shown[guest].score.mean)
+        return list(dict.fromkeys([*by_wins[:kept], *by_score[:kept]]))
+
+    field = heat(list(repeaters()), SCREENING_GAMES, 3 * FINALISTS)
+    manners = list(product((True, False), repeat=2)) if setup["favours"] else [(True, True)]
+    field = [replace(guest, hints=h, listens=n) for guest in field for h, n in manners]
+    return heat(heat(field, games // 12, FINALISTS), games // 2, 1)
 
 
 def print_guests(setup, games, *, search):
@@ -143,15 +157,10 @@ def print_guests(setup, games, *, search):
         "Hints, and does not listen": Guest(listens=False),
         'Writes "x", and does not listen': Guest(hints=False, listens=False),
         "Accuses at once": Accuser(),
+        "Accuses when ahead": LateAccuser(),
     }
-    manners = {
-        'writes "x", does not listen': {"hints": False, "listens": False},
-        'writes "x", listens': {"hints": False},
-        "hints, listens": {},
-    }
-    for manner, words in list(manners.items())[: search * (3 if setup["favours"] else 1)]:
-        for guest in best_repeaters(setup, games, **words):
-            guests[f"Repeats {guest}; {manner}"] = guest
+    for guest in [MOST_WINNING, *(best_repeaters(setup, games) if search else ())]:
+        guests[f"Repeats {guest}; hints {guest.hints}, listens {guest.listens}"] = guest
     shown = {name: showing(guest, setup, games, "final") for name, guest in guests.items()}
     usual = shown["A bot"].score.mean
     rows = [
@@ -162,21 +171,23 @@ def print_guests(setup, games, *, search):
 
 
 def print_cards(setup, games):
-    scores, endings = defaultdict(list), defaultdict(int)
-    for state, _ in play(None, setup, games, "cards"):
+    scores, endings, offers = defaultdict(list), defaultdict(int), 0
+    for state, _ in play(None, setup | {"rounds": 1}, games, "cards"):
+        offers += state.round.offers
         endings[state.round.ending] += 1
         for seat, score in GAME.scores(state).items():
             player = state.round.players[seat]
             for group in (player.card.id, player.country):
                 scores[group].append(float(score))
     rows = [[group, points(estimate(each))] for group, each in sorted(scores.items())]
-    print_table("Between bots", ["Country or card", "Mean score"], rows)
+    print_table("One round between bots", ["Country or card", "Mean score"], rows)
     print(*(f"{ending}: {count / games:.0%}" for ending, count in endings.items()), sep=", ")
+    print(f"{offers / games:.1f} offers")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=4000, help="for each figure")
+    parser.add_argument("--games", type=int, default=1200, help="for each figure")
     parser.add_argument("--style", default="intrigue", choices=["intrigue", "classic"])
     parser.add_argument("--quick", action="store_true", help="without the search for repeats")
     arguments = parser.parse_args()

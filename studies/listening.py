@@ -1,9 +1,11 @@
-"""How often a bot guesses a favour from one translated hint: `python -m studies.listening`.
+"""Hints through the neural model: `python -m studies.listening`.
 
-The hints are model-written, without sight of data/messenger/clues.toml. Whoever changes that file
-may learn from the tuning hints, but must not read the held-out ones.
+It gives how often a bot guesses a favour from one hint, and what a translator gains by tampering.
+The hints are model-written. The held-out ones were written before the bots' vocabulary in
+data/messenger/favours.toml, and whoever changes that may learn from the tuning hints only.
 """
 
+import argparse
 import tomllib
 from contextlib import closing
 from itertools import cycle
@@ -11,23 +13,25 @@ from pathlib import Path
 from random import Random
 from statistics import mean
 
+from pbem.games.messenger import Messenger
 from pbem.games.messenger.clues import likeliest
-from pbem.games.messenger.favours import CANDIDATES, all_favours
+from pbem.games.messenger.favours import favours_in
+from pbem.kit import Chance
+from pbem.kit.simulation import settle
 from pbem.translate.process import TranslatorProcess
 from pbem.translate.request import Request
-from studies.figures import estimate
+from studies.figures import estimate, points
 from tests.support.neural import neural_models
 
+GAME = Messenger()
 HINTS = Path(__file__).parents[1] / "tests" / "fixtures" / "hints"
-FAVOURS = {favour.id: favour for favour in all_favours()}
-DEALS = 50
-"""Each hint is tried among so many sets of candidates."""
+FAVOURS = {favour.id: favour for favour in favours_in("favours.toml")}
 
 
 def hints(name):
     """Each favour, and a hint at it."""
-    listed = tomllib.loads((HINTS / f"{name}.toml").read_text("utf-8"))["hint"]
-    return [(FAVOURS[hint["favour"]], hint["text"]) for hint in listed]
+    listed = tomllib.loads((HINTS / f"{name}.toml").read_text("utf-8"))
+    return [(FAVOURS[key], text) for key, texts in listed.items() for text in texts]
 
 
 def as_heard(written):
@@ -41,14 +45,34 @@ def as_heard(written):
 
 def chances(heard):
     """For each hint, how likely the bot is to guess right. It settles a tie by lot."""
-    rng = Random(0)
 
     def chance(favour, text):
-        others = rng.sample([each for each in all_favours() if each != favour], CANDIDATES - 1)
-        best = likeliest([favour, *others], [text])
+        best = likeliest(
+            [each for each in FAVOURS.values() if each.family == favour.family], [text]
+        )
         return (favour in best) / len(best)
 
-    return [mean(chance(favour, text) for _ in range(DEALS)) for favour, text in heard]
+    return [chance(favour, text) for favour, text in heard]
+
+
+def translators_scores(heard, games, *, tampers):
+    """In games of three bots, whose every message is one of these hints and nothing else."""
+    setup = settle(GAME, {"style": "intrigue", "languages": "mild"})
+    texts = {favour: [text for each, text in heard if each == favour] for favour, _ in heard}
+    for number in range(games):
+        rng = Random(number)
+        chance = Chance(rng.randbytes(32), 0)
+        start = GAME.start(setup, [None] * 3, chance)
+        state, tempers = start.state, {seat: rng.choice(GAME.tempers) for seat in start.seats}
+        while seat := state.round.awaited:
+            if seat not in tempers:
+                sender = state.round.players[state.round.message.seen_by[0]].country
+                GAME.translated(state, ["", rng.choice(texts[state.round.wishes[sender].favour])])
+                continue
+            move = GAME.bot_move(GAME.view(state, seat), rng, tempers[seat])
+            is_spared = move.startswith("EDIT") and not tampers
+            GAME.play(state, seat, GAME.grammar.parse("FORWARD" if is_spared else move), chance)
+        yield next(float(score) for seat, score in GAME.scores(state).items() if "-" in seat)
 
 
 def figure(heard):
@@ -57,12 +81,20 @@ def figure(heard):
 
 
 def main():
-    for name in ("tuning", "held-out"):
-        written = hints(name)
-        print(
-            f"{len(written)} {name} hints: {figure(written)} right as written, "
-            f"{figure(as_heard(written))} through the model"
-        )
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hints", default="held-out", choices=["held-out", "tuning"])
+    parser.add_argument("--games", type=int, default=1000, help="for each kind of translator")
+    arguments = parser.parse_args()
+    written = hints(arguments.hints)
+    heard = as_heard(written)
+    print(f"{len(written)} hints: {figure(written)} right as written, {figure(heard)} as heard")
+    honest, crooked = (
+        list(translators_scores(heard, arguments.games, tampers=each)) for each in (False, True)
+    )
+    print(
+        f"A translator scores {points(estimate(honest))} by forwarding, and "
+        f"{points(estimate(crooked))} by tampering: {mean(crooked) / mean(honest):.2f} times that"
+    )
 
 
 if __name__ == "__main__":

@@ -30,6 +30,9 @@ class Choice:
     """What to know before sending it. It is shown for an extra, and for a choice on a block."""
     may_end_the_game: bool = field(default=False, kw_only=True)
     """A bare yes or no then brings a question, and does not play it."""
+    question: str = field(default="", kw_only=True)
+    """It leaves something out. So plain words for it bring this question, which offers every choice
+    of its group, unless a `goes_first` command comes with them."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from sqlmodel import Session, col, select
 
 from pbem.durations import DAY
 from pbem.mail.message import IncomingMail
+from pbem.reading.plan import MAX_SHOWN
 from pbem.referee.actor import ReplyContext, Trust
 from pbem.store.counters import is_counted
 from pbem.store.models import Member, Ticket
@@ -55,6 +56,8 @@ class Question:
     """The first plan is offered as the meaning, so that a yes picks it."""
     likeliest: int = 0
     """So many plans at the top are as good as one another. A word picks among those if it can."""
+    shown: int = MAX_SHOWN
+    """So many plans are listed."""
     trust: Trust = Trust.NONE
     proves_until: float = 0
     """Until then, an answer shows that the plan is the person's own."""

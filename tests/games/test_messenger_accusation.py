@@ -60,7 +60,7 @@ def test_who_cannot_accuse_or_be_accused():
     for seat, accused, why in [
         (F, P, "cleared"),
         (F, FT, "already"),
-        (F, F, "own"),
+        (F, F, "yourself"),
         (FT, F, "look"),
     ]:
         with pytest.raises(Refusal, match=why):
@@ -162,7 +162,7 @@ def test_mistranslation_needs_the_option_a_translator_and_a_message():
 @pytest.mark.parametrize("typed", ["the Freedonian translator", "pottsylvanian negotiator"])
 def test_after_the_swap_a_nationality_is_not_taken_for_a_seat(typed):
     talks = Talks(FT, PT, rounds="2").close("4")
-    with pytest.raises(Refusal, match=rf"swapped.* {PT} \(Freedonia's translator\)"):
+    with pytest.raises(Refusal, match=rf"swapped.* {PT}"):
         talks.play(F, f"ACCUSE {typed}")
     assert talks.route(F, "TELL freedonian translator hello").audience == [FT]
     talks.play(F, f"ACCUSE {PT}")

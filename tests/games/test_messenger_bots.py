@@ -1,18 +1,26 @@
 """Whole games: the kit's checks, and the bots."""
 
+import re
 from random import Random
 
 import pytest
 
 from pbem.games.messenger import clues, phrases
-from pbem.games.messenger.favours import all_favours, forbidden_in
+from pbem.games.messenger.favours import favours_in, forbidden_in
 from pbem.games.messenger.tempers import TEMPERS
-from pbem.games.messenger.words import WORDS
 from pbem.kit.conformance import check_game
 from pbem.kit.simulation import RANDOM, play_games
 from pbem.kit.tally import Tally
-from studies.intrigue_study import Accuser, FittedRepeater, Guest, Repeater, play, showing
-from tests.support.messenger import FT, GAME, F, P, Talks, setup
+from studies.intrigue_study import (
+    Accuser,
+    FittedRepeater,
+    Guest,
+    LateAccuser,
+    Repeater,
+    play,
+    showing,
+)
+from tests.support.messenger import FAVOURS, FT, GAME, F, P, Talks, setup, with_favours
 from tests.support.sizes import size
 
 OPTIONS = [
@@ -65,15 +73,42 @@ def test_a_bot_bargains_for_its_card(card, prices):
     assert all(20 < len(offer.text) < 200 for offer in offers)
 
 
-@pytest.mark.parametrize(("mistranslation", "spent"), [("off", 3), ("on", 1)])
+@pytest.mark.parametrize(("mistranslation", "spent"), [("off", 2), ("on", 1)])
 def test_a_bot_translator_uses_its_budget_against_a_deal_it_dislikes(mistranslation, spent):
     draft = "We are happy to pay four dollars for the wood, my friend."
     talks = Talks(FT, mistranslation=mistranslation).deal(FT, "empty-vault")
     talks.play(F, f"OFFER 4 {draft}")
     talks.play(FT, GAME.bot_move(talks.match.view(FT), Random(0), "shrewd"))
     heard = talks.view(P)["heard"]
-    assert WORDS[2].cost(draft, heard) == spent
+    assert talks.match.state.words.cost(draft, heard) == spent
     assert "furious" in heard or "fool" in heard
+
+
+@pytest.mark.parametrize(
+    ("draft", "edited"),
+    [
+        ("I want a deck, and that is all there is to say.", r"I want a (periscope|torpedo|depth),"),
+        ("Masts are what I like.", "(Periscopes|Torpedoes|Depths) are"),
+        ("Please look in the envelope.", "Please look in the (periscope|torpedo|depth)."),
+        ("I like elegant things.", "I like (deep|invisible|secret) things."),
+    ],
+)
+def test_a_bot_translator_swaps_like_for_like_to_get_her_own_favour(draft, edited):
+    talks = with_favours(FT)
+    talks.play(F, f"OFFER 4 {draft}")
+    talks.play(FT, GAME.bot_move(talks.match.view(FT), Random(0), "shrewd"))
+    assert re.match(edited, talks.view(P)["heard"])
+    assert GAME.bot_move(talks.match.view(P), Random(0), "shrewd") == "GRANT 3"
+
+
+def test_a_bot_with_nothing_to_swap_forwards():
+    talks = with_favours(FT)
+    talks.play(F, "OFFER 4 Well, well, well.")
+    assert GAME.bot_move(talks.match.view(FT), Random(0), "shrewd") == "FORWARD"
+
+
+def test_a_bot_does_not_guess_before_it_has_heard_anything():
+    assert GAME.bot_move(with_favours().match.view(F), Random(0), "shrewd").startswith("OFFER")
 
 
 INTRIGUE = setup(style="intrigue", languages="none")
@@ -84,6 +119,8 @@ INTRIGUE = setup(style="intrigue", languages="none")
     "trick",
     [
         Accuser(),
+        LateAccuser(),
+        FittedRepeater(listens=False, price=0, first=3, second=1),
         Repeater(hints=False, price=6, first=5, second=1),
         FittedRepeater(hints=False, price=5, first=1, second=1),
     ],
@@ -117,12 +154,15 @@ def test_bots_bluff_and_sometimes_accuse():
     assert 0.3 < sum(card.wants_deal for card in growlers) / len(growlers) < 0.9
 
 
-def test_every_favour_has_hints_that_anyone_may_write_and_a_bot_understands():
-    for favour in all_favours():
+@pytest.mark.parametrize(
+    "favours", [FAVOURS.values(), favours_in("favours-2.toml")], ids=["3", "2"]
+)
+def test_every_favour_has_hints_that_anyone_may_write_and_a_bot_understands(favours):
+    for favour in favours:
         hints = clues.hints_at(favour)
         assert len(set(hints)) >= 4
-        assert not forbidden_in(" ".join(hints), all_favours())
-        assert clues.likeliest(all_favours(), hints) == [favour]
+        assert not forbidden_in(" ".join(hints), favours)
+        assert clues.likeliest([f for f in favours if f.family == favour.family], hints) == [favour]
 
 
 def test_a_bot_remembers_a_hint_and_varies_its_own():

@@ -8,12 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pbem.games.messenger import edits, phrases
-from pbem.games.messenger.words import WORDS
+from pbem.games.messenger import edits
+from pbem.games.messenger.editions import EDITIONS
+from pbem.games.messenger.tampering import tamper
 from pbem.kit import Refusal
 from tests.support.messenger import FT, F, P, Talks
 from tests.support.sizes import size
 
+WORDS = {version: edition.words for version, edition in EDITIONS.items()}
 FIFTH = edits.Allowance(Fraction(1, 5))
 DRAFT = "Freedonia will pay four US dollars units lumbers. My winner will accept the safe instead."
 SAMPLE_EDITS = [
@@ -32,7 +34,7 @@ quick = settings(derandomize=True, database=None, deadline=None, max_examples=si
 def test_the_sources_edits_cost_six_of_fifteen_words(edited):
     strict, lax = Talks(FT), Talks(FT, edit_share="2/5")
     strict.play(F, f"OFFER 4 {DRAFT}")
-    with pytest.raises(Refusal, match=r'6 changes, and you may make 3 in these 15 .*added "you"'):
+    with pytest.raises(Refusal, match=r'6 changes, and you may make 3: .*added "you"'):
         strict.play(FT, f"EDIT {edited}")
     assert strict.view(FT)["draft"] == DRAFT
     lax.play(F, f"OFFER 4 {DRAFT}")
@@ -63,7 +65,7 @@ def test_the_budget_is_rounded_up(words, allowed):
         ("我们付钱。谢谢。", "我们不付钱。谢谢。", 1),
     ],
 )
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", EDITIONS)
 def test_costs(before, after, cost, version):
     assert cost_in(version, before, after) == cost
 
@@ -98,10 +100,10 @@ def test_in_version_1_only_its_length_limits_a_joined_word(after):
         ("we pay", "", "whole new text"),
         ("we pay", "we " + "x" * 31, "30 characters"),
         ("we pay", "we |_ | [- |) pay", "marks in a row"),
-        ("We pay. You sell.", "We pay, you sell.", "2 sentences and your edit has 1"),
-        ("We pay 4.5. You sell.", "We pay 4.5, you sell.", "2 sentences and your edit has 1"),
+        ("We pay. You sell.", "We pay, you sell.", "2 sentences, but has 1"),
+        ("We pay 4.5. You sell.", "We pay 4.5, you sell.", "2 sentences, but has 1"),
         ("We pay, you see", "We pay... you see", "ends at a full stop, an ellipsis"),
-        ("We pay you", "We pay. You", "1 sentence and your edit has 2"),
+        ("We pay you", "We pay. You", "1 sentence, but has 2"),
         ("Yes. No. We pay four dollars for it.", "No. Yes. We pay four dollars for it.", "moves"),
     ],
 )
@@ -147,7 +149,7 @@ def test_a_bot_spends_its_budget_legally_on_any_draft(draft, friendly):
     draft = WORDS[2].normalize(draft)  # as it is before any translator sees it
     allowed = FIFTH.budget(draft)
     view = replace(Talks().match.view(F), draft=draft, allowance=FIFTH)
-    edited = phrases.slant(view, allowed, Random(0), friendly=friendly)
+    edited = tamper(view, allowed, Random(0), friendly=friendly)
     assert WORDS[2].cost(draft, edited) <= allowed
     if allowed:
         FIFTH.check(draft, WORDS[2].normalize(edited))

@@ -16,7 +16,7 @@ def test_the_sources_two_player_exchange():
     assert view["offer"] == {"price": 4, "red": 0, "green": 0}
     assert view["foreign"] == "Freedonia 将支付四美元单位木材。"
     assert view["heard"] == "Freedonia will pay four US dollars."
-    assert "for the lumber" not in talks.everything(P)
+    assert "a unit for" not in talks.everything(P)
     assert "US dollars" not in talks.everything(F)
 
     talks.play(P, "OFFER 3 RED 1 GREEN 1 Instead?")
@@ -161,15 +161,14 @@ def test_the_dossier_follows_a_message_all_the_way():
     blocks = talks.dossier()
     pieces = [("kept", "We "), ("removed", "love"), ("added", "hate"), ("kept", " you.")]
     assert blocks[-6:] == [
-        Quote("Freedonia's negotiator meant", "We love you."),
-        Changes("Freedonia's translator made 1 change of 1", pieces),
-        Quote("In Chinese", "我们恨你。"),
-        Quote("In English again", "We hate thee."),
-        Text("Pottsylvania's translator changed nothing."),
-        Quote("Pottsylvania's negotiator heard", "We hate thee."),
+        Quote(f"{F} meant", "We love you.", fact=0),
+        Changes(f"{FT} changed 1 word", pieces, fact=1),
+        Quote("In Chinese", "我们恨你。", fact=2),
+        Quote("In English again", "We hate thee.", fact=3),
+        Text(f"{PT} changed nothing.", fact=4),
+        Quote(f"{P} heard", "We hate thee.", fact=5),
     ]
     assert all(player.card.motive in repr(blocks) for player in talks.round.active)
-    assert "2, as Pottsylvania got 5 in a market of 4" in repr(blocks)
 
 
 def test_a_waiting_translator_is_told_what_their_part_is():

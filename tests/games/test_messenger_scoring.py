@@ -1,13 +1,17 @@
 """Offers, endings and points."""
 
+import re
 from fractions import Fraction
+from itertools import product
 
 import pytest
 
+from pbem.games.messenger.scoring import round_points, total
 from pbem.kit import Refusal
+from pbem.kit.conformance import lines_of
 from pbem.kit.match import Match, Opening
 from pbem.kit.page import Card, Facts
-from tests.support.messenger import FT, GAME, PT, F, P, Talks, setup
+from tests.support.messenger import FT, GAME, PT, F, P, Talks, number, setup
 
 
 def points(motive=0, special=0, bribes=0, government=0):
@@ -152,8 +156,8 @@ def test_a_second_round_swaps_the_countries_and_adds_up():
     view = talks.view(F)
     assert (view["offer"], view["heard"], view["said"], view["points"]) == (None,) * 4
     assert talks.round.players[F].card in talks.match.state.rules.deck.pottsylvania
-    assert "You are Pottsylvania's negotiator (seat freedonian)" in talks.everything(F)
-    assert talks.asked.prompt.startswith("In round 2 you serve")
+    scores = GAME.show(talks.match.view(F))[0].scores
+    assert {score.seat: score.note for score in scores} == {F: "seller", P: "buyer"}
     talks.round.market = 4
     talks.deal(F, "widows-fund").deal(P, "roofs").close("6 GREEN 3")
     assert talks.match.over and talks.scores == {F: 3 + 7, P: 4 + 1}
@@ -161,14 +165,45 @@ def test_a_second_round_swaps_the_countries_and_adds_up():
     assert sum(isinstance(block, Card) for block in talks.dossier()) == 4
 
 
-def test_a_reader_is_shown_what_each_answer_would_pay_them():
-    blocks = GAME.show(Talks().offer("5 GREEN 2").match.view(P))
-    card, pay = (next(b for b in blocks if isinstance(b, kind)) for kind in (Card, Facts))
-    assert card.secret and pay.secret
-    assert pay.rows == [
-        ("Yours when accepted", "6 points (motive 1, special 1, bribes 2, government 2)"),
-        ("Yours when rejected", "0 points"),
-    ]
+def stakes_shown(talks, seat):
+    """The least and the most that the seat's mail promises, for a deal and for none."""
+    (pay,) = (b for b in GAME.show(talks.match.view(seat)) if isinstance(b, Facts))
+    assert pay.secret
+    spans = (re.match(r"(?:(\S+) to )?(\S+) point|nothing", text) for _, text in pay.rows)
+    return [(number(span[1] or span[2] or "0"), number(span[2] or "0")) for span in spans]
+
+
+@pytest.mark.parametrize("translators", [(), (FT,), (FT, PT)], ids=len)
+@pytest.mark.parametrize("dice", ["5", "2 RED 1", "4 RED 3 GREEN 5", "6 RED 6 GREEN 6"])
+@pytest.mark.parametrize("style", ["classic", "intrigue"])
+def test_a_mail_gives_the_least_and_the_most_that_each_answer_can_pay(translators, dice, style):
+    talks = Talks(*translators, style=style).deal(P, "paper-forest").offer(dice)
+    shown = {seat: stakes_shown(talks, seat) for seat in talks.round.players}
+    round, rules = talks.round, talks.match.state.rules
+    for answer, round.ending in enumerate(("accepted", "rejected")):
+        paid = []
+        audits = (1, 12) if rules.audit and not answer else (None,)
+        for audit, *guesses in product(audits, *(w.candidates for w in round.wishes.values())):
+            round.audit = audit
+            for wish, guess in zip(round.wishes.values(), guesses, strict=True):
+                wish.guess = guess
+            paid.append({seat: total(each) for seat, each in round_points(round, rules).items()})
+        for seat, spans in shown.items():
+            assert spans[answer] == (min(p[seat] for p in paid), max(p[seat] for p in paid))
+
+
+@pytest.mark.parametrize(
+    ("seat", "market", "is_promised"), [(F, 1, 0), (F, 2, 1), (P, 5, 1), (P, 6, 0)]
+)
+def test_a_governments_reward_is_promised_only_where_it_can_be_won(seat, market, is_promised):
+    lines = lines_of(GAME.show(Talks(market=market).match.view(seat)))
+    assert sum(bool(re.search(f"(under|over) {market}", line)) for line in lines) == is_promised
+
+
+def test_a_special_win_is_promised_only_where_it_can_be_met():
+    for market in (1, 2):
+        view = Talks(market=market).deal(F, "roofs").match.view(F)
+        assert ("Special win" in repr(GAME.show(view))) == (market > 1)
 
 
 def test_the_luck_of_the_start_covers_every_case():

@@ -83,13 +83,13 @@ SHOWN = [
     ("sheet", "Bob: decline\nCarla: accept and cheat", "DECLINE FROM blue|ACCEPT DISSENT FROM red"),
     ("waiting", "Sorry, I have to drop out", "RESIGN"),
     # A guess goes before the move that ends the game
-    ("favours", "I accept. They must want a chocolate factory.", "GRANT chocolate|ACCEPT"),
+    ("favours", "I accept. They must want a racehorse.", "GRANT racehorse|ACCEPT"),
     (
         "favours",
-        "He obviously wants the aeroplane, so grant that. And I accept.",
-        "GRANT aeroplane|ACCEPT",
+        "He obviously wants the submarine, so grant that. And I accept.",
+        "GRANT submarine|ACCEPT",
     ),
-    ("favours", "ACCEPT\nThey clearly want a telescope.", "GRANT telescope|ACCEPT"),
+    ("favours", "ACCEPT\nThey clearly want a lighthouse.", "GRANT lighthouse|ACCEPT"),
     ("favours", "ACCEPT\nNo. 2", "GRANT 2|ACCEPT"),
     ("favours", "OFFER 4 Fine wood GRANT 3", "OFFER 4\nFine wood|GRANT 3"),
     # Who reads it

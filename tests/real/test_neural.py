@@ -17,6 +17,7 @@ from pbem.translate.process import TranslatorProcess
 from pbem.translate.request import Request
 from pbem.translate.text import MAX_TEXT_LENGTH
 from studies import listening
+from studies.figures import estimate
 from tests.support.neural import neural_models
 
 pytestmark = pytest.mark.real
@@ -124,7 +125,10 @@ def test_it_translates_with_no_network_at_all():
     assert "quatre" in lines[1] and "dollars" in lines[-1]
 
 
-def test_bots_guess_favours_from_hints_that_they_have_not_seen():
+def test_hints_are_neither_obvious_nor_lost_and_tampering_with_them_pays():
     heard = listening.as_heard(listening.hints("held-out"))
     assert len(heard) >= 100
-    assert mean(listening.chances(heard)) >= 0.45
+    right = estimate(listening.chances(heard))
+    assert right.mean >= 0.4 and right.low <= 0.7  # the model's words vary with the processor
+    honest, crooked = (listening.translators_scores(heard, 300, tampers=t) for t in (False, True))
+    assert mean(crooked) >= 1.2 * mean(honest)

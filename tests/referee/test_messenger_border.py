@@ -35,7 +35,7 @@ def test_a_tables_many_asides_leave_room_for_anothers_offer(office):
 
 
 def test_a_guess_below_an_acceptance_still_counts(office):
-    party = office.party("messenger", 2, "languages=none style=intrigue")
+    party = office.party("messenger", 2, "languages=none style=intrigue rounds=1")
     party.mover.reply("OFFER 3 Guess what I would like")
     wanted = party.others(party.mover)[0].state["view"]["favour"]
     guesser = party.mover
@@ -55,7 +55,7 @@ def test_the_host_is_offered_intrigue_with_one_tap(office):
 @set_up_once
 def guessing(office):
     """The one who is to answer an offer, and the other."""
-    party = office.party("messenger", 2, "languages=none style=intrigue")
+    party = office.party("messenger", 2, "languages=none style=intrigue rounds=1")
     (first := party.mover).reply("OFFER 3 Guess what I would like")
     return party.mover, first
 
@@ -90,14 +90,47 @@ def test_what_may_be_a_guess_counts_before_the_talks_end(office, words):
 def test_a_guess_in_an_offer_is_not_sent_across(office, typed):
     guesser, other = guessing(office)
     assert guesser.reply(typed).is_question
-    assert "You will grant them" in guesser.reply("1")
+    guesser.reply("1")
+    assert guesser.state["view"]["guess"]
     assert other.state["view"]["heard"] == "Fine wood"
+
+
+@pytest.mark.parametrize("words", ["I accept", "Deal!", "yes", "I accept, you old crook"])
+def test_plain_words_that_accept_with_no_guess_are_asked_for_one(office, words):
+    guesser, _ = guessing(office)
+    candidates = guesser.state["view"]["candidates"]
+    question = guesser.reply(words)
+    assert question.is_question and all(each["name"] in question for each in candidates)
+    assert guesser.reply("yes").is_question
+    assert guesser.reply(candidates[-1]["id"]).kind == "result"
+    assert guesser.state["view"]["guess"] == candidates[-1]
+
+
+@pytest.mark.parametrize("mails", [["ACCEPT"], ["GRANT 2", "I accept"], ["I accept", "7"]], ids=str)
+def test_an_acceptance_that_is_exact_or_follows_a_guess_is_not(office, mails):
+    guesser, _ = guessing(office)
+    assert [guesser.reply(words) for words in mails][-1].kind == "result"
+
+
+@pytest.mark.parametrize("options", ["max_offers=2", "max_offers=1 style=intrigue rounds=1"])
+def test_each_example_is_played_at_once(office, options):
+    party = office.party("messenger", 3, f"languages=none {options}")
+    while not party.over:
+        (example,) = re.findall("“(.*)”", " ".join(party.mover.last.text.split()))
+        assert party.mover.reply(example).kind != "error"
+
+
+def test_rules_gives_those_of_the_table(office):
+    guesser, _ = guessing(office)
+    assert "auditor seizes" in guesser.reply("RULES")
+    assert "auditor seizes" not in office.player("Cy").command("RULES messenger")
 
 
 def test_a_guess_before_an_offer_is_kept(office):
     guesser, other = guessing(office)
     guesser.reply("Grant 3. No deal. I offer 4. Fine wood")
-    assert "You will grant them" in guesser.reply("1")
+    guesser.reply("1")
+    assert guesser.state["view"]["guess"]
     assert other.state["view"]["heard"] == "Fine wood"
 
 
@@ -120,7 +153,7 @@ def test_a_guess_does_not_show_in_the_seal_or_in_an_undo(office):
     assert other.reply("UNDO").kind != "error"
     assert guesser.reply("UNDO").kind != "error"
     guesser.reply("My guess is 3")
-    assert "You will grant them" in guesser.last and seal() == before
+    assert guesser.state["view"]["guess"] and seal() == before
     assert "took back" not in other.last
     guesser.reply("OFFER 4 A little more")
     assert seal() != before

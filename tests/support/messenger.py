@@ -1,17 +1,21 @@
 """A Messenger table whose luck a test can fix, with a machine that marks what it touches."""
 
+import unicodedata
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache
 
 from pydantic import TypeAdapter
 
 from pbem.games.messenger import Messenger
+from pbem.games.messenger.favours import favours_in
 from pbem.games.messenger.view import View
 from pbem.kit.match import Entry, Match, Opening
 from pbem.kit.simulation import settle
 
 GAME = Messenger()
 F, P, FT, PT = GAME.seat_names
+FAVOURS = {favour.id: favour for favour in favours_in("favours.toml")}
 VIEW = TypeAdapter(View)
 
 
@@ -99,5 +103,30 @@ class Talks:
     def route(self, seat, command):
         return GAME.route(self.match.state, seat, GAME.grammar.parse(command))
 
+    @property
+    def facts(self):
+        return [event.fact for event in self.events if event.fact is not None]
+
     def dossier(self):
-        return GAME.dossier(self.match.state, [e.fact for e in self.events if e.fact is not None])
+        return GAME.dossier(self.match.state, self.facts)
+
+
+def with_favours(*translators, **options):
+    """Freedonia wants the yacht, and its translator the submarine. Pottsylvania wants the piano,
+    and its translator the harp. The true favour is the second candidate."""
+    talks = Talks(*translators, favours="on", **options)
+    for country, names in (
+        ("Freedonia", "canoe yacht submarine ferry gondola trawler"),
+        ("Pottsylvania", "violin piano harp trumpet accordion bagpipes"),
+    ):
+        wish = talks.round.wishes[country]
+        wish.candidates = [FAVOURS[name] for name in names.split()]
+        wish.favour = wish.candidates[1]
+        wish.translators_own = wish.translators_own and wish.candidates[2]
+    return talks
+
+
+def number(shown):
+    """The value of a score as people read it, such as 9½."""
+    whole = shown.rstrip("¼½¾")
+    return int(whole or 0) + sum(Fraction(unicodedata.numeric(c)) for c in shown[len(whole) :])

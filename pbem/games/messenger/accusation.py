@@ -36,13 +36,12 @@ def accuse(state: State, accuser: Player, move: Move, chance: Chance) -> list[Ev
     else:
         accused.exposed = True
         guilty, quotes = not accused.card.patriotic, []
-        story = (
-            f"{accuser.title} accused {accused.title}, whose card is {accused.card.loyalty}: "
-            f"{accused.card.title}."
-        )
+        card = f"{accused.card.title}, which is {accused.card.loyalty}"
+        story = f"{accuser.seat} accused {accused.seat}, and the card was {card}."
     loser = accused if guilty else accuser
-    story += f" {loser.title} is removed."
-    verdict = Event(EVERYONE, story, quotes, key=True, reveals=True, fact=Text(story, "strong"))
+    story += f" That put {loser.seat} out."
+    fact, headline = Text(story, "strong"), f"{loser.seat} is out."
+    verdict = Event(EVERYONE, story, quotes, key=True, reveals=True, fact=fact, headline=headline)
     return [verdict, *_remove(state, loser, chance)]
 
 
@@ -50,19 +49,19 @@ def _accused(state: State, accuser: Player, move: Move) -> Player:
     round = state.round
     allowed = suspects(state, accuser)
     if not allowed:
-        raise Refusal("Everyone else has been cleared, and cannot be accused again.")
+        raise Refusal("Everyone else has been cleared.")
     seat = seat_in(move, round, [player for player in round.active if player is not accuser])
     accused = round.players.get(seat)
     if accused and accused in allowed:
         return accused
     if accused is None:
-        problem = f"This table has no {seat}."
+        problem = "This table has no such seat."
     elif accused is accuser:
-        problem = f"Your own seat is {seat}."
+        problem = "You cannot accuse yourself."
     elif accused.removed:
-        problem = f"{accused.title} has already been removed."
+        problem = f"{accused.seat} is already out."
     else:
-        problem = f"{accused.title} has been cleared, and cannot be accused again."
+        problem = f"{accused.seat} has been cleared."
     raise Refusal(f"{problem} You can accuse {listing([p.seat for p in allowed], 'or')}.")
 
 
@@ -78,15 +77,15 @@ def _examine_message(
     if accused.role != "translator":
         raise Refusal("Only a translator can be accused of mistranslation.")
     if handled is None:
-        raise Refusal(f"{accused.title} has not passed on any message yet.")
+        raise Refusal(f"{accused.seat} has not passed on any message yet.")
     if handled.examined:
-        raise Refusal(f"The last message of {accused.title} has already been laid open.")
+        raise Refusal(f"{accused.seat}'s last message has already been laid open.")
     handled.examined = True
     spent = state.words.cost(handled.before, handled.after)
     allowed = state.allowance.budget(handled.before)
     guilty = 2 * spent > allowed
     story = (
-        f"{accuser.title} accused {accused.title} of mistranslation. The last message had "
+        f"{accuser.seat} accused {accused.seat} of mistranslation. The last message had "
         f"{count(spent, 'change')}, {'more' if guilty else 'no more'} than half of the {allowed} "
         "allowed."
     )
@@ -98,11 +97,11 @@ def _remove(state: State, loser: Player, chance: Chance) -> list[Event]:
     loser.removed = True
     compatriot = next((p for p in round.active if p.country == loser.country), None)
     if compatriot is None:
-        story = f"{loser.country} has nobody left, so the talks go to {other(loser.country)}."
+        story = f"{loser.country} had nobody left, so the talks went to {other(loser.country)}."
         return end_round(state, "walkover", story, chance)
     events = []
     if loser.role == "negotiator":
-        story = f"{compatriot.title} is now its negotiator, and keeps the seat {compatriot.seat}."
+        story = f"{compatriot.seat} took over as {loser.country}'s negotiator."
         events.append(Event(EVERYONE, story, fact=Text(story, "strong")))
         compatriot.role = "negotiator"
     return events + (relay.advance(state) if round.message else [])

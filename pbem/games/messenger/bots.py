@@ -8,6 +8,7 @@ from pbem.games.messenger.appraisal import Appraisal, best_offers
 from pbem.games.messenger.scoring import bribe
 from pbem.games.messenger.seats import other
 from pbem.games.messenger.state import Offer
+from pbem.games.messenger.tampering import tamper
 from pbem.games.messenger.tempers import Temper
 from pbem.games.messenger.view import View
 
@@ -15,22 +16,23 @@ _MOST_CERTAIN: Final = 0.8
 
 
 def random_move(view: View, rng: Random) -> str:
-    verb = rng.choice(prompts.choices(view)).command.split()[0]
+    commands = [choice.command for choice in prompts.choices(view)]
+    verb = rng.choice(sorted({command.split()[0] for command in commands}))
     if verb == "OFFER":
         offer = Offer(rng.randint(1, 6), rng.randint(0, 6), rng.randint(0, 6))
         silent = view.rules.message == "optional" and rng.random() < 0.25
         return offer_command(offer, "" if silent else phrases.any_sentence(view, offer, rng))
     if verb == "EDIT" and view.draft:
         changes = rng.randint(0, view.budget or 0)
-        return f"EDIT {phrases.slant(view, changes, rng, friendly=rng.random() < 0.5)}"
-    return verb
+        return f"EDIT {tamper(view, changes, rng, friendly=rng.random() < 0.5)}"
+    return rng.choice([command for command in commands if command.startswith(verb)])
 
 
 def bot_move(view: View, rng: Random, temper: Temper) -> str:
     """After a `GRANT` the bot is asked again."""
     assert view.stakes
     likeliest = clues.likeliest(view.candidates, [*view.heard_before, view.heard or ""])
-    if likeliest and view.guess not in likeliest:
+    if likeliest and view.offer and view.guess not in likeliest:
         return f"GRANT {view.candidates.index(rng.choice(likeliest)) + 1}"
     certainty = min(1 / len(likeliest), _MOST_CERTAIN) if likeliest else None
     appraisal = Appraisal(view.stakes, temper, view.rules, certainty)
@@ -56,7 +58,10 @@ def _negotiate(view: View, appraisal: Appraisal, rng: Random) -> str:
         # It settles for less as its patience runs out, and on some days sooner than on others.
         enough = hope * (1 - view.offers / temper.patience * rng.uniform(0.3, 0.9))
         last_word = view.offers >= temper.patience or not view.may_offer
-        if last_word or appraisal.worth(offer, accepted=takes_it) >= enough:
+        is_enough = appraisal.worth(offer, accepted=takes_it) >= enough
+        # A deal is worth more once it has hinted at its favour, and understood theirs.
+        is_early = appraisal.certainty and (not own_offers or appraisal.certainty < _MOST_CERTAIN)
+        if last_word or (is_enough and not (takes_it and is_early)):
             return "ACCEPT" if takes_it else _break_off(view, offer, appraisal, rng)
     return offer_command(plan, _message(view, plan, appraisal, rng))
 
@@ -77,7 +82,8 @@ def _break_off(view: View, offer: Offer, appraisal: Appraisal, rng: Random) -> s
         if (each.country, each.role) == (rival, "negotiator") and each.seat in view.may_accuse
     ]
     nothing_to_lose = not appraisal.worth(offer, accepted=False) and not view.removed
-    if suspects and nothing_to_lose and rng.random() < appraisal.temper.suspicion:
+    is_a_good_bet = nothing_to_lose and view.rules.cards_are_mostly_selfish
+    if suspects and is_a_good_bet and rng.random() < appraisal.temper.suspicion:
         return f"ACCUSE {suspects[0]}"
     return "REJECT"
 
@@ -94,6 +100,5 @@ def _translate(view: View, appraisal: Appraisal, rng: Random) -> str:
     assert view.offer and view.budget is not None
     # Half the budget is what an accusation of mistranslation cannot touch.
     changes = view.budget // 2 if view.rules.mistranslation else view.budget
-    if not view.draft or not changes:
-        return "FORWARD"
-    return f"EDIT {phrases.slant(view, changes, rng, friendly=appraisal.wants(view.offer))}"
+    edited = tamper(view, changes, rng, friendly=appraisal.wants(view.offer))
+    return "FORWARD" if edited == view.draft else f"EDIT {edited}"

@@ -61,6 +61,12 @@ class Deck:
     walkover_points: Fraction
     favour_points: Fraction = Fraction(2)
     guess_points: Fraction = Fraction(3)
+    own_favour_points: Fraction = Fraction(4)
+
+    @property
+    def is_mostly_selfish(self) -> bool:
+        cards = self.freedonia + self.pottsylvania
+        return 2 * sum(card.patriotic for card in cards) <= len(cards)
 
     def cards(self, country: Country) -> tuple[Motive, ...]:
         return self.freedonia if country == FREEDONIA else self.pottsylvania

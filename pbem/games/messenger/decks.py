@@ -55,6 +55,7 @@ class _Points(_Table):
     walkover: Worth = Fraction(1)
     favour: Worth = Fraction(2)
     guess: Worth = Fraction(3)
+    own_favour: Worth | None = None
 
 
 class _Card(_Table):
@@ -90,7 +91,8 @@ def load_deck(name: str, folder: Path | None, *, spy: bool = False) -> Deck:
     freedonia, pottsylvania = (_cards(file, side, files, spy) for side in _SIDES)
     points = file.points
     worths = points.bribe, points.government, points.walkover, points.favour, points.guess
-    return Deck(name, freedonia, pottsylvania, *worths)
+    own_favour = 2 * points.favour if points.own_favour is None else points.own_favour
+    return Deck(name, freedonia, pottsylvania, *worths, own_favour)
 
 
 def check_decks(folder: Path | None) -> list[str]:

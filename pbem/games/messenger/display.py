@@ -3,209 +3,197 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from typing import Final
 
 from pbem.games.messenger.cards import SPECIALS, Motive
 from pbem.games.messenger.facts import NO_WORDS
+from pbem.games.messenger.prompts import guesses
 from pbem.games.messenger.scoring import Stakes, total
 from pbem.games.messenger.seats import COLOURS, FREEDONIA, TONGUES, Country, other
 from pbem.games.messenger.state import AUDIT_DIE, Offer, Points
 from pbem.games.messenger.view import Delegate, View
-from pbem.kit.page import Block, Card, Dice, Die, Facts, Heading, Quote, Text
-from pbem.kit.words import count, listing
+from pbem.kit.page import Block, Card, Dice, Die, Facts, Quote, Score, Scores, Text
+from pbem.kit.words import amount, listing
+
+_PAID: Final = {
+    "motive": "for {} motive",
+    "special": "for {} special win",
+    "bribes": "in bribes",
+    "government": "from {} government",
+    "walkover": "for the walkover",
+    "favour": "for the country's favour",
+    "own_favour": "for a private favour",
+    "guess": "for the right guess",
+}
 
 
 def show(view: View) -> list[Block]:
-    me = next((delegate for delegate in view.delegates if delegate.seat == view.seat), None)
-    blocks = [*_standing(view, me), *_dice(view)]
+    blocks: list[Block] = [Scores([_score(view, delegate) for delegate in view.delegates])]
     if view.ending:
         return blocks  # the dossier has the rest
-    blocks += [*_words(view), *_offer_payoffs(view), *_favours(view)]
-    return [*blocks, *_own_card(view, me), *_table(view)]
+    if view.seat in view.removed:
+        blocks.append(Text("You are out of these talks, and can only look on.", "warning"))
+    elif view.stakes and view.stakes.role == "translator" and not view.offers:
+        blocks.append(Text("Each offer's message will come to you, to pass on or to alter."))
+    question = [*_dice(view), *_words(view), *_stakes(view)]
+    blocks += [replace(block, with_question=view.asked) for block in question]
+    return [*blocks, *_favours(view), *_cards(view)]
+
+
+def period(view: View) -> str:
+    stages = {
+        f"round {view.round} of {view.rules.rounds}": view.rules.rounds > 1,
+        f"offer {view.offers} of {view.rules.max_offers}": view.rules.max_offers and view.offers,
+    }
+    return ", ".join(stage for stage, applies in stages.items() if applies)
 
 
 def card_block(card: Motive, country: Country, owner: str, special_price: str) -> Card:
-    price = {"high": "a high price", "low": "a low price", "market": "the market price"}
-    wish = f"a deal, best at {price[card.prefers]}" if card.prefers else "no deal"
     special = SPECIALS[card.special]
     if special_price == "country" and country == FREEDONIA and card.special != "other-government":
         special += ", bribes included"
     lines = [
         card.motive,
-        f"Wants: {wish} ({in_points(card.motive_points)})",
-        f"Special win: {special} ({in_points(card.special_points)})",
-        "Patriotic: an accuser is removed" if card.patriotic else "Selfish: removed if accused",
+        f"Motive: {amount(card.motive_points)} for {'a' if card.wants_deal else 'no'} deal",
+        f"Special win: {amount(card.special_points)} if {special}",
     ]
-    return Card(f"{owner}: {card.title}", lines, COLOURS[country])
+    title = f"{owner}: {card.title} ({card.loyalty})"
+    return Card(title, lines, COLOURS[country])
 
 
 def dice_of(offer: Offer) -> list[Die]:
     dice = [
         Die("white", offer.price, "price"),
-        Die("red", offer.red, "red bribe, to Freedonia"),
-        Die("green", offer.green, "green bribe, to Pottsylvania"),
+        Die("red", offer.red, "Freedonia's bribe"),
+        Die("green", offer.green, "Pottsylvania's bribe"),
     ]
     return [die for die in dice if die.pips]
 
 
 def in_points(value: Fraction) -> str:
-    return f"{value} point" if 0 < value <= 1 else f"{value} points"
+    return f"{amount(value)} point" if 0 < value <= 1 else f"{amount(value)} points"
 
 
-def _standing(view: View, me: Delegate | None) -> Iterator[Block]:
-    if view.round > 1:
-        yield Text("Round 2: the countries have swapped, but seats keep their names.", "warning")
-    if me and me.removed:
-        yield Text("You were removed. You score 0 here, and see only public events.", "warning")
-    elif me and not view.ending:
-        trade = "buys" if me.country == FREEDONIA else "sells"
-        yield Text(f"You are {me.title}. {me.country} {trade} the lumber.", "strong")
-        if me.role == "translator" and not view.asked:
-            yield Text("Each offer's message will come to you, to forward or to alter.", "small")
+def shares(points: Points, whose: str) -> list[str]:
+    return [f"{amount(n)} {_PAID[cause].format(whose)}" for cause, n in points.items() if n]
+
+
+def _score(view: View, delegate: Delegate) -> Score:
+    side = "buyer" if delegate.country == FREEDONIA else "seller"
+    role = side if delegate.role == "negotiator" else f"{side}'s translator"
+    note = "removed" if delegate.removed else role
+    return Score(delegate.seat, view.scores[delegate.seat], note, COLOURS[delegate.country])
 
 
 def _dice(view: View) -> Iterator[Block]:
-    market = Die("white", view.market, "market price")
-    if view.offer is None:
-        yield Heading("The market")
-        yield Dice([market])
-    else:
-        answered = view.offer_delivered and view.under_way_to
-        yield Heading(f"{view.offer_from}'s {'earlier ' if answered else ''}offer")
-        yield Dice([*dice_of(view.offer), market])
-    if view.under_way_to and view.draft is None:
-        which = "This" if view.offer and not view.offer_delivered else "A new"
-        yield Text(f"{which} offer is on its way to {view.under_way_to}.")
+    if view.offer and not view.asked and not view.offer_is_answered:
+        yield Text(f"{view.offer_from}'s offer:")
+    dice = dice_of(view.offer) if view.offer and not view.offer_is_answered else []
+    yield Dice([*dice, Die("white", view.market, "market price")])
 
 
 def _words(view: View) -> Iterator[Block]:
-    if view.stakes is None:
-        return
-    country = view.stakes.country
-    if view.foreign:
-        yield Quote(f"Their message, in {TONGUES[country]}", view.foreign)
+    if view.stakes and view.foreign:
+        yield Quote(f"In {TONGUES[view.stakes.country]}", view.foreign)
     if view.draft is not None:
         if view.original and view.original.split() != view.draft.split():
             yield Quote(f"What {view.offer_from} wrote", view.original)
-        yield Quote("The text to pass on", view.draft or NO_WORDS, with_question=True)
-        if view.budget:
-            budget = count(view.budget, "word")
-            if view.allowance.by_sentence:
-                budget += f": {view.allowance.share} of each sentence, rounded up"
-            yield Text(
-                f"You may replace, add or drop {budget}. Case and punctuation are free, but the "
-                "sentences keep their number and order.",
-                "small",
-                with_question=True,
-            )
+        yield Quote("The text to pass on", view.draft or NO_WORDS)
+        if view.budget and view.allowance.by_sentence:
+            yield Text(f"You may change {view.allowance.share} of each sentence.", "small")
         return
     if view.heard is not None:
-        label = f"What you last heard from {other(country)}"
-        yield Quote(label, view.heard or NO_WORDS, with_question=view.asked)
-    if view.said:
-        yield Quote("What you last wrote", view.said)
-    elif view.passed_on and view.passed_on != view.heard:
-        yield Quote("What you last passed on", view.passed_on)
+        yield Quote("You heard" if view.asked else "You last heard", view.heard or NO_WORDS)
+    if not view.asked and (sent := view.said or view.passed_on):
+        yield Quote("You last wrote" if view.said else "You last passed on", sent)
 
 
-def _offer_payoffs(view: View) -> Iterator[Block]:
-    answered = view.offer_delivered and view.under_way_to
-    if view.stakes and view.offer and not answered:
+def _stakes(view: View) -> Iterator[Block]:
+    if view.stakes and view.offer and not view.offer_is_answered:
         decides = view.asked and view.draft is None
-        if not decides:
-            yield Heading("What this offer pays you")
-        when = "Yours when" if decides else "When"
-        rows = [
-            (f"{when} {outcome}", _sum(view.stakes.points(view.offer, accepted=accepted)))
-            for outcome, accepted in (("accepted", True), ("rejected", False))
-        ]
-        yield Facts(rows, secret=True, with_question=decides)
-        if view.rules.audit and view.offer.bribes:
-            odds = f"{view.offer.bribes} in {AUDIT_DIE}"
-            text = f"The chance that an audit seizes these bribes is {odds}."
-            yield Text(text, "small", with_question=decides)
+        labels = ("If you accept", "If you reject") if decides else ("If accepted", "If rejected")
+        deal, no_deal = (view.stakes.points(view.offer, accepted=each) for each in (True, False))
+        pays = _pay(deal, *_chances(view, view.offer, deal)), _pay(no_deal, Fraction(0), [])
+        yield Facts(list(zip(labels, pays, strict=True)), secret=True)
+
+
+def _chances(view: View, offer: Offer, points: Points) -> tuple[Fraction, list[str]]:
+    """The most that luck and guesses could add to a deal, and how. It takes out of the `points`
+    any bribes that are not certain."""
+    terms, most, ways = view.rules, Fraction(0), []
+    if terms.audit and points["bribes"]:
+        bribes = points.pop("bribes")
+        if offer.bribes < AUDIT_DIE:
+            most += bribes
+            ways.append(f"{amount(bribes)} in bribes unless seized ({offer.bribes} in {AUDIT_DIE})")
+        else:
+            ways.append("no bribes, as they are sure to be seized")
+    if view.favour:
+        own = terms.own_favour_points if view.own_favour else 0
+        most += terms.guess_points + max(terms.favour_points, own)
+        ways.append(f"{amount(terms.guess_points)} if your side guesses right")
+        ways.append(f"{amount(terms.favour_points)} if theirs does")
+        if view.own_favour:
+            ways[-1] += f", or {amount(own)} if they pick yours"
+    return most, ways
+
+
+def _pay(sure: Points, more: Fraction, ways: list[str]) -> str:
+    least, parts = total(sure), [*shares(sure, "your"), *ways]
+    span = f"{amount(least)} to {amount(least + more)} points" if more else in_points(least)
+    return f"{span} ({'; '.join(parts)})" if parts else "nothing"
 
 
 def _favours(view: View) -> Iterator[Block]:
     if not (view.favour and view.stakes):
         return
-    country, theirs = view.stakes.country, other(view.stakes.country)
-    lines = [
-        f"Forbidden to you: {', '.join(view.favour.forbidden)}",
-        f"Hint at it in other words. If {theirs} guesses it, a deal pays you "
-        f"{in_points(view.rules.favour_points)} more.",
-    ]
-    title, opens = f"Your secret favour: {view.favour.name}", view.asked and view.offer is None
+    country, terms, opens = view.stakes.country, view.rules, view.asked and view.offer is None
+    if guesses(view):
+        names = [f"{each.name} ({number})" for number, each in enumerate(view.candidates, 1)]
+        guess = f" Your guess is {view.guess.name}." if view.guess else ""
+        text = f"{other(country)} wants {listing(names, 'or')}.{guess}"
+        answers = view.asked and not opens
+        yield Text(
+            text, secret=True, with_question=answers, choices=() if answers else guesses(view)
+        )
+    among = f", one of six {view.favour.family}" if view.favour.family else ""
+    title, lines = f"Your secret favour: {view.favour.name}{among}", []
+    if view.own_favour:
+        title = f"Your own secret favour: {view.own_favour.name}"
+        others = (each.name for each in view.known_favours if each != view.favour)
+        lines.append(f"{country} wants {view.favour.name}, not {listing([*others], 'or')}.")
+    if not view.offers:
+        how = "Bend the hints to yours" if view.own_favour else "Hint at it"
+        pay = terms.own_favour_points if view.own_favour else terms.favour_points
+        lines.append(f"{how}. If {other(country)} picks it, a deal pays you {amount(pay)} more.")
+    forbidden = [word for favour in view.known_favours for word in favour.forbidden]
+    lines.append(f"Never write: {', '.join(forbidden)}")
     yield Card(title, lines, COLOURS[country], secret=True, with_question=opens)
-    if not view.candidates:
-        return
-    rows = [
-        (f"No. {number}", f"{each.name} ({', '.join(each.forbidden)})")
-        for number, each in enumerate(view.candidates, 1)
-    ]
-    guess = f"So far you grant {view.guess.name}." if view.guess else "You have not guessed yet."
-    yield Heading(f"What does {theirs} want?")
-    yield Facts(rows, secret=True)
-    yield Text(
-        f"{guess} If you are right, a deal pays you {in_points(view.rules.guess_points)} more. To "
-        "guess, send GRANT and a number. You may not write the words in brackets.",
-        "small",
-    )
 
 
-def _sum(points: Points) -> str:
-    parts = [f"{cause} {value}" for cause, value in points.items() if value]
-    return in_points(total(points)) + (f" ({', '.join(parts)})" if parts else "")
+def _cards(view: View) -> Iterator[Block]:
+    special_price, opens = view.rules.special_price, view.asked and view.offer is None
+    for each in view.delegates:
+        if each.seat == view.seat and view.card and view.stakes:
+            owner = "Your card" if each.card else "Your secret card"
+            card = card_block(view.card, each.country, owner, special_price)
+            story, motive, special = card.lines
+            lines = [motive, special] if view.stakes.may_meet_special else [motive]
+            lines = lines if view.offers else [story, *lines]
+            yield replace(card, lines=lines, secret=not each.card, with_question=opens)
+            if not view.offers or (view.asked and view.draft is None):
+                yield Text(_income(view.stakes, audit=view.rules.audit), with_question=opens)
+        elif each.card:
+            card = card_block(each.card, each.country, f"{each.seat}'s card", special_price)
+            yield replace(card, lines=card.lines[1:])
 
 
-def _own_card(view: View, me: Delegate | None) -> Iterator[Block]:
-    if me and view.card:
-        secret = me.card is None
-        owner = "Your secret card" if secret else "Your card, shown to all"
-        card = card_block(view.card, me.country, owner, view.rules.special_price)
-        yield replace(card, secret=secret, with_question=view.asked and view.offer is None)
-    if view.stakes:
-        text = _income(view.stakes)
-        if view.rules.audit:
-            text += f" Each pip of a bribe is a chance in {AUDIT_DIE} that an audit seizes both."
-        yield Text(text, "small")
-
-
-def _income(stakes: Stakes) -> str:
-    pip = in_points(stakes.bribe_points / (1 if stakes.players == 2 else 2))
-    if stakes.serves_both:
-        return f"A deal also pays you {pip} for each pip of both bribes. No government pays you."
-    measure = (
-        "the price and both bribes together are below"
-        if stakes.country == FREEDONIA
-        else "the price alone is above"
-    )
-    return (
-        f"A deal also pays you {pip} for each {COLOURS[stakes.country]} pip, and "
-        f"{in_points(stakes.government_points)} from your government if {measure} the market price."
-    )
-
-
-def _table(view: View) -> Iterator[Block]:
-    for delegate in view.delegates:
-        if delegate.card and delegate.seat != view.seat:
-            owner = f"The card of {delegate.seat}"
-            yield card_block(delegate.card, delegate.country, owner, view.rules.special_price)
-    rows = [
-        (f"Seat {delegate.seat}", _role_label(delegate))
-        for delegate in view.delegates
-        if view.round > 1 or view.removed
-    ]
-    if view.round > 1:
-        scores = [f"{seat} {score}" for seat, score in view.scores.items()]
-        rows.append(("Scores of round 1", listing(scores)))
-    if view.rules.max_offers:
-        rows.append(("Number of offers", f"{view.offers} of {view.rules.max_offers}"))
-    if rows:
-        yield Heading("The table")
-        yield Facts(rows)
-
-
-def _role_label(delegate: Delegate) -> str:
-    if delegate.removed:
-        return "removed"
-    return f"{delegate.country}'s {delegate.role}" + (", cleared" if delegate.card else "")
+def _income(stakes: Stakes, *, audit: bool) -> str:
+    pip = amount(stakes.bribe_points / (1 if stakes.players == 2 else 2))
+    colour = "red or green" if stakes.serves_both else COLOURS[stakes.country]
+    text = f"A deal pays you {pip} a {colour} pip{' unless seized' if audit else ''}"
+    reward, buys = amount(stakes.government_points), stakes.country == FREEDONIA
+    if stakes.serves_both or stakes.market == (1 if buys else 6):
+        return f"{text}."
+    measure = "price and bribes total under" if buys else "the price is over"
+    return f"{text}, and {reward} if {measure} {stakes.market}."

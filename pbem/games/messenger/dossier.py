@@ -1,123 +1,138 @@
 """The dossier: every secret, shown when the game is over."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from pbem.games.messenger.cards import SPECIALS
-from pbem.games.messenger.display import card_block, dice_of, in_points
+from pbem.games.messenger.display import card_block, dice_of, in_points, shares
 from pbem.games.messenger.facts import NO_WORDS, Ended, Passed, Sent
-from pbem.games.messenger.options import Rules
-from pbem.games.messenger.scoring import Stakes, total
-from pbem.games.messenger.seats import COLOURS, FREEDONIA, other
-from pbem.games.messenger.state import Player, Points, Round, State
-from pbem.kit.page import Block, Card, Changes, Dice, Facts, Heading, Quote, Text
+from pbem.games.messenger.scoring import scores, total
+from pbem.games.messenger.seats import COLOURS, Country, home, other
+from pbem.games.messenger.state import Round, State
+from pbem.kit.page import Block, Card, Changes, Dice, Growth, Heading, Quote, Score, Text
 from pbem.kit.words import count, listing
 
 
+@dataclass(frozen=True)
+class _Talks:
+    """One round, with its facts by their index."""
+
+    round: Round
+    story: dict[int, object]
+    ended: Ended | None = None
+    """Without it, the game was ended early in this round."""
+    end: int | None = None
+
+
 def dossier(state: State, facts: Sequence[object]) -> list[Block]:
-    blocks: list[Block] = []
-    story: list[object] = []
-    for fact in facts:
+    rounds: list[_Talks] = []
+    story: dict[int, object] = {}
+    for at, fact in enumerate(facts):
         if isinstance(fact, Ended):
-            blocks += _round(state, fact.round, story, fact)
-            story = []
+            rounds.append(_Talks(fact.round, story, fact, at))
+            story = {}
         else:
-            story.append(fact)
+            story[at] = fact
     if not state.over:
-        blocks += _round(state, state.round, story, None)
+        rounds.append(_Talks(state.round, story))
+    lies = [lie for talks in rounds for lie in _who_lied(state, talks)]
+    blocks = [Heading("Who lied"), *lies] if lies else []
+    if len(state.results) > 1:
+        blocks.append(_growth(state))
+    for talks in rounds:
+        blocks += [replace(block, fact=talks.end) for block in _outcome(state, talks)]
+        blocks += _messages(state, talks)
     return blocks
 
 
-def _round(
-    state: State, round: Round, story: Sequence[object], ended: Ended | None
-) -> Iterator[Block]:
-    """Without `ended`, the game was ended early in this round."""
-    rules = state.rules
-    prefix = f"Round {round.number}, " if rules.rounds > 1 else ""
-    yield Heading(f"{prefix}the cards{' and the points' if ended else ''}".capitalize())
-    outcome = ended.story if ended else "These talks were broken off, and score nothing."
-    yield Text(f"{outcome} The market price was {round.market}.")
-    for player in round.players.values():
-        yield card_block(player.card, player.country, player.title, rules.special_price)
-        if ended:
-            yield _points(rules, round, player, ended.points[player.seat])
-    yield from _wishes(round, prefix)
-    yield from _messages(state, story, prefix)
-    if round.message or (ended and ended.message_lost):
-        yield Text("That message never arrived.")
+def _who_lied(state: State, talks: _Talks) -> Iterator[Block]:
+    """Each player's worst deed, told of whoever held the seat then."""
+    when = f" in round {talks.round.number}" if state.rules.rounds > 1 else ""
+    for seat, player in talks.round.players.items():
+        deeds = {at: fact for at, fact in talks.story.items() if getattr(fact, "seat", "") == seat}
+        costs = {
+            at: state.words.cost(deed.before, deed.after)
+            for at, deed in deeds.items()
+            if isinstance(deed, Passed)
+        }
+        if any(costs.values()):
+            worst = max(costs, key=costs.__getitem__)
+            wish = talks.round.wishes.get(player.country)
+            got = (
+                f", and got {wish.guess.name}" if wish and wish.guess and _paid(talks, seat) else ""
+            )
+            words = count(costs[worst], "word")
+            yield Text(f"{seat} twisted {words} of a message{when}{got}.", fact=worst)
+        elif not player.card.wants_deal and (offers := sorted(deeds.keys() - costs.keys())):
+            yield Text(f"{seat} haggled{when}, but never wanted a deal.", fact=offers[0])
 
 
-def _wishes(round: Round, prefix: str) -> Iterator[Block]:
-    if round.wishes:
-        yield Heading(f"{prefix}the favours".capitalize())
+def _paid(talks: _Talks, seat: str) -> bool:
+    return bool(talks.ended and talks.ended.points[seat].get("own_favour"))
+
+
+def _growth(state: State) -> Growth:
+    steps = range(1, len(state.results) + 1)
+    so_far = (scores(replace(state, results=state.results[:step])) for step in steps)
+    return Growth(
+        [f"round {step}" for step in steps],
+        [[Score(s, p, colour=COLOURS[home(s)]) for s, p in each.items()] for each in so_far],
+    )
+
+
+def _outcome(state: State, talks: _Talks) -> Iterator[Block]:
+    round, ended, offer = talks.round, talks.ended, talks.round.offer
+    yield Heading(f"Round {round.number}" if state.rules.rounds > 1 else "The cards")
+    story = ended.story if ended else "These talks were broken off, and score nothing."
+    story += f" The market price was {round.market}"
+    if offer and offer.bribes and round.ending == "accepted":
+        story += f", and with the bribes Freedonia paid {offer.total}"
+    yield Text(f"{story}.")
+    for seat, player in round.players.items():
+        card = card_block(player.card, player.country, f"{seat}'s card", state.rules.special_price)
+        lines = [f"{player.country}'s {player.role}", *card.lines]
+        if ended and player.removed:
+            lines.append("Was removed, and scored nothing")
+        elif ended:
+            parts = shares(ended.points[seat], "the")
+            earned = f"Scored {in_points(total(ended.points[seat]))}"
+            lines.append(f"{earned}: {listing(parts)}" if parts else earned)
+        yield replace(card, lines=lines)
     for country, wish in round.wishes.items():
         others = [each.name for each in wish.candidates if each != wish.favour]
-        guess = f"guessed {wish.guess.name}" if wish.guess else "made no guess"
-        lines = [
-            f"{other(country)} {'guessed right' if wish.is_granted else guess}.",
-            f"The other candidates were {listing(others)}.",
-        ]
+        lines = [_guess(round, country), f"The other candidates were {listing(others)}."]
+        if own := wish.translators_own:
+            lines.insert(0, f"Its translator wanted {own.name}.")
         yield Card(f"{country} wanted {wish.favour.name}", lines, COLOURS[country])
 
 
-def _points(rules: Rules, round: Round, player: Player, points: Points) -> Facts:
-    if player.removed:
-        return Facts([("Total", f"{in_points(total(points))}, as they were removed")])
-    reasons = _reasons(rules, round, player, points)
-    rows = [(cause.capitalize(), f"{points[cause]}, {why}") for cause, why in reasons]
-    return Facts([*rows, ("Total", in_points(total(points)))])
+def _guess(round: Round, country: Country) -> str:
+    guess = round.wishes[country].guess
+    return f"In the end {other(country)} {f'guessed {guess.name}' if guess else 'made no guess'}."
 
 
-def _reasons(
-    rules: Rules, round: Round, player: Player, points: Points
-) -> Iterator[tuple[str, str]]:
-    if round.ending == "walkover":
-        yield "walkover", "as the other country had nobody left"
-        return
-    card, offer = player.card, round.offer
-    outcome = "there was a deal" if round.ending == "accepted" else "there was no deal"
-    yield "motive", f"as {outcome}"
-    stakes = Stakes.of(player, round, rules)
-    special = SPECIALS[card.special]
-    if offer and stakes.special_counts_bribes and card.special != "other-government":
-        special += f" (with the bribes, this one came to {offer.total})"
-    yield "special", f"{'as' if points['special'] else 'paid only when'} {special}"
-    if offer is None or round.ending != "accepted":
-        return
-    dice = "both dice" if stakes.serves_both else f"the {COLOURS[player.country]} die"
-    if round.bribes_seized:
-        yield "bribes", "as the auditor seized them"
-    else:
-        yield "bribes", f"from {dice}" if stakes.players == 2 else f"from half of {dice}"
-    for cause, country in (("favour", player.country), ("guess", other(player.country))):
-        if wish := round.wishes.get(country):
-            got = "got" if wish.is_granted else "did not get"
-            yield cause, f"as {country} {got} {wish.favour.name}"
-    if stakes.serves_both:
-        yield "government", "as none pays a lone translator"
-    elif player.country == FREEDONIA:
-        yield "government", f"as Freedonia paid {offer.total} in a market of {round.market}"
-    else:
-        yield "government", f"as Pottsylvania got {offer.price} in a market of {round.market}"
-
-
-def _messages(state: State, story: Sequence[object], prefix: str) -> Iterator[Block]:
-    number = 0
-    for fact in story:
+def _messages(state: State, talks: _Talks) -> Iterator[Block]:
+    round = talks.round
+    number, sender = 0, round.first
+    if talks.story and not isinstance(talks.story[min(talks.story)], Sent):
+        yield Heading("Before any message")
+    for at, fact in talks.story.items():
         match fact:
-            case Sent(author, offer, text):
-                number += 1
-                yield Heading(f"{prefix}message {number}".capitalize())
+            case Sent(seat, offer, text):
+                number, sender = number + 1, round.players[seat].country
+                yield Heading(f"Message {number}")
                 yield Dice(dice_of(offer))
-                yield Quote(f"{author} meant", text or NO_WORDS)
-            case Passed(translator, before, after):
-                yield _passed(state, translator, before, after)
+                yield Quote(f"{seat} meant", text or NO_WORDS, fact=at)
+            case Passed(seat, before, after) if before == after:
+                yield Text(f"{seat} changed nothing.", fact=at)
+            case Passed(seat, before, after):
+                spent = state.words.cost(before, after)
+                label = f"{seat} changed {count(spent, 'word') if spent else 'case or punctuation'}"
+                yield Changes(label, state.words.pieces(before, after), fact=at)
+                if wish := round.wishes.get(sender):
+                    yield Text(
+                        f"{sender} wanted {wish.favour.name}. {_guess(round, sender)}", "small"
+                    )
             case Block():
-                yield fact
-
-
-def _passed(state: State, translator: str, before: str, after: str) -> Block:
-    if before == after:
-        return Text(f"{translator} changed nothing.")
-    spent, allowed = state.words.cost(before, after), state.allowance.budget(before)
-    what = f"made {count(spent, 'change')} of {allowed}" if spent else "changed case or punctuation"
-    return Changes(f"{translator} {what}", state.words.pieces(before, after))
+                yield replace(fact, fact=at)
+    if round.message or (talks.ended and talks.ended.message_lost):
+        yield Text("That message never arrived.")

@@ -6,7 +6,8 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Final
 
-from pbem.games.messenger.words import VERSION, WORDS, Words
+from pbem.games.messenger.editions import EDITIONS, VERSION
+from pbem.games.messenger.words import Words
 from pbem.kit import Refusal
 from pbem.kit.page import Block, Changes, Text
 from pbem.kit.words import count
@@ -14,7 +15,7 @@ from pbem.kit.words import count
 LONGEST_NEW_WORD: Final = 30
 LONGEST_NEW_PUNCTUATION: Final = 6
 """This is enough for `..."), ` but not for words drawn in strokes and dots."""
-MAX_CHANGES_LISTED: Final = 40
+MAX_CHANGES_LISTED: Final = 12
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Allowance:
 
     @property
     def words(self) -> Words:
-        return WORDS[self.version]
+        return EDITIONS[self.version].words
 
     def budget(self, draft: str) -> int:
         return sum(map(self._budget_of, self._parts(draft)))
@@ -39,13 +40,13 @@ class Allowance:
         if not edited:
             raise Refusal("After EDIT, write the whole new text. To change nothing, send FORWARD.")
         if not self.by_sentence:
-            self._check_cost(draft, edited, "these")
+            self._check_cost(draft, edited, "")
         _check_new_words(self.words, draft, edited)
         _check_sentences(self.words, draft, edited)
         if self.by_sentence:
             pairs = zip(self._parts(draft), self._parts(edited), strict=True)
             for number, (before, after) in enumerate(pairs, 1):
-                self._check_cost(before, after, f"sentence {number}, which has")
+                self._check_cost(before, after, f" in sentence {number}")
 
     def preview(self, draft: str, typed: str) -> list[Block]:
         edited = self.words.normalize(typed)
@@ -77,9 +78,8 @@ class Allowance:
         if len(changes) > MAX_CHANGES_LISTED:
             changes[MAX_CHANGES_LISTED:] = ["and more"]
         raise Refusal(
-            f"That edit makes {count(spent, 'change')}, and you may make {allowed} in {where} "
-            f"{count(self.words.count(before), 'word')}. The changes: {'; '.join(changes)}. "
-            "Send EDIT and the whole text with fewer changes, or FORWARD."
+            f"That edit makes {count(spent, 'change')}, and you may make {allowed}{where}: "
+            f"{'; '.join(changes)}. Send EDIT again with fewer."
         )
 
 
@@ -117,9 +117,8 @@ def _check_sentences(words: Words, draft: str, edited: str) -> None:
     new = [tuple(word.key for word in sentence) for sentence in words.sentences(edited)]
     if len(old) != len(new):
         raise Refusal(
-            f"The message has {count(len(old), 'sentence')} and your edit has {len(new)}. "
-            "The sentences must keep their number and order. Each ends at a full stop, an "
-            "ellipsis, or a question or exclamation mark."
+            f"Your edit must keep the message's {count(len(old), 'sentence')}, but has {len(new)}. "
+            "Each ends at a full stop, an ellipsis, or a question or exclamation mark."
         )
     changed = [(was, now) for was, now in zip(old, new, strict=True) if was != now]
     if {was for was, _ in changed} & {now for _, now in changed}:

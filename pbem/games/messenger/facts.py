@@ -9,18 +9,16 @@ NO_WORDS = "(no words)"
 
 @dataclass(frozen=True)
 class Sent:
-    author: str
+    seat: str
     offer: Offer
     text: str
-    seat: str
 
 
 @dataclass(frozen=True)
 class Passed:
-    translator: str
+    seat: str
     before: str
     after: str
-    seat: str
 
 
 @dataclass(frozen=True)

@@ -7,26 +7,19 @@ from typing import Any
 from pbem import kit
 from pbem.games.messenger import bots, deeds, display, dossier, prompts, relay, rulebook, scoring
 from pbem.games.messenger.accusation import accuse
-from pbem.games.messenger.commands import COMMANDS, offer_in
+from pbem.games.messenger.commands import commands_with, offer_in
 from pbem.games.messenger.decks import check_decks
+from pbem.games.messenger.editions import EDITIONS, VERSION
+from pbem.games.messenger.favours import favours_in
 from pbem.games.messenger.granting import grant
 from pbem.games.messenger.options import OPTIONS, build_setup, describe, rules_of
 from pbem.games.messenger.redraw import redraw
 from pbem.games.messenger.rounds import deal_round, end_round, opening
-from pbem.games.messenger.seats import (
-    NEGOTIATORS,
-    SEATS,
-    TRANSLATORS,
-    draw_seats,
-    first_role,
-    home,
-    title,
-)
+from pbem.games.messenger.seats import NEGOTIATORS, SEATS, TRANSLATORS, draw_seats, first_role, home
 from pbem.games.messenger.state import Ending, Player, State
 from pbem.games.messenger.talk import route
 from pbem.games.messenger.tempers import TEMPERS
 from pbem.games.messenger.view import View, view_of
-from pbem.games.messenger.words import VERSION, WORDS
 from pbem.kit import Chance, Event, Move, Refusal, Setup
 from pbem.kit.page import Block, Quote
 
@@ -41,13 +34,10 @@ class Messenger(kit.Game[State, View]):
     title = "Shoot The Messenger"
     version = VERSION
     pitch = rulebook.PITCH
-    revealed = (
-        "When the game ends, all see every card, and every offer's message as it was written, "
-        "translated, edited and heard. What you send by TELL or ASIDE is not shown."
-    )
+    revealed = rulebook.REVEALED
     players = range(2, 5)
     seat_names = SEATS
-    commands = COMMANDS
+    commands = commands_with(favours_in(EDITIONS[version].favours))
     options = OPTIONS
     competitive = False
     tempers = tuple(TEMPERS)
@@ -55,16 +45,18 @@ class Messenger(kit.Game[State, View]):
     calls_by_name = True
     state_type = State
 
-    setup = staticmethod(build_setup)
     waiting = staticmethod(prompts.waiting)
     scores = staticmethod(scoring.scores)
+    winners = staticmethod(scoring.winners)
     view = staticmethod(view_of)
     choices = staticmethod(prompts.choices)
     hints = staticmethod(prompts.hints)
+    example = staticmethod(prompts.example)
     extras = staticmethod(prompts.extras)
     preview = staticmethod(prompts.preview)
     suggested_orders = staticmethod(prompts.suggested_orders)
     show = staticmethod(display.show)
+    period = staticmethod(display.period)
     honours = staticmethod(deeds.honours)
     early_dossier = staticmethod(dossier.dossier)
     dossier = staticmethod(dossier.dossier)
@@ -72,10 +64,17 @@ class Messenger(kit.Game[State, View]):
     redraw = staticmethod(redraw)
 
     def at_version(self, version: int) -> kit.Game[Any, Any]:
-        return _VERSION_1 if version == 1 else super().at_version(version)
+        return _EARLIER.get(version) or super().at_version(version)
 
     def rules(self) -> Sequence[Block]:
-        return rulebook.RULES
+        usual = rules_of(self.setup({"languages": "none"}, kit.Facilities()))
+        return list(rulebook.rulebook(usual, with_options=True))
+
+    def table_rules(self, setup: Setup) -> Sequence[Block]:
+        return list(rulebook.rulebook(rules_of(setup)))
+
+    def setup(self, options: Mapping[str, Any], facilities: kit.Facilities) -> Setup:
+        return build_setup(options, facilities, EDITIONS[self.version])
 
     def check_additions(self, facilities: kit.Facilities) -> Sequence[str]:
         return check_decks(facilities.folder)
@@ -130,7 +129,7 @@ class Messenger(kit.Game[State, View]):
         if state.round.offers:
             return super().lapse(state, decision, chance)
         state.question += 1
-        story = f"{state.round.turn} never made an offer, so the talks count as rejected."
+        story = f"{decision.seat} never made an offer, so there was no deal."
         return end_round(state, "rejected", story, chance)
 
     def translated(self, state: State, texts: Sequence[str]) -> Sequence[Event]:
@@ -146,9 +145,6 @@ class Messenger(kit.Game[State, View]):
     def stage(self, state: State) -> int:
         return state.round.number - 1
 
-    def winners(self, state: State) -> Sequence[str]:
-        return super().winners(state) if any(self.scores(state).values()) else []
-
     def traits(self, state: State, seat: str) -> Mapping[str, str]:
         """Gives the seat's luck in the last round."""
         player = state.round.players[seat]
@@ -160,11 +156,11 @@ class Messenger(kit.Game[State, View]):
         }
 
     def seat_mentions(self) -> Mapping[str, str]:
-        titles = {title(seat, home(seat), first_role(seat)): seat for seat in SEATS}
-        return titles | {seat: seat for seat in SEATS}
+        """With a capital they are only nationalities, as in "Freedonian timber"."""
+        return {seat: seat for seat in SEATS}
 
     def words_by(self, facts: Sequence[object], seat: str) -> Sequence[Quote]:
-        return list(deeds.words_by(facts, seat, WORDS[self.version]))
+        return list(deeds.words_by(facts, seat, EDITIONS[self.version].words))
 
     def bot_move(self, view: View, rng: Random, temper: str) -> str:
         if temper not in TEMPERS:
@@ -172,17 +168,22 @@ class Messenger(kit.Game[State, View]):
         return bots.bot_move(view, rng, TEMPERS[temper])
 
 
-class _MessengerVersion1(Messenger):
+class _Version2(Messenger):
+    version = 2
+    commands = commands_with(favours_in(EDITIONS[version].favours))
+
+
+class _Version1(_Version2):
     version = 1
 
 
-_VERSION_1 = _MessengerVersion1()
+_EARLIER = {1: _Version1(), 2: _Version2()}
 
 
 def _still_in(state: State, seat: str) -> Player:
     player = state.round.players[seat]
     if player.removed:
-        raise Refusal("You have been removed from these talks, and can only look on.")
+        raise Refusal("You are out of these talks, and can only look on.")
     return player
 
 
@@ -194,7 +195,7 @@ def _question(state: State) -> tuple[object, ...]:
 
 def _translate(state: State, player: Player, move: Move) -> list[Event]:
     if move.name not in ("FORWARD", "EDIT"):
-        raise Refusal(f"Only a negotiator can {move.name}. You can send FORWARD or EDIT.")
+        raise Refusal("You are a translator, so you can only send FORWARD or EDIT.")
     return relay.pass_on(state, player, move.text if move.name == "EDIT" else None)
 
 
@@ -203,9 +204,9 @@ def _negotiate(state: State, player: Player, move: Move, chance: Chance) -> list
     if move.name == "OFFER":
         return relay.send(state, player, offer_in(move), move.text)
     if offer is None:
-        raise Refusal("The first move must be an offer, such as OFFER 4 and a message.")
-    if move.name not in ("ACCEPT", "REJECT"):
-        answers = "ACCEPT, REJECT or OFFER" if state.may_offer else "ACCEPT or REJECT"
-        raise Refusal(f"Only a translator can {move.name}. You can send {answers}.")
-    ending: Ending = "accepted" if move.name == "ACCEPT" else "rejected"
-    return end_round(state, ending, f"{player.title} {ending} {offer}.", chance)
+        raise Refusal("Nothing has been offered yet, so you must make an offer.")
+    if move.name in ("FORWARD", "EDIT"):
+        raise Refusal("That is for a translator, and you are a negotiator.")
+    guess = grant(state.round, player, move) if move.get("favour") else []
+    ending: Ending = "rejected" if move.name == "REJECT" else "accepted"
+    return [*guess, *end_round(state, ending, f"{player.seat} {ending} {offer}.", chance)]

@@ -11,7 +11,8 @@ from pydantic import TypeAdapter
 
 from pbem.games.messenger import decks
 from pbem.games.messenger.cards import Deck
-from pbem.games.messenger.favours import Favour, all_favours
+from pbem.games.messenger.editions import Edition
+from pbem.games.messenger.favours import Favour, favours_in
 from pbem.games.messenger.languages import (
     CUSTOM,
     LONGEST_CHAIN,
@@ -74,7 +75,7 @@ OPTIONS: Final = (
         "edit_scope", "Where a translator's budget is counted.", ("message", "sentence"), "message"
     ),
     Option.among("message", "Whether an offer needs words.", ("required", "optional"), "required"),
-    Option.whole("rounds", "With 2, the countries swap for a second round.", range(1, 3), 1),
+    Option.whole("rounds", "With 2, the countries swap for a second round.", range(1, 3), None),
     Option.switch("spy", "Each deck gains a spy for the other government.", False),
     Option.among(
         "special_price",
@@ -133,12 +134,12 @@ def rules_of(setup: Setup) -> Rules:
     return _codec().validate_python(setup)
 
 
-def build_setup(options: Mapping[str, Any], facilities: Facilities) -> Setup:
+def build_setup(options: Mapping[str, Any], facilities: Facilities, edition: Edition) -> Setup:
     chosen = {option.name: options.get(option.name, option.default) for option in OPTIONS}
-    chosen |= {
-        name: usual for name, usual in _STYLES[chosen["style"]].items() if chosen[name] is None
-    }
-    chosen["favour_list"] = all_favours() if chosen["favours"] else ()
+    rounds = edition.rounds_of_intrigue if chosen["style"] == "intrigue" else 1
+    usual = _STYLES[chosen["style"]] | {"rounds": rounds}
+    chosen |= {name: value for name, value in usual.items() if chosen[name] is None}
+    chosen["favour_list"] = favours_in(edition.favours) if chosen["favours"] else ()
     chosen["deck"] = decks.load_deck(chosen["deck"], facilities.folder, spy=chosen["spy"])
     installed = () if chosen["languages"] == NONE else facilities.languages()
     chosen["languages"], chosen["freedu"], chosen["pottsch"] = choose_languages(
@@ -150,15 +151,15 @@ def build_setup(options: Mapping[str, Any], facilities: Facilities) -> Setup:
 
 def describe(rules: Rules) -> list[str]:
     notes = {
-        "Each side wants a secret favour, and gains by guessing the other's.": rules.favours,
+        "Each side hints at a secret favour.": rules.favours,
         "An audit may seize the bribes.": rules.audit,
         "A translator's budget is counted in each sentence.": rules.edit_scope == "sentence",
         f"Translators may change {rules.edit_share} of the words.": rules.edit_share != USUAL_SHARE,
         "An offer needs no message.": rules.message == "optional",
-        "There are two rounds, and the countries swap for the second.": rules.rounds == 2,
+        "The countries swap for a second round.": rules.rounds == 2,
         "Each deck holds a spy.": rules.spy,
         "A Freedonian special win counts the bribes too.": rules.special_price == "country",
-        f"The deck is {rules.deck.name}.": rules.deck.name != decks.DEFAULT,
+        f"The deck is {rules.deck.name}.": rules.deck.name != _STYLES[rules.style]["deck"],
         "Translators can be accused of mistranslation.": rules.mistranslation,
         f"A round has at most {count(rules.max_offers, 'offer')}.": rules.max_offers is not None,
     }

@@ -2,7 +2,6 @@
 
 import tomllib
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
 from random import Random
 from typing import Any
@@ -11,7 +10,6 @@ from pbem.games.messenger import clues
 from pbem.games.messenger.favours import forbidden_in
 from pbem.games.messenger.state import Offer
 from pbem.games.messenger.view import View
-from pbem.kit import Refusal
 from pbem.resources import DATA
 
 _PRICES = ("one dollar", *(f"{n} dollars" for n in ("two", "three", "four", "five", "six")))
@@ -27,7 +25,9 @@ def pitch(view: View, offer: Offer, topics: Sequence[str], rng: Random) -> str:
     wordings = [_on(topic, offer) for topic in topics]
     if view.favour:
         # A reader who looks for hints would take a gift or a train for one.
-        wordings = [[s for s in each if not clues.is_clue(s)] for each in wordings]
+        wordings = [
+            [s for s in each if not clues.is_clue(s, view.favour.family)] for each in wordings
+        ]
         wordings.append(clues.hints_at(view.favour))
     return " ".join(filter(None, (_pick(view, each, rng) for each in wordings)))
 
@@ -47,25 +47,5 @@ def _pick(view: View, sentences: Sequence[str], rng: Random) -> str:
     return next((each for each in shuffled if not forbidden_in(each, view.known_favours)), "")
 
 
-def slant(view: View, changes: int, rng: Random, *, friendly: bool) -> str:
-    """The draft with up to so many words replaced or added, to sound warmer or colder."""
-    draft, allowance = view.draft or "", view.allowance
-    mood = _phrases()["warmer" if friendly else "colder"]
-    swaps: dict[str, str] = {
-        old: new for old, new in mood["swaps"].items() if not forbidden_in(new, view.known_favours)
-    }
-    words = [token for token in allowance.words.tokens(draft) if token.is_word]
-    rng.shuffle(words)
-    words.sort(key=lambda word: (word.key not in swaps, word.key not in mood["add_after"]))
-    slanted = draft
-    for word in sorted(words[:changes], key=lambda word: -word.start):
-        old = draft[word.start : word.end]
-        if word.key in swaps:
-            new = swaps[word.key].capitalize() if old[0].isupper() else swaps[word.key]
-        else:
-            new = f"{old} {rng.choice(mood['additions'])}"
-        edited = slanted[: word.start] + new + slanted[word.end :]
-        with suppress(Refusal):  # such as a word after "Mr", which would end a sentence
-            allowance.check(draft, edited)
-            slanted = edited
-    return slanted
+def mood_swaps(*, friendly: bool) -> dict[str, str]:
+    return dict(_phrases()["warmer" if friendly else "colder"])

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from pbem.games.messenger.commands import ASIDE, EDIT, OFFER
-from pbem.games.messenger.seats import FREEDONIA, other
+from pbem.games.messenger.seats import COLOURS, FREEDONIA, other
 from pbem.games.messenger.state import MACHINE, Player, State
 from pbem.games.messenger.view import View
 from pbem.kit import Choice, Decision, Move, Translation
@@ -20,8 +20,6 @@ def waiting(state: State) -> list[Decision | Translation]:
         return [Translation(state.question, message.text, state.rules.path_to(round.turn))]
     player = round.players[seat]
     prompt = _prompt(state, player)
-    if round.number > 1:
-        prompt = f"In round 2 you serve {player.country}. {prompt}"
     if message:
         return [Decision(seat, state.question, prompt, "FORWARD", is_private=True)]
     return [Decision(seat, state.question, prompt, "REJECT", last_warning=True)]
@@ -30,62 +28,69 @@ def waiting(state: State) -> list[Decision | Translation]:
 def _prompt(state: State, player: Player) -> str:
     round = state.round
     if round.message:
-        news = f"A message for {round.negotiator(round.turn).title} is in your hands."
+        news = f"You hold a message for {round.negotiator(round.turn).seat}."
         if allowed := state.allowance.budget(round.message.text):
-            return f"{news} Will you forward it, or first change up to {count(allowed, 'word')}?"
-        return f"{news} It has no words that you may change, so please forward it."
+            return f"{news} Will you pass it on, or first change up to {count(allowed, 'word')}?"
+        return f"{news} You may change nothing in it, so please pass it on."
+    buys = player.country == FREEDONIA
     if round.offer is None:
-        trade = "buying" if player.country == FREEDONIA else "selling"
-        side = f" for {player.country}" if round.number == 1 else ""
-        return (
-            f"You are {trade} lumber{side}, and the market price is {round.market}. "
-            f"What is your first offer, from 1 to 6?{_favour_reminder(state, player)}"
-        )
-    answers = "accept, reject or make a counteroffer" if state.may_offer else "accept or reject"
-    return (
-        f"{other(player.country)} offers {round.offer}. The market price is {round.market}. "
-        f"Will you {answers}?{_favour_reminder(state, player)}"
-    )
-
-
-def _favour_reminder(state: State, player: Player) -> str:
-    round = state.round
-    if not round.wishes:
-        return ""
-    if round.offer is None:
-        return " In your message, hint at your secret favour."
-    has_guessed = round.wishes[other(player.country)].guess
-    return "" if has_guessed else " Before a deal, also guess which favour they want."
+        trade = f"You are {'buying' if buys else 'selling'} lumber for {player.country}."
+        return f"{trade} Make an offer{', and hint at your favour' if round.wishes else ''}."
+    news = f"{other(player.country)} {'asks' if buys else 'bids'} {round.offer.price}"
+    last = "" if state.may_offer else ", and that is the last offer"
+    return f"{news} for the lumber{last}. Will you take it?"
 
 
 def choices(view: View) -> list[Choice]:
     if not view.asked:
         return []
     if view.draft is not None:
-        forward = Choice("FORWARD", "The message", "Forward it")
-        edit = Choice(EDIT.form, "The message", "Edit it", draft=f"EDIT {view.draft}")
+        forward = Choice("FORWARD", label="Pass it on")
+        edit = Choice(EDIT.form, label="Change some words", draft=f"EDIT {view.draft}")
         return [forward, edit] if view.allowance.words.count(view.draft) else [forward]
     if view.offer is None:
-        return [Choice(OFFER.form, "Your move", "Make an offer", draft="OFFER ")]
+        return [Choice(OFFER.form, label="Make an offer", draft="OFFER ")]
     about = [str(view.offer.price), *(delegate.seat for delegate in view.delegates)]
-    answers = [Choice(c, "Your answer", c.title(), about=about) for c in ("ACCEPT", "REJECT")]
-    counteroffer = Choice(OFFER.form, "Your answer", "Counteroffer", draft="OFFER ")
-    return [*answers, counteroffer] if view.may_offer else answers
+    counter = Choice(OFFER.form, label="Make a counteroffer", draft="OFFER ")
+    reject = Choice("REJECT", label="Reject, and end the talks", about=about)
+    return [*_acceptances(view, about), *([counter] if view.may_offer else []), reject]
+
+
+def _acceptances(view: View, about: list[str]) -> list[Choice]:
+    if not view.candidates:
+        return [Choice("ACCEPT", label="Accept", about=about)]
+    group = "Accept, and grant"
+    ways = [Choice(f"ACCEPT AND GRANT {each.id}", group, each.name) for each in view.candidates]
+    if view.guess:
+        return [Choice("ACCEPT", group, "what you guessed", about=about), *ways]
+    question = "You have not guessed."
+    return [*ways, Choice("ACCEPT", group, "nothing", about=about, question=question)]
+
+
+def example(view: View) -> str | None:
+    if not (view.asked and view.stakes):
+        return None
+    if view.draft is not None:
+        return "Pass it on."
+    if view.may_offer:
+        return f"I offer {view.market}, {COLOURS[view.stakes.country]} 1: We are old friends."
+    return f"I accept, and grant {view.candidates[0].name}." if view.candidates else "I accept."
 
 
 def hints(view: View) -> list[tuple[str, str]]:
-    verb = "To counter" if view.offer else "To make an offer"
-    lines = {
-        "ACCEPT": [("To take the offer", "ACCEPT")],
-        "REJECT": [("To end the talks", "REJECT")],
-        "FORWARD": [("To pass it on", "FORWARD")],
-        EDIT.form: [("To change it", EDIT.form)],
-        OFFER.form: [
-            (verb, "OFFER <price> <message>"),
-            ("With bribes", "OFFER <price> RED <n> GREEN <n> <message>"),
-        ],
+    forms = {
+        "ACCEPT": ("To take it", "ACCEPT AND GRANT <favour>" if view.candidates else "ACCEPT"),
+        "REJECT": ("To leave", "REJECT"),
+        "FORWARD": ("To pass it on", "FORWARD"),
+        "EDIT": ("To change it", EDIT.form),
+        "OFFER": ("To haggle", "OFFER <price> RED <n> GREEN <n> <message>"),
     }
-    return [line for choice in choices(view) for line in lines[choice.command]]
+    return list(dict.fromkeys(forms[choice.command.split()[0]] for choice in choices(view)))
+
+
+def guesses(view: View) -> list[Choice]:
+    numbered = enumerate(view.candidates if view.heard is not None else (), 1)
+    return [Choice(f"GRANT {number}", "Just guess", favour.name) for number, favour in numbered]
 
 
 def preview(view: View, move: Move) -> list[Block]:
@@ -94,20 +99,17 @@ def preview(view: View, move: Move) -> list[Block]:
 
 
 def extras(view: View) -> list[Choice]:
-    extras = []
+    extras = guesses(view)
     if seat := view.may_tell:
-        extras.append(Choice(f"TELL {seat} <text>", "To your compatriot", "Tell", f"TELL {seat} "))
+        extras.append(Choice(f"TELL {seat} <text>", "Whisper to", seat, f"TELL {seat} "))
     if view.may_send_aside:
-        extras.append(Choice(ASIDE.form, "To the other translator", "Aside", "ASIDE "))
-    for number, favour in enumerate(view.candidates, 1):
-        purpose = "To grant the favour that you think they want"
-        extras.append(Choice(f"GRANT {number}", purpose, favour.name))
+        extras.append(Choice(ASIDE.form, "Whisper to", "the other translator", "ASIDE "))
     risk = _what_an_accusation_ends(view)
     for seat in _foreigners_first(view, view.may_accuse):
-        extras.append(Choice(f"ACCUSE {seat}", "To accuse, at your own risk", seat, note=risk))
+        extras.append(Choice(f"ACCUSE {seat}", "Accuse", seat, note=risk))
     for seat in _foreigners_first(view, view.may_accuse_of_mistranslation):
         command = f"ACCUSE {seat} OF MISTRANSLATION"
-        extras.append(Choice(command, "To accuse of mistranslation", seat, note=risk))
+        extras.append(Choice(command, "Accuse of mistranslation", seat, note=risk))
     return extras
 
 
@@ -115,7 +117,7 @@ def suggested_orders(view: View) -> list[Choice]:
     translators = [d.seat for d in view.delegates if d.role == "translator" and not d.removed]
     if view.seat not in translators or view.ending:
         return []
-    return [Choice("NEXT FORWARD", "When the next message comes", "Forward it unread")]
+    return [Choice("NEXT FORWARD", "When the next message comes", "Pass it on unread")]
 
 
 def _what_an_accusation_ends(view: View) -> str:
@@ -123,16 +125,11 @@ def _what_an_accusation_ends(view: View) -> str:
     sizes = Counter(delegate.country for delegate in active)
     at_risk = (view.seat, *view.may_accuse, *view.may_accuse_of_mistranslation)
     last = [d.seat for d in active if d.seat in at_risk and sizes[d.country] == 1]
-    removal = (
-        "An accusation removes the accused if you are right, and you if you are wrong. "
-        "Whoever is removed scores 0."
-    )
-    if not last:
-        return f"{removal} The talks go on without them."
+    guilty = "guilty" if view.may_accuse_of_mistranslation else "selfish"
+    removal = f"If they are {guilty} they are out; if not, you are."
     if set(last) == set(at_risk):
-        return f"{removal} Either way the talks end at once, with no deal."
-    who = listing(["you" if seat == view.seat else seat for seat in last], "or")
-    return f"{removal} If that is {who}, the talks end at once, with no deal."
+        return f"{removal} Either way the talks end."
+    return f"{removal} If that is {listing(last, 'or')}, the talks end." if last else removal
 
 
 def _foreigners_first(view: View, seats: tuple[str, ...]) -> list[str]:

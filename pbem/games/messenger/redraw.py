@@ -1,8 +1,11 @@
 """Randomises all that is hidden from a seat, to test the view. So it must not use the view."""
 
+from collections.abc import Sequence
 from random import Random
 
-from pbem.games.messenger.state import Handled, Heard, Offer, State
+from pbem.games.messenger.favours import Favour, Wish
+from pbem.games.messenger.seats import Country
+from pbem.games.messenger.state import Handled, Heard, Offer, Player, State
 
 
 def redraw(state: State, seat: str | None, rng: Random) -> None:
@@ -27,15 +30,7 @@ def redraw(state: State, seat: str | None, rng: Random) -> None:
         if player is not reader and player.handled and not player.handled.examined:
             player.handled = Handled(noise(), noise())
     for country, wish in round.wishes.items():
-        is_theirs = reader is not None and reader.country == country
-        if not (reader and not is_theirs and reader.role == "negotiator"):
-            others = [favour for favour in state.rules.favour_list if favour != wish.favour]
-            wish.candidates = rng.sample(others, len(wish.candidates))
-            if is_theirs:
-                wish.candidates[rng.randrange(len(wish.candidates))] = wish.favour
-            wish.guess = rng.choice([None, *wish.candidates])
-        if not is_theirs:
-            wish.favour = rng.choice(wish.candidates)
+        _redraw_wish(wish, country, reader, state.rules.favour_list, rng)
     for country in round.heard:
         if not (reader and reader.role == "negotiator" and reader.country == country):
             round.heard[country] = Heard(noise(), noise(), [noise()])
@@ -50,3 +45,20 @@ def redraw(state: State, seat: str | None, rng: Random) -> None:
             message.original = noise()
         if message.foreign is not None and not (holds and second_of_two):
             message.foreign = noise()
+
+
+def _redraw_wish(
+    wish: Wish, country: Country, reader: Player | None, favours: Sequence[Favour], rng: Random
+) -> None:
+    is_theirs = reader is not None and reader.country == country
+    role = reader.role if reader else None
+    if is_theirs or role != "negotiator":
+        kept = wish.favour if is_theirs else rng.choice(favours)
+        kin = [each for each in favours if each.family == kept.family and each != kept]
+        wish.candidates = [kept, *rng.sample(kin, len(wish.candidates) - 1)]
+        rng.shuffle(wish.candidates)
+        wish.guess = rng.choice([None, *wish.candidates])
+    if not is_theirs:
+        wish.favour = rng.choice(wish.candidates)
+    if wish.translators_own and not (is_theirs and role == "translator"):
+        wish.translators_own = rng.choice([f for f in wish.candidates if f != wish.favour])

@@ -17,23 +17,21 @@ _REMEMBERED = 6
 def send(state: State, author: Player, offer: Offer, text: str) -> list[Event]:
     text = text.strip()
     if not state.may_offer:
-        raise Refusal("The last offer that this table allows has been made. Send ACCEPT or REJECT.")
+        raise Refusal("No more offers are allowed. Send ACCEPT or REJECT.")
     if not state.words.normalize(text):
         if state.rules.message == "required":
-            raise Refusal(
-                "An offer needs a message. Write a few words after the price, or below it."
-            )
+            raise Refusal("An offer needs a message. Write a few words after the price.")
         text = ""
     round = state.round
-    check_words(round, author, text)
+    check_words(round, author, "OFFER", text)
     stops = _stops(state, author) if text else []
     round.message = Message(offer, text, text, stops, [author.seat], len(round.active))
     round.turn = other(author.country)
     round.offers += 1
     author.said = text
-    sent = facts.Sent(author.title, offer, text, author.seat)
+    sent = facts.Sent(author.seat, offer, text)
     return [
-        Event(EVERYONE, f"{author.title} sent an offer.", fact=sent),
+        Event(EVERYONE, f"{author.seat} sent an offer.", fact=sent, echoes=True),
         *_quote_event(author, "You wrote", text),
         *advance(state),
     ]
@@ -47,13 +45,13 @@ def pass_on(state: State, translator: Player, edited: str | None) -> list[Event]
     if edited is not None:
         edited = state.words.normalize(edited)
         state.allowance.check(draft, edited)
-        check_words(state.round, translator, edited, draft)
+        check_words(state.round, translator, "EDIT", edited, draft)
         message.text = edited
     translator.handled = Handled(draft, message.text)
     del message.stops[0]
-    passed = facts.Passed(translator.title, draft, message.text, translator.seat)
+    passed = facts.Passed(translator.seat, draft, message.text)
     return [
-        Event(EVERYONE, f"{translator.title} passed the message on.", fact=passed),
+        Event(EVERYONE, f"{translator.seat} passed the message on.", fact=passed, echoes=True),
         *_quote_event(translator, "You passed on", message.text),
         *advance(state),
     ]
@@ -91,8 +89,8 @@ def advance(state: State) -> list[Event]:
     if round.offer:
         round.earlier_offers = [*round.earlier_offers, round.offer][-_REMEMBERED:]
     round.offer, round.offer_from, round.message = message.offer, other(round.turn), None
-    text = f"{receiver.title} received the offer: {message.offer}."
-    heard = Quote(f"{receiver.title} heard", message.text or facts.NO_WORDS)
+    text = f"The offer reached {receiver.seat}: {message.offer}."
+    heard = Quote(f"{receiver.seat} heard", message.text or facts.NO_WORDS)
     return [
         Event(EVERYONE, text, reveals=True, fact=heard),
         *_quote_event(receiver, "You heard", message.text),

@@ -9,7 +9,7 @@ from pbem.games.messenger.scoring import round_points, total
 from pbem.games.messenger.seats import COUNTRIES, SEATS, Country, first_role, home, other
 from pbem.games.messenger.state import AUDIT_DIE, Ending, Player, Round, State
 from pbem.kit import EVERYONE, Chance, Event
-from pbem.kit.words import listing
+from pbem.kit.words import amount, listing
 
 
 def deal_round(number: int, seats: Collection[str], rules: Rules, chance: Chance) -> Round:
@@ -24,13 +24,13 @@ def deal_round(number: int, seats: Collection[str], rules: Rules, chance: Chance
         for seat, card_id in zip(side, drawn, strict=True):
             players[seat] = Player(seat, country, first_role(seat), by_id[card_id])
     first = chance.pick("first to offer", COUNTRIES)
-    return Round(
-        number, market, players, first=first, turn=first, wishes=deal_wishes(rules, chance)
-    )
+    wishes = deal_wishes(rules, players.values(), chance)
+    return Round(number, market, players, first=first, turn=first, wishes=wishes)
 
 
 def opening(round: Round) -> Event:
-    text = f"The market price is {round.market}, and {round.first} makes the first offer."
+    opener = round.negotiator(round.first).seat
+    text = f"The market price is {round.market}, and the first offer falls to {opener}."
     return Event(EVERYONE, text, key=True)
 
 
@@ -51,21 +51,16 @@ def end_round(state: State, ending: Ending, story: str, chance: Chance) -> list[
     if round.number == state.rules.rounds:
         return [ended]
     state.round = deal_round(round.number + 1, round.players, state.rules, chance)
-    scores = listing([f"{seat} {total(earned)}" for seat, earned in points.items()])
-    swap = "Round 2 begins with the countries swapped, new cards, and every player back in."
-    return [
-        ended,
-        Event(EVERYONE, f"The scores of round 1 are {scores}."),
-        Event(EVERYONE, swap),
-        opening(state.round),
-    ]
+    scores = listing([f"{seat} {amount(total(earned))}" for seat, earned in points.items()])
+    swap = f"Round 1 paid {scores}. Now the countries swap, and everyone has a new card."
+    return [ended, Event(EVERYONE, swap, headline="Round 2 begins."), opening(state.round)]
 
 
 def _audit_story(round: Round) -> str:
     if not (round.offer and round.offer.bribes):
         return ""
-    outcome = "and seized the bribes" if round.bribes_seized else "and the bribes went unnoticed"
-    return f" The auditor rolled {round.audit} against {round.offer.bribes}, {outcome}."
+    outcome = "and seized the bribes" if round.bribes_seized else "and missed the bribes"
+    return f" The auditor rolled {round.audit}, {outcome}."
 
 
 def _wish_story(round: Round, country: Country) -> str:

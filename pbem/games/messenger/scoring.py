@@ -44,6 +44,12 @@ class Stakes:
         """The only translator of three players: bribed by both sides, and paid by neither."""
         return self.players == 3 and self.role == "translator"
 
+    @property
+    def may_meet_special(self) -> bool:
+        """Nothing is below a market of 1, for one."""
+        offers = (Offer(1), Offer(self.market), Offer(6, 6, 6))
+        return any(self._special_met(offer, each) for offer in offers for each in (True, False))
+
     def points(self, offer: Offer | None, *, accepted: bool) -> Points:
         card = self.card
         points = dict.fromkeys(CAUSES, ZERO)
@@ -88,18 +94,23 @@ def round_points(round: Round, rules: Rules) -> dict[str, Points]:
             points[player.seat] = stakes.points(round.offer, accepted=round.ending == "accepted")
             if round.bribes_seized:
                 points[player.seat]["bribes"] = ZERO
-            points[player.seat] |= _for_favours(round, rules, player.country)
+            points[player.seat] |= _for_favours(round, rules, player)
     return points
 
 
-def _for_favours(round: Round, rules: Rules, country: Country) -> Points:
+def _for_favours(round: Round, rules: Rules, player: Player) -> Points:
     if not round.wishes:
         return {}
-    ours, theirs = (round.wishes[each].is_granted for each in (country, other(country)))
+    ours, theirs = (round.wishes[each] for each in (player.country, other(player.country)))
+    causes = {
+        "favour": (rules.deck.favour_points, ours.is_granted),
+        "guess": (rules.deck.guess_points, theirs.is_granted),
+    }
+    if ours.translators_own and player.role == "translator":
+        causes["own_favour"] = rules.deck.own_favour_points, ours.is_diverted
     is_deal = round.ending == "accepted"
     return {
-        "favour": rules.deck.favour_points if is_deal and ours else ZERO,
-        "guess": rules.deck.guess_points if is_deal and theirs else ZERO,
+        cause: worth if is_deal and is_met else ZERO for cause, (worth, is_met) in causes.items()
     }
 
 
@@ -115,3 +126,8 @@ def game_points(state: State) -> dict[str, Points]:
 
 def scores(state: State) -> dict[str, Fraction]:
     return {seat: total(points) for seat, points in game_points(state).items()}
+
+
+def winners(state: State) -> list[str]:
+    final = scores(state)
+    return [seat for seat, score in final.items() if score and score == max(final.values())]

@@ -32,12 +32,6 @@ def first_role(seat: str) -> Role:
     return "translator" if seat in TRANSLATORS else "negotiator"
 
 
-def title(seat: str, country: Country, role: Role) -> str:
-    """What to call a player. After a swap or a promotion the seat's name is needed too."""
-    post = f"{country}'s {role}"
-    return post if (country, role) == (home(seat), first_role(seat)) else f"{post} (seat {seat})"
-
-
 def draw_seats(claims: Sequence[str | None], chance: Chance) -> list[str]:
     """A seat for each player: the one they claimed, or one by lot."""
     seats: list[str] = list(SEATS if len(claims) == 4 else NEGOTIATORS)

@@ -5,11 +5,12 @@ from fractions import Fraction
 from typing import Final, Literal
 
 from pbem.games.messenger.cards import Motive
+from pbem.games.messenger.editions import EDITIONS
 from pbem.games.messenger.edits import Allowance
 from pbem.games.messenger.favours import Wish
 from pbem.games.messenger.options import Rules
-from pbem.games.messenger.seats import Country, Role, title
-from pbem.games.messenger.words import WORDS, Words
+from pbem.games.messenger.seats import Country, Role
+from pbem.games.messenger.words import Words
 from pbem.kit.words import listing
 
 MACHINE: Final = "machine"
@@ -20,7 +21,7 @@ AUDIT_DIE: Final = 12
 Ending = Literal["accepted", "rejected", "walkover"]
 Points = dict[str, Fraction]
 """One player's points by their cause: motive, special, bribes, government, and those that only
-some tables have: walkover, favour and guess."""
+some tables have: walkover, favour, own_favour and guess."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Offer:
     def __str__(self) -> str:
         dice = (("red", self.red), ("green", self.green))
         bribes = [f"a {colour} bribe of {pips}" for colour, pips in dice if pips]
-        return f"a price of {self.price} with {listing(bribes) or 'no bribes'}"
+        return f"a price of {self.price}{' with ' if bribes else ''}{listing(bribes)}"
 
 
 @dataclass
@@ -63,10 +64,6 @@ class Player:
     """An accusation showed the card to all. One who is exposed and not removed is cleared."""
     said: str | None = None
     handled: Handled | None = None
-
-    @property
-    def title(self) -> str:
-        return title(self.seat, self.country, self.role)
 
 
 @dataclass
@@ -150,7 +147,7 @@ class State:
 
     @property
     def words(self) -> Words:
-        return WORDS[self.version]
+        return EDITIONS[self.version].words
 
     @property
     def allowance(self) -> Allowance:

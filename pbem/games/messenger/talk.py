@@ -23,21 +23,15 @@ def route(state: State, speaker: Player, talk: Move) -> Route:
         raise Refusal("This game is over.")
     listener = compatriot(round, speaker)
     if listener is None:
-        raise Refusal(
-            f"You can use {talk.name} only while four are playing. "
-            "With fewer, words travel only with an offer."
-        )
+        raise Refusal("With fewer than four playing, words travel only with an offer.")
     if talk.name == "ASIDE":
         translator = colleague(round, speaker)
         if translator is None:
-            raise Refusal(f"An ASIDE is for translators. You can send TELL {listener.seat}.")
-        check_words(round, speaker, talk.text)
+            raise Refusal(f"An ASIDE is for translators. You can whisper to {listener.seat}.")
+        check_words(round, speaker, "ASIDE", talk.text)
         return Route([translator.seat], state.rules.path_to(translator.country))
     if seat_in(talk, round, [listener]) != listener.seat:
-        raise Refusal(
-            f"You can tell only your compatriot. Send TELL {listener.seat}, "
-            "with your words on the next line."
-        )
+        raise Refusal(f"You can whisper only to {listener.seat}, who is on your side.")
     return Route([listener.seat])
 
 

@@ -8,8 +8,9 @@ from pbem.games.messenger.accusation import mistranslators, suspects
 from pbem.games.messenger.cards import Motive
 from pbem.games.messenger.edits import Allowance
 from pbem.games.messenger.favours import Favour
+from pbem.games.messenger.granting import known_favours
 from pbem.games.messenger.scoring import Stakes
-from pbem.games.messenger.seats import Country, Role, other, title
+from pbem.games.messenger.seats import Country, Role, other
 from pbem.games.messenger.state import Ending, Offer, Player, Points, Round, State
 
 
@@ -24,10 +25,6 @@ class Delegate:
     card: Motive | None
     """It is None until an accusation or the end of the game has shown it."""
 
-    @property
-    def title(self) -> str:
-        return title(self.seat, self.country, self.role)
-
 
 @dataclass(frozen=True)
 class Terms:
@@ -40,6 +37,9 @@ class Terms:
     audit: bool
     favour_points: Fraction
     guess_points: Fraction
+    own_favour_points: Fraction
+    rounds: int
+    cards_are_mostly_selfish: bool
 
 
 @dataclass
@@ -85,14 +85,18 @@ class View:
     candidates: tuple[Favour, ...] = ()
     """For a negotiator: what the other country may want. `GRANT` counts them from 1."""
     guess: Favour | None = None
+    own_favour: Favour | None = None
+    """For a translator: the one that she wants granted instead."""
+    known_favours: tuple[Favour, ...] = ()
+    """The reader may not write the words of these."""
     heard_before: tuple[str, ...] = ()
     earlier_offers: tuple[Offer, ...] = ()
     """The last few before the latest that was delivered, from each country in turn."""
 
     @property
-    def known_favours(self) -> list[Favour]:
-        """The reader may not write the words of these favours."""
-        return [self.favour, *self.candidates] if self.favour else []
+    def offer_is_answered(self) -> bool:
+        """By another, which is on its way and which the reader has not seen."""
+        return self.offer_delivered and self.under_way_to is not None
 
     @property
     def asked(self) -> bool:
@@ -114,10 +118,13 @@ def view_of(state: State, seat: str | None) -> View:
         view.may_tell = compatriot.seat
     view.may_send_aside = talk.colleague(round, player) is not None
     if round.wishes:
-        view.favour = round.wishes[player.country].favour
+        ours = round.wishes[player.country]
+        view.favour, view.known_favours = ours.favour, tuple(known_favours(round, player))
         if player.role == "negotiator":
             theirs = round.wishes[other(player.country)]
             view.candidates, view.guess = tuple(theirs.candidates), theirs.guess
+        else:
+            view.own_favour = ours.translators_own
     _add_messages(view, round, player)
     return view
 
@@ -134,6 +141,9 @@ def _public(state: State) -> View:
             rules.audit,
             rules.deck.favour_points,
             rules.deck.guess_points,
+            rules.deck.own_favour_points,
+            rules.rounds,
+            rules.deck.is_mostly_selfish,
         ),
         allowance=state.allowance,
         round=round.number,

@@ -12,9 +12,6 @@ from rapidfuzz.distance import Levenshtein
 
 from pbem.word_breaks import BLANK_LETTERS, word_spans
 
-VERSION: Final = 2
-"""The present version of the rules. Version 1 differs only in what a word is."""
-
 Piece = tuple[Literal["kept", "removed", "added"], str]
 
 _FREE_SYMBOLS = frozenset(string.punctuation + "€£¥")
@@ -139,4 +136,5 @@ def _ends_sentence(text: str, start: int, end: int) -> bool:
     return bool(_SENTENCE_END.search(text, start, end))
 
 
-WORDS: Final = {1: Words(_visible_line, _tokens_of_version_1), 2: Words(_normalize, _tokens)}
+JOINED_WORDS: Final = Words(_visible_line, _tokens_of_version_1)
+PARTED_WORDS: Final = Words(_normalize, _tokens)

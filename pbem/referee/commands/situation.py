@@ -232,7 +232,9 @@ def _sort_choices(
         if choice.draft is None and "<" not in choice.command:
             move = _offered_move(game, choice.command)
             legal.setdefault(move.command, []).append(
-                LegalMove(move, choice.about, choice.may_end_the_game)
+                LegalMove(
+                    move, choice.about, choice.may_end_the_game, choice.question, choice.group
+                )
             )
             continue
         for command in game.commands:

@@ -80,6 +80,7 @@ class MailReader:
         answerer = replace(actor, context=as_of_now(tx, actor))
         plans = plans_to_offer(tx, answerer, plans)
         here = membership_of(tx, actor)
+        is_the_games_own = any(why == each.question for each in self.situation.legal_moves)
         return Question(
             tx.now + DOUBT_LASTS,
             context=answerer.context,
@@ -90,6 +91,7 @@ class MailReader:
             typed=(self.typed or subject_without_token(self._mail))[:_MAX_TYPED],
             takes_yes=offers_a_meaning(plans, self.situation),
             likeliest=len(equal_to_the_best(plans)),
+            shown=len(plans) if is_the_games_own else MAX_SHOWN,
             trust=actor.trust,
             proves_until=tx.now + PROOF_LASTS,
             decisions=here and here.member.asked,
@@ -209,7 +211,9 @@ class MailReader:
         actor = Actor(self._actor.person, trust, question.context, nonce)
         if self._has_moved_on(question, plan, actor):
             raise Refusal("That question has lapsed, as the game has moved on since.")
-        was_shown = left[0] < MAX_SHOWN and (question.trust or not any(m.text for m in plan.moves))
+        was_shown = left[0] < question.shown and (
+            question.trust or not any(m.text for m in plan.moves)
+        )
         if left[1:] or not was_shown:
             kept = [question.plans[at] for at in left]
             trust = question.trust or min(trust, Trust.TOKEN)

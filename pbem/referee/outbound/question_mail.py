@@ -7,7 +7,7 @@ from dataclasses import replace
 from pbem.durations import DAY, format_duration
 from pbem.kit import Choice, Move
 from pbem.kit.page import Block, Facts, Quote, Text
-from pbem.reading.plan import MAX_SHOWN, UNUSED
+from pbem.reading.plan import UNUSED
 from pbem.reading.situation import Situation
 from pbem.referee import questions
 from pbem.referee.actor import Actor
@@ -83,7 +83,7 @@ def repeat_open_question(tx: Transaction, draft: Draft) -> None:
 def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
     situation = situation_of(tx, Actor(draft.person, question.trust, question.context))
     namer = SeatNamer(*draft.about) if draft.about else None
-    shown = question.plans[:MAX_SHOWN]
+    shown = question.plans[: question.shown]
     plans = [[situation.grammar.parse(command) for command in plan.commands] for plan in shown]
     first_shown_in: dict[str, int] = {}
     for number, moves in enumerate(plans, 1):
@@ -116,7 +116,7 @@ def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
         draft.blocks.append(quote_back(unused, "Not used in option 1", proved=True))
     how = "yes (for 1), a number" if shown[1:] else "yes"
     how = how if question.takes_yes else "with a number"
-    more = " Or say which." if question.plans[MAX_SHOWN:] else ""
+    more = " Or say which." if question.plans[question.shown :] else ""
     draft.say(f"{why} Nothing has been done yet. Answer {how}, or no.{more}")
     draft.question = question
 
