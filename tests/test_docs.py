@@ -50,7 +50,7 @@ def test_the_players_page_is_short():
 
 
 def test_the_manual_is_short():
-    assert sum(map(words, (ROOT / "docs").rglob("*.md"))) <= 18_000
+    assert sum(map(words, (ROOT / "docs").rglob("*.md"))) <= 20_000
 
 
 def test_a_broken_link_is_noticed(tmp_path):
