@@ -66,7 +66,8 @@ def handle_form(tx: Transaction, drafts: Drafts, person: Person, fields: Fields)
         return refused(_FOREIGN, HTTPStatus.FORBIDDEN)
     if not rate_limits.try_hit(tx, rate_limits.MAILS, person.mailbox):
         return refused("That is too much for one hour. Try later.", HTTPStatus.TOO_MANY_REQUESTS)
-    key = f"form {person.id} {sorted(fields.items())}"
+    # A page that has updated itself since a lost answer sends the same, but for what it shows.
+    key = f"form {person.id} {sorted(each for each in fields.items() if each[0] != 'shown')}"
     if increment(tx.session, key, tx.now, _REMEMBERED) > 1:
         return refused(_DOUBLED, HTTPStatus.CONFLICT)
     form = _Form(tx, drafts, Actor(person, Trust.SURE, context, fields.get("luck", "")), fields)
@@ -105,7 +106,7 @@ class _Form:
             is_for_a_moment = not (isinstance(refusal, Unreadable) or "words" in self.fields)
             if here and is_for_a_moment and self._has_moved_on(here.table.context_for(here.member)):
                 return refused(_STALE, HTTPStatus.CONFLICT)
-            return refused(self._named(str(refusal)))
+            return refused(self._named(str(refusal)).replace("your mail", "what you wrote"))
 
     def _plans(self, situation: Situation) -> list[Plan]:
         if "words" in self.fields:

@@ -24,6 +24,7 @@ from pbem.referee.outbound.result import result_page
 from pbem.referee.outbound.seat_page import seat_page
 from pbem.referee.submit import look_up
 from pbem.referee.tables import conversations, play, sheets, talk, undo
+from pbem.referee.tables.describe import waiting_for
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
 from pbem.referee.tables.names import SeatNamer
 from pbem.referee.tables.transaction import Transaction
@@ -121,6 +122,7 @@ def _table(visit: Visit, table: LockedTable, member: Member) -> Response:
         member=member,
         blocks=_position(visit.tx, table, member, _latest(story)),
         sheet=sheets.sheet_of(table, member) if table.listens_to(member) else [],
+        awaited=waiting_for(table, member),
         story=story,
         told=lambda events: news_blocks(table, member, News(events, is_the_whole_story=True))[1:],
         threads=list(_threads(table, member, events)),

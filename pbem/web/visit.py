@@ -84,7 +84,7 @@ class Visit:
     def draw(self, template: str, **values: object) -> Response:
         """After a form that did nothing, `kept` has its fields."""
         answer, once = self.answer, secrets.token_hex(8)
-        usual = {"site": self.referee.site, "path": self.request.url.path, "person": None}
+        usual = {"site": self.referee.site, "path": self.request.scope["path"], "person": None}
         usual |= {"answer": answer, "kept": {} if answer.is_done else self.fields, "once": once}
         html = _TEMPLATES.get_template(f"{template}.html.j2").render(usual | values)
         version = hashlib.sha256(html.replace(once, "").encode(errors="replace")).hexdigest()

@@ -61,6 +61,8 @@ def test_four_people_finish_plots_in_an_evening_on_a_handful_of_mails(site, brow
         hearer.page.locator("blockquote", has_text=f"Trust me {round_}").wait_for()
         if round_ == 2:
             is_sound(hearer)
+            while hearer.page.locator("#toast").count():  # it leads to each unread thread
+                hearer.page.evaluate("document.querySelector('#toast')?.click()")
         for tab in tabs:
             if tab.is_asked:
                 fill_in_a_sheet(tab, rng, passes=round_ > 2)

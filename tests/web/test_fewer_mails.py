@@ -3,6 +3,7 @@
 import pytest
 
 from pbem.durations import HOUR, MINUTE
+from pbem.referee.tables import deadlines
 from tests.support.web import signed_in
 
 
@@ -55,6 +56,15 @@ def test_a_turn_that_is_not_played_is_mailed_after_five_minutes(office, table, s
         office.advance(MINUTE)
     assert table.mailed == ["turn"]
     assert table.waiter.reply("DECLINE").kind != "error"
+
+
+def test_a_clock_that_is_set_back_does_not_lengthen_the_wait(office, table):
+    table.move()
+    with office.database.transaction() as session:
+        deadlines.shift_all(session, office.now, office.now - HOUR)
+    office.now -= HOUR
+    office.advance(5 * MINUTE)
+    assert table.mailed == ["turn"]
 
 
 def test_each_new_decision_gets_its_own_five_minutes(office, table):

@@ -25,7 +25,7 @@ def review(tx: Transaction, drafts: Drafts) -> None:
 
 
 def is_on_the_page(table: LockedTable, member: Member) -> bool:
-    return table.now < (member.on_page or 0) + IN_USE_FOR
+    return abs(table.now - (member.on_page or 0)) < IN_USE_FOR
 
 
 def _catch_up(table: LockedTable, member: Member) -> None:

@@ -165,6 +165,7 @@ def shift_all(session: Session, since: float, now: float) -> None:
     shift(Person.seats_held_until, where=col(Person.seats_held_until) > since)
     if seconds < 0:
         shift(Person.away_until, where=col(Person.away_until) > since)
+        shift(Member.put_off, Member.mail_due)
         shift(OutboxItem.created, OutboxItem.sent, OutboxItem.refused)
 
 

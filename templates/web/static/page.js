@@ -4,7 +4,7 @@ const $ = (selector, within = document) => within.querySelector(selector);
 const pause = (ms) => new Promise((done) => setTimeout(done, ms));
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
-const RETRY = 3000, SETTLE = 500, SAY_HERE_EVERY = 60000, TOAST = 6000, TYPING = 250;
+const RETRY = 3000, SETTLE = 500, SAY_HERE_EVERY = 60000, TYPING = 250;
 
 let version = null; // of the page that is shown
 let waiting = new AbortController();
@@ -41,10 +41,8 @@ function morph(old, fresh) {
 function show(page, { keepAnswer = false } = {}) {
   const typed = [...document.querySelectorAll("textarea")].filter((box) => box.value !== box.defaultValue);
   const moment = $("#board")?.dataset.moment;
-  const heard = new Set([...document.querySelectorAll(".heard")].map((each) => each.textContent));
   if (keepAnswer) $("#answer", page).replaceWith($("#answer").cloneNode(true));
   document.title = page.title;
-  $("#toast")?.remove();
   morph(document.body, page.body);
   for (const box of typed) if (!box.isConnected && box.value.trim()) keep(box.value);
   if (moment && $("#board") && moment !== $("#board").dataset.moment) {
@@ -52,8 +50,7 @@ function show(page, { keepAnswer = false } = {}) {
     $("#board").classList.add("fresh");
     setTimeout(() => $("#board")?.classList.remove("fresh"), SETTLE);
   }
-  const news = [...document.querySelectorAll(".heard")].findLast((each) => !heard.has(each.textContent));
-  if (moment && news && !isInSight(news)) toast(news);
+  pointToTalk();
   chooseLuck();
 }
 
@@ -70,16 +67,29 @@ function keep(words) {
   tell(warning("The table has moved on, and these words were not sent:"), make("blockquote", { textContent: words }));
 }
 
-function isInSight(element) {
-  const { top, bottom } = element.getBoundingClientRect();
-  return top >= 0 && bottom <= innerHeight;
-}
+// Talk that is out of sight is pointed to until it has been looked at, as it may not be mailed.
 
-function toast(figure) {
-  const textContent = `${$("figcaption", figure).textContent}: ${$("blockquote", figure).textContent.slice(0, 80)}`;
-  const link = make("a", { id: "toast", className: "button main", href: `#${figure.closest(".thread").id}`, textContent });
-  document.body.append(link);
-  setTimeout(() => link.remove(), TOAST);
+const placeOf = (thread) => `${location.pathname} ${thread.id}`;
+const looking = new IntersectionObserver((sights) => {
+  for (const { target } of sights.filter((sight) => sight.isIntersecting)) {
+    localStorage[placeOf(target.closest(".thread"))] = target.closest(".thread").dataset.heard;
+  }
+  const [figure] = unread();
+  $("#toast")?.remove();
+  if (!figure) return;
+  const textContent = `${$("figcaption", figure).textContent}: ${$("blockquote", figure).textContent}`;
+  const onclick = () => (figure.closest("details").open = true) && figure.scrollIntoView({ block: "center" });
+  document.body.append(make("button", { id: "toast", className: "main", textContent, onclick }));
+});
+
+const unread = () =>
+  [...document.querySelectorAll(".thread:has(.heard)")]
+    .filter((thread) => thread.dataset.heard !== localStorage[placeOf(thread)])
+    .map((thread) => [...thread.querySelectorAll(".heard")].at(-1));
+
+function pointToTalk() {
+  looking.disconnect();
+  for (const figure of unread()) looking.observe(figure);
 }
 
 // The luck must have a part that the server did not choose.
@@ -220,4 +230,5 @@ addEventListener("click", async (event) => {
 });
 
 chooseLuck();
+pointToTalk();
 follow();
