@@ -5,12 +5,15 @@ import re
 from unittest import mock
 
 import pytest
+import requests
 
 from pbem.kit.registry import installed_games
 from tests.support.browser import chromium
+from tests.support.demo import demo_mailbox
 from tests.support.example_game import Bids
 from tests.support.live import ThreadedSite
 from tests.support.neural import neural_models
+from tests.support.servers import wait_until
 from tests.support.tabs import Tab, fill_in_a_sheet, site_with_pages, with_pages
 
 pytestmark = pytest.mark.real
@@ -178,3 +181,24 @@ def test_words_are_kept_when_their_form_goes_or_the_request_fails(site, browser)
     page.locator(".complete textarea").fill("A careful speech")
     site.player("Mod").command(f"ADMIN TERMINATE {party.name}")
     page.locator("#answer", has_text="A careful speech").wait_for()
+
+
+def test_in_the_demo_a_turn_mails_link_leads_to_the_table(tmp_path, browser):
+    with demo_mailbox(tmp_path) as (_, url):
+
+        def mails():
+            return requests.get(f"{url}mails/since/0").json()
+
+        draft = {"sender": "fox@players.test", "text": "NEW plots bots=2"}
+        assert requests.post(f"{url}mails", json=draft, headers={"Origin": url.rstrip("/")}).ok
+        wait_until(mails)
+        (mailbox := browser.new_page()).goto(f"{url}#mail=0")
+        with mailbox.context.expect_page() as opened:
+            mailbox.frame_locator("iframe").get_by_role("link", name="Open the table").click()
+        page = opened.value
+        page.get_by_label("Your email address").fill(draft["sender"])
+        page.keyboard.press("Enter")
+        [mail] = wait_until(lambda: mails()[1:])
+        page.get_by_label("The code").fill(re.search(r"\d{8}", mail["preview"])[0])
+        page.keyboard.press("Enter")
+        page.locator("#board .scores").wait_for()
