@@ -23,6 +23,7 @@ from pbem.referee.outbound.question_mail import seats_about
 from pbem.referee.submit import Ask, Done, submit
 from pbem.referee.tables import sheets
 from pbem.referee.tables.in_words import in_words
+from pbem.referee.tables.locked_table import GAME_MISSING
 from pbem.referee.tables.names import SeatNamer
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.upkeep import rate_limits
@@ -64,6 +65,8 @@ def handle_form(tx: Transaction, drafts: Drafts, person: Person, fields: Fields)
     context = forms.bound_to(tx, person, fields)
     if context is None:
         return refused(_FOREIGN, HTTPStatus.FORBIDDEN)
+    if context.table_id and not tx.table(context.table_id).has_game:
+        return refused(GAME_MISSING)
     if not rate_limits.try_hit(tx, rate_limits.MAILS, person.mailbox):
         return refused("That is too much for one hour. Try later.", HTTPStatus.TOO_MANY_REQUESTS)
     # A page that has updated itself since a lost answer sends the same, but for what it shows.
@@ -106,7 +109,7 @@ class _Form:
             is_for_a_moment = not (isinstance(refusal, Unreadable) or "words" in self.fields)
             if here and is_for_a_moment and self._has_moved_on(here.table.context_for(here.member)):
                 return refused(_STALE, HTTPStatus.CONFLICT)
-            return refused(self._named(str(refusal)).replace("your mail", "what you wrote"))
+            return refused(self._named(str(refusal)))
 
     def _plans(self, situation: Situation) -> list[Plan]:
         if "words" in self.fields:

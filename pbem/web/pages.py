@@ -29,7 +29,7 @@ from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membersh
 from pbem.referee.tables.names import SeatNamer
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.history import EventRow
-from pbem.store.models import Member, Person, Role, Table
+from pbem.store.models import Member, Person, Role, Table, Tournament
 from pbem.web import forms
 from pbem.web.visit import NOWHERE, Visit
 
@@ -100,15 +100,15 @@ def _member_at(table: LockedTable, person: Person) -> Member | None:
 
 def _tournament(visit: Visit) -> Response:
     tx, name, blocks = visit.tx, visit.name, list[Block]()
-    if not (tournament_id := tx.tournament_id(name)):
+    if not (row := tx.session.exec(select(Tournament).where(Tournament.name == name)).first()):
         raise HTTPException(HTTPStatus.NOT_FOUND)
     for command in ("STATUS", "STANDINGS"):
         with suppress(Refusal):
             draft = Draft(**vars(_answer_to(f"{command} {name}", visit)), is_answer=True)
             blocks += [block for block in compose_any(tx, draft).blocks if block not in blocks]
-    its = select(Table.name).where(Table.tournament_id == tournament_id).order_by(col(Table.id))
-    context, tables = ReplyContext(by_token=True, tournament_id=tournament_id), tx.session.exec(its)
-    return visit.show("tournament", context, name=name, blocks=blocks, tables=tables.all())
+    its = select(Table.name).where(Table.tournament_id == row.id).order_by(col(Table.id))
+    shown, tables = ReplyContext(by_token=True, tournament_id=row.id), tx.session.exec(its).all()
+    return visit.show("tournament", shown, name=name, tournament=row, blocks=blocks, tables=tables)
 
 
 def _table(visit: Visit, table: LockedTable, member: Member) -> Response:
@@ -125,7 +125,7 @@ def _table(visit: Visit, table: LockedTable, member: Member) -> Response:
         awaited=waiting_for(table, member),
         story=story,
         told=lambda events: news_blocks(table, member, News(events, is_the_whole_story=True))[1:],
-        threads=list(_threads(table, member, events)),
+        threads=[] if member.role == Role.INVITED else list(_threads(table, member, events)),
         may_undo=undo.may_try(table, member),
         is_whole="all" in visit.fields,
     )

@@ -98,6 +98,26 @@ def test_talk_is_only_ever_a_message(office):
     assert "RESIGN" not in cy.page and not ann.seat.moves
 
 
+@pytest.mark.parametrize("game", ["plots", "messenger"])
+def test_there_is_talk_before_and_after_a_game(office, game):
+    office.player("Ann").command(f"NEW {game} WITH bo@players.test cy@players.test name=ours")
+    ann, bo, cy = (signed_in(office.player(name)) for name in ("Ann", "Bo", "Cy"))
+    bo.get("/t/ours").press("JOIN")
+
+    def whisper_and_say(words):
+        page = bo.get("/t/ours")
+        to_all, to_ann, *_ = [each for each in page.commands if each.endswith("<message>")]
+        assert not page.press(to_ann, message=f"Psst, {words}").press(to_all, message=words).answer
+
+    whisper_and_say("hello")
+    assert "hello" not in cy.get("/t/ours")
+    cy.get("/t/ours").press("JOIN")
+    office.admin("TERMINATE ours")
+    whisper_and_say("goodbye")
+    heard = [[q.text() for q in s.get("/t/ours").all(".heard blockquote")] for s in (ann, cy)]
+    assert heard == [["hello", "goodbye", "Psst, hello", "Psst, goodbye"], ["hello", "goodbye"]]
+
+
 def test_the_box_reads_as_mail_does_and_asks_in_doubt(office):
     ann, bo = guests(office)
     question = ann.page.write(f"maybe a fair deal with {bo.player.name}, who knows")

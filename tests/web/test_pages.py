@@ -11,6 +11,7 @@ from unittest import mock
 import pytest
 
 from pbem.kit.record import verify_record
+from pbem.referee.tables.locked_table import GAME_MISSING
 from tests.support.direct import seats_of
 from tests.support.players import any_choice
 from tests.support.web import URL, Surfer, signed_in
@@ -90,6 +91,16 @@ def test_the_front_page_lists_open_tables_without_names_and_mine_by_urgency(offi
     assert [link.attributes["href"] for link in links[:2]] == ["/t/playing", "/t/waiting"]
 
 
+def test_a_table_whose_game_is_gone_says_so(office):
+    party = office.party()
+    surfer = signed_in(party[0])
+    form = surfer.get(f"/t/{party.name}")
+    office.reopen(games={"messenger": office.site.games["messenger"]})
+    office.referee.review_games()
+    assert GAME_MISSING in surfer.get(f"/t/{party.name}") and GAME_MISSING in surfer.get("/")
+    assert form.write("SAY hello").status == 422
+
+
 def test_an_outsider_sees_nothing_of_a_game_until_they_watch(office):
     party = office.party()
     party[0].reply(f"SAY in the open\nTELL {party[1].seat} between us")
@@ -106,7 +117,9 @@ def test_a_tournament_is_joined_and_followed_on_its_page(office):
     office.player("Ann").command(f"NEW TOURNAMENT plots WITH {guests} name=cup")
     for name in names:
         assert "/t/cup" in office.player(name).last
-        page = signed_in(office.player(name)).get("/t/cup").press("JOIN")
+        invitation = signed_in(office.player(name)).get("/t/cup")
+        assert invitation.all(".luck code")[0].text() in office.player(name).last
+        page = invitation.press("JOIN")
     tables = [link.attributes["href"] for link in page.all("main a[href^='/t/']")]
     assert tables and any(page.surfer.get(path).all("#board") for path in tables)
     outside = signed_in(office.player("Zoe")).get("/t/cup")
