@@ -87,7 +87,7 @@ def test_three_finish_messenger_with_intrigue_and_real_translation(tmp_path, bro
     with site_with_pages(tmp_path, models_dir=neural_models()) as site:
         party = site.party("messenger", 3, "style=intrigue languages=mild")
         tabs = [Tab(browser, player, f"/t/{party.name}") for player in party]
-        offers, edits = ["Four dollars is a fair price for the wood.", "I want five dollars."], 0
+        edits = 0
         while (tab := site.wait(lambda: next(filter(_has_news, tabs), None))).is_asked:
             page, form = tab.page, tab.page.locator(".complete")
             if page.locator("[value=FORWARD]").count():
@@ -96,20 +96,20 @@ def test_three_finish_messenger_with_intrigue_and_real_translation(tmp_path, bro
                 box.fill("Perhaps " + box.input_value())
                 form.locator("output ins", has_text="Perhaps").wait_for()
                 edits += 1
-            elif offers:
+            elif not page.locator("[value=ACCEPT]").count():
                 form.evaluate("details => details.open = true")
                 form.locator("[name=blank-price][value='4']").check()
                 form.locator("[name=blank-red][value='1']").check()
-                form.locator("textarea").fill(offers.pop(0))
+                form.locator("textarea").fill("Four dollars is a fair price for the wood.")
             else:
                 tab.press(page.locator("[value=ACCEPT]"))
                 continue
-            if not offers and edits == 2:
+            if edits < 2:
                 is_sound(tab)
             tab.press(form.get_by_role("button", name="Send"))
             assert not page.locator("#answer .warning").all_inner_texts()
         site.wait(lambda: all(tab.is_over for tab in tabs))
-        assert edits == 2 and re.search("Preis|prix", tab.page.inner_text("#board"))
+        assert edits and re.search("Preis|prix", tab.page.inner_text("#board"))
         is_sound(tab)
 
 

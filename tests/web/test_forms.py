@@ -10,6 +10,7 @@ from pbem.referee.tables.play import contribution
 from pbem.referee.upkeep import rate_limits
 from tests.support.direct import Seat
 from tests.support.example_game import Bids
+from tests.support.snapshots import Snapshot
 from tests.support.web import URL, Surfer, signed_in
 
 
@@ -44,6 +45,25 @@ def test_a_page_has_every_legal_choice_once_and_no_other_move(office):
             if lasting := [choice for choice in choices if choice != "PASS"]:
                 guest.page.press(move := rng.choice(lasting))
                 assert guest.seat.moves[-1] == move
+
+
+@pytest.mark.sqlite
+@pytest.mark.slow
+@pytest.mark.parametrize("options", ["", "style=intrigue", "mistranslation=on"])
+def test_every_button_of_messenger_does_what_it_says(office, options):
+    table = guests(office, "messenger", 3, options)
+    for move in ("OFFER 3\nFine wood", "FORWARD", None):
+        asked = next(guest for guest in table if guest.seat.state["your_move"])
+        page, before = asked.page, Snapshot(office)
+        assert set(asked.seat.state["choices"]) <= set(page.commands)
+        for command in (each for each in page.commands if "<" not in each):
+            answer = page.press(command)
+            answer = answer.send("plan-1") if answer.all(".plan") else answer
+            assert answer.status == 200 and asked.seat.moves, command
+            before.restore(office)
+        if move:
+            asked.seat.do(move)
+            office.run()
 
 
 def test_a_sheet_is_one_press_and_can_be_changed_or_undone(office):

@@ -194,6 +194,7 @@ def test_a_replay_shows_strangers_no_talk_and_only_the_sharers_name_and_words(of
     hidden = ["quokka", "rvpllb", "numbat", "gossip", party.name]
     hidden += [player.name for player in party.others(sharer)]
     assert [word for word in hidden if word in public] == []
+    assert len(Surfer(office).get(path).all(".role")) == 4  # each secret card
     assert "zebra zebra" in public and sharer.name in public
     assert Surfer(office).get(f"{path}/record.json").status == 404
     player = signed_in(party.others(sharer)[0])
