@@ -9,14 +9,14 @@ from multiprocessing import get_context
 from statistics import median
 
 from benchmarks.machine_load import warn_if_busy
-from benchmarks.rig import busy_site, megabytes, percentile, play, row
+from benchmarks.rig import busy_site, connect, megabytes, percentile, play, row
 from pbem.referee.upkeep import sign_in
 from pbem.store.database import Database, default_url
 from pbem.store.models import Browser
 from tests.support.servers import HOST, free_port
 
 OPEN = 200
-ROUNDS = 5
+ROUNDS = 3
 MOVES = 200
 
 
@@ -32,13 +32,26 @@ def sign_in_seats(site, games):
     return seats
 
 
-def fetch(port, path, cookie=""):
+def fetch(port, path, cookie="", **headers):
     began = time.perf_counter()
     with closing(HTTPConnection(HOST, port)) as connection:
-        connection.request("GET", path, headers={"Cookie": cookie})
+        connection.request("GET", path, headers={"Cookie": cookie, **headers})
         response = connection.getresponse()
         assert response.status == 200
         return response.read(), time.perf_counter() - began
+
+
+def time_to_update(site, port, game, path, cookie):
+    """From the start of a move by mail until the page that waits for it has come."""
+    with closing(HTTPConnection(HOST, port)) as waiting, connect(site.port) as send:
+        waiting.request("HEAD", path, headers={"Cookie": cookie})
+        known = {"If-None-Match": waiting.getresponse().headers["ETag"], "Prefer": "wait=50"}
+        waiting.request("GET", path, headers={"Cookie": cookie, **known})
+        time.sleep(0.5)
+        began = time.perf_counter()
+        game.move(send)
+        assert waiting.getresponse().status == 200
+        return time.perf_counter() - began
 
 
 def _keep_open(port, seats, is_ready):
@@ -79,6 +92,7 @@ def pages_open(port, seats):
         assert process.is_alive()
     finally:
         process.kill()
+    fetch(port, "/", **{"If-None-Match": '""'})  # it waits behind the updates that are still owed
 
 
 @warn_if_busy()
@@ -94,6 +108,10 @@ def main():
         loads = re.findall(r'"(/static/[^"]+)', pages[0].decode())
         size = max(map(len, pages)) + sum(len(fetch(port, path)[0]) for path in loads)
         row("The largest, with all that it loads", f"{size / 1000:.0f} KB", "under 100 KB")
+        with pages_open(port, seats):
+            time_to_update(site, port, games[0], *seats[0])  # it waits until all have begun to wait
+            lags = [time_to_update(site, port, games[at], *seats[2 * at]) for at in range(1, 11)]
+        row(f"A move shows on one of {OPEN} open pages, at most", f"{max(lags):.1f} s", "2 s")
         ratios, sizes = [], []
         for _ in range(ROUNDS):  # the moves are at the very tables that are watched
             with pages_open(port, seats):

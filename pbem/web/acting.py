@@ -113,9 +113,8 @@ class _Form:
 
     def _plans(self, situation: Situation) -> list[Plan]:
         if "words" in self.fields:
-            return plans_in(
-                [(line, "typed") for line in self.fields["words"].split("\n")], situation
-            )
+            lines = [(line, "typed") for line in self.fields["words"].split("\n")]
+            return plans_in(lines, situation)
         moves = []
         for command in forms.commands_in(self.fields):
             try:
@@ -146,9 +145,8 @@ class _Form:
         question = "Which did you mean?" if plans[1:] else "Did you mean this?"
         blocks: list[Block] = [Text(question if why else "Please confirm.", "strong")]
         blocks.append(Text(f"{self._named(why)} Nothing has been done yet."))
-        blocks += [
-            Text(note, "warning") for note in warnings_for(self.tx, self.actor.context, moves)
-        ]
+        notes = warnings_for(self.tx, self.actor.context, moves)
+        blocks += [Text(note, "warning") for note in notes]
         return Answer(blocks, plans=[(self._in_words(plan, situation), plan) for plan in plans])
 
     def _in_words(self, plan: Plan, situation: Situation) -> str:
@@ -171,7 +169,8 @@ class _Form:
             unused = Quote("These words were not used, and went to nobody", " ".join(plan.unused))
             answer.blocks = [unused, *answer.blocks]
         plays = result.counts_as_play and reply.about and reply.about.member.role != Role.GONE
-        answer.is_a_receipt = bool(plays or not reply.blocks) and all(map(_is_plain, answer.blocks))
+        is_evident = (plays and "words" not in self.fields) or not reply.blocks
+        answer.is_a_receipt = is_evident and all(map(_is_plain, answer.blocks))
         return answer
 
     def _named(self, text: str) -> str:

@@ -146,7 +146,8 @@ def test_the_box_reads_as_mail_does_and_asks_in_doubt(office):
     assert ann.seat.moves == [f"DEAL {bo.seat.seat} COOPERATE"]
     bo.page.write("no")
     assert not bo.seat.moves  # it may have been meant for a question of ours
-    bo.page.write("accept, and play fair")
+    receipt = bo.page.write("accept, and play fair").answer
+    assert ann.player.name in receipt and "<" not in receipt
     assert bo.seat.moves == ["ACCEPT COOPERATE"]
     assert ann.page.write("what did I miss").all("#answer li")
 
