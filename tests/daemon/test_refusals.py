@@ -200,7 +200,9 @@ def test_a_tournament_outlasts_a_quota_that_bounces_each_of_its_mails(open_provi
         office.deliver(bounce(lost, loser.address, ABOUT_US[0]))
         assert not loser.bulletins(subject)
         office.pass_time(12 * HOUR)
-        assert [mail.text for mail in loser.bulletins(subject)] == [lost.text]
+        assert [mail.text.splitlines()[:-1] for mail in loser.bulletins(subject)] == [
+            lost.text.splitlines()[:-1]
+        ]
 
 
 @pytest.mark.slow

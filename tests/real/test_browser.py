@@ -111,7 +111,7 @@ def test_messenger_from_every_seat(app):
     for guest in ("Owl", "Hare"):
         app.click(guest)
         app.kind("invitation")
-        app.tap("JOIN")
+        app.tap("Play")
 
     app.switch_to_the_mover()
     app.tap("Make an offer", f"4 We want peace. {SCRIPT}")
@@ -170,7 +170,7 @@ def test_a_conversation_is_a_thread_under_the_speakers_name(app):
     for guest in ("Owl", "Hare"):
         app.click(guest)
         app.kind("invitation")
-        app.tap("JOIN")
+        app.tap("Play")
     app.write("TELL Owl: Shall we trust each other?")
     for reader, speaker, words in (("Owl", "Hare", "Gladly."), ("Hare", "Owl", "Good to hear.")):
         app.click(reader)

@@ -38,7 +38,7 @@ def test_the_subject_alone_tells_what_a_mail_is(mails):
         "question": "A question about your mail",
         "error": "Not carried out",
         "plots-result": "Game over",
-        "update": "Done",
+        "standing-orders": "Done",
         "lobby": "As you asked",
         "rules": "The rules of Plots",
         "announcement": "An announcement",

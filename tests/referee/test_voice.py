@@ -9,7 +9,7 @@ import pytest
 from pbem.kit.page import Text
 from pbem.referee.tables.names import SeatNamer
 from tests.support.buttons import commands_on
-from tests.support.gallery import eager
+from tests.support.gallery import eager, haggler
 from tests.support.luck import seeded_luck
 from tests.support.sizes import size
 
@@ -73,6 +73,16 @@ def test_a_short_game_by_taps_is_short_to_read(office, seed):
     party = office.party("plots", 4, "pace=together cards=5")
     party.play_out(eager(random.Random(seed)))
     assert max(sum(map(words_in, player.mails)) for player in party) <= SHORT_GAME
+
+
+@pytest.mark.parametrize("options", ["", "style=intrigue"])
+def test_the_short_mails_of_messenger_keep_their_budgets(office, options):
+    party = office.party("messenger", 4, f"languages=mild {options}")
+    party.mover.reply("FORWARD")
+    party.play_out(haggler(1, "Our price is fair."))
+    mails = [m for guest in party[1:] for m in guest.mails[:-1] if not has_the_board(m)]
+    assert not [(words_in(mail), mail) for mail in mails if words_in(mail) > budget_of(mail)]
+    assert len(mails) > 6
 
 
 @pytest.mark.slow
