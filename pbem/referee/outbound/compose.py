@@ -67,7 +67,7 @@ def _add_lobby(mail: ComposedMail, draft: Draft, site: Site, news: News) -> None
     is_whole = draft.shows_the_position
     if member.role == Role.INVITED:
         mail.blocks += invitation_page(table, member, told, is_whole=is_whole)
-        mail.footer.append(f"It lapses on {expires}. To stop our mail, reply UNSUBSCRIBE.")
+        mail.footer.append(f"It lapses on {expires.partition(',')[0]}. UNSUBSCRIBE stops our mail.")
     else:
         mail.blocks += [*told, *lobby_page(site, table, member, is_whole=is_whole)]
         if is_whole:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sqlmodel import select
 
-from pbem.kit.page import Block, Choice, Heading, Items, Text
+from pbem.kit.page import Block, Buttons, Choice, Items, Text
 from pbem.kit.words import listing
-from pbem.referee.notice import Headline, first_of_each_group, reply_options
+from pbem.referee.notice import Headline, reply_options
 from pbem.referee.outbound.outlook import faster_offer, outlook, recommendation
 from pbem.referee.site import Site
 from pbem.referee.tables import lobby, table_talk
@@ -21,16 +21,16 @@ def invitation_page(
     table: LockedTable, member: Member, news: Sequence[Block], *, is_whole: bool
 ) -> list[Block]:
     game = table.game
-    lead = f"{_who_invites(table, member)} to play {game.title} by mail."
+    lead = f"{_who_invites(table, member)} to play {game.title}."
     answers = reply_options(("To play", "JOIN"), ("To say no", "DECLINE"))
     if not is_whole:
         return [*news, Text(f"{lead} {_company(table, member)}"), answers]
     blocks = [Headline(lead), *news, Text(f"{_company(table, member)} {_terms(table)}")]
-    blocks += [*outlook(table), answers, Heading("How it goes"), Items(game.pitch)]
+    blocks += [*outlook(table), answers, Items(game.pitch)]
     blocks.append(Text(game.revealed, "small"))
     if seats := lobby.free_claims(table):
         claims = [Choice(f"JOIN AS {seat}", "To pick a seat", seat) for seat in seats]
-        blocks.append(first_of_each_group(claims, str))
+        blocks.append(Buttons(choices=claims))
     return [*blocks, reply_options(("To read the rules", f"RULES {game.name}"), main=False)]
 
 
