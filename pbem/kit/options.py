@@ -21,13 +21,22 @@ class Option:
     """For a value as typed, how a host may ask for it in plain words, written as in `Wordings`."""
 
     @classmethod
-    def whole(cls, name: str, summary: str, allowed: range, default: int | None) -> "Option":
+    def whole(
+        cls,
+        name: str,
+        summary: str,
+        allowed: range,
+        default: int | None,
+        *,
+        phrases: Mapping[str, Sequence[str]] | None = None,
+    ) -> "Option":
         def read(typed: str) -> int:
             if int(typed) not in allowed:
                 raise ValueError(typed)
             return int(typed)
 
-        return cls(name, summary, read, f"a number from {allowed[0]} to {allowed[-1]}", default)
+        expects = f"a number from {allowed[0]} to {allowed[-1]}"
+        return cls(name, summary, read, expects, default, phrases=phrases or {})
 
     @classmethod
     def among(

@@ -269,7 +269,7 @@ def test_the_commitment_is_told_again_if_its_mail_bounces(open_provider):
     office.bounce_with = None
     office.advance(HOUR)
     bo.reply("JOIN")
-    assert ["bound to" in mail for mail in bo.mails] == [True, False]
+    assert ["luck later" in mail for mail in bo.mails] == [True, False]
 
 
 def test_a_turn_mail_that_a_quota_kept_back_is_not_sent_twice(open_provider):

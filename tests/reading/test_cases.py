@@ -25,6 +25,7 @@ DONE = [
     ("turn", "Which games are waiting for me?", "GAMES"),
     ("turn", "PASS\nLet us all be nice", "PASS"),
     ("turn", "PASS\nTell Bob hello", "TELL blue\nhello|PASS"),
+    ("lobby", "make it a short game", "SET cards=6"),
     ("turn", "CANCEL\n2", "CANCEL 2"),
     ("nothing", "Hi, a friend told me you run games by email. How do I join?", "INTRO"),
     ("nothing", "I would like to play", "INTRO"),
@@ -81,6 +82,7 @@ SHOWN = [
     ("their-offer", "4 is too low, I reject", "REJECT"),
     ("sheet", "accept Bob fairly but not Carla", "ACCEPT COOPERATE FROM blue|DECLINE FROM red"),
     ("sheet", "Bob: decline\nCarla: accept and cheat", "DECLINE FROM blue|ACCEPT DISSENT FROM red"),
+    ("turn", "im done, pass", "PASS"),
     ("waiting", "Sorry, I have to drop out", "RESIGN"),
     # A guess goes before the move that ends the game
     ("favours", "I accept. They must want a racehorse.", "GRANT racehorse|ACCEPT"),

@@ -32,7 +32,7 @@ def test_a_game_reaches_a_result_that_verifies(office, game, count, options):
         assert [mail.kind for mail in player.mails].count("result") == 1
         words = "".join(mail.text for mail in player.mails)
         seals = [line.split()[-1][:-1] for line in words.splitlines() if "The seal" in line]
-        commitment = words.partition("is bound to ")[2][:64]
+        commitment = words.partition("later, keep ")[2][:64]
         record = player.last.part(name="record.json")
         verify_record(json.loads(record), office.site.games, commitment=commitment, seals=seals)
         assert "@" not in record

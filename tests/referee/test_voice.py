@@ -109,6 +109,8 @@ def test_the_example_in_a_turn_is_played_as_it_stands(office, pace):
         ("We wait for {me}, who is away.", "We wait for you, who are away."),
         ("{bo} and {me} made it.", "You and Bo made it."),
         ("{bo} rode {bo}'s side.", "Bo rode their own side."),
+        ("The order is {bo} and {me}.", "The order is Bo and you."),
+        ("An offer to {bo} and {bo}'s raise.", "An offer to Bo and Bo's raise."),
         ("{me} rode {me}'s side.", "You rode your own side."),
         ("Send RIDE 2 {bo} or TELL {bo} hello.", "Send RIDE 2 {bo} or TELL {bo} hello."),
     ],

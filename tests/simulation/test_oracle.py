@@ -91,7 +91,7 @@ def change_the_record(transcript):
 
 def withhold_the_commitment(transcript):
     for mail in transcript.mails:
-        mail.text = re.sub("The luck of this game.*", "", mail.text)
+        mail.text = re.sub("To check this game's luck.*", "", mail.text)
 
 
 TAMPERINGS = {

@@ -34,7 +34,18 @@ class Plots(kit.Game[State, View]):
     seat_names = COLOURS
     commands = commands.COMMANDS
     options = (
-        Option.whole("cards", "Cards for each player. Six is short.", range(1, 51), 12),
+        Option.whole(
+            "cards",
+            "Cards for each player. Six is short.",
+            range(1, 51),
+            12,
+            phrases={
+                "6": (
+                    "[just|only] [a] (few|fewer|less) cards",
+                    "[make it] [a] (short|shorter) [game]",
+                )
+            },
+        ),
         Option.among(
             "pace",
             "By turns, or everyone at once, which is much faster.",

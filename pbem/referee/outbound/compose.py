@@ -126,6 +126,8 @@ def _add_luck(mail: ComposedMail, table: LockedTable, member: Member, news: News
     """The long hash goes into the first mail that reaches a member, and into the history."""
     if _is_their_first(member) or news.is_the_whole_story:
         mail.tells += [COMMITMENT] if _is_their_first(member) else []
-        mail.small_print.append(f"The luck of this game is bound to {commitment(table.row.seed)}.")
+        mail.small_print.append(
+            f"To check this game's luck later, keep {commitment(table.row.seed)}"
+        )
     if member.contribution and news.is_the_whole_story:
         mail.small_print.append(f"Your own mail added {member.contribution} to the luck.")

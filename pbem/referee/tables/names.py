@@ -15,7 +15,7 @@ from pbem.store.models import Member, Role
 _IN_ITS_SENTENCE = re.compile(
     rf"{MENTION.pattern}(?P<owns>'s)?(?:(?P<gap>(?:, who)? )(?P<verb>[a-z]*[a-rt-z]s)\b)?"
 )
-_A_PAIR = re.compile(r"(<@\d+>) and (<@\d+>)(?!')")
+_A_PAIR_DID = re.compile(r"(?:^|(?<=[.!:] )|(?<=\d, ))(<@\d+>) and (<@\d+>)(?= )")
 _NO_NAME = re.compile(r"(?:your?|a|the)(?: |$)")
 _OPENS_A_CLAUSE = re.compile(r"(?i)(?:^|[.!?:;,] |\b(?:and|but|so|as|if|when|while|because) )$")
 _AFTER_YOU = {"is": "are", "was": "were", "has": "have"}
@@ -134,7 +134,9 @@ class SeatNamer:
         if "<" not in text:
             return text
         if f"> and {(you := mention(self._reader))}" in text:
-            text = _A_PAIR.sub(lambda two: f"{you} and {two[1]}" if two[2] == you else two[0], text)
+            text = _A_PAIR_DID.sub(
+                lambda two: f"{you} and {two[1]}" if two[2] == you else two[0], text
+            )
         return _IN_ITS_SENTENCE.sub(self._named, text)
 
     def _named(self, found: re.Match[str]) -> str:
@@ -148,7 +150,7 @@ class SeatNamer:
             aside = " (bot)" if member.person_id is None else f" ({name})" if is_news else ""
             return f"{aside}{gap}{verb}"
         if found["owns"]:
-            is_own = before.split(" ")[-3:-2] == [mention(member)]
+            is_own = re.search(rf"{mention(member)} (?!and |or )\w+ $", before)
             plain, own = ("your", "your own") if name == "you" else (f"{name}'s", "their own")
             name = own if is_own else plain
         elif name == "you" and verb and (gap.strip() or _OPENS_A_CLAUSE.search(before)):

@@ -33,7 +33,7 @@ def compose(tx: Transaction, draft: Draft) -> ComposedMail | None:
     if draft.bulletin not in (None, "news"):
         mail.headers["X-PBEM-Tournament"] = tournament.row.name
     if tournament.forming and (kind == "invitation" or draft.person is tournament.organiser):
-        mail.small_print.append(f"Its luck is bound to {commitment(tournament.row.seed)}.")
+        mail.small_print.append(f"To check its luck later, keep {commitment(tournament.row.seed)}")
     return mail
 
 

@@ -3,7 +3,7 @@
 from pbem.kit.record import RecordError, verify_record
 from pbem.kit.registry import installed_games
 
-_COMMITMENT = r"The luck of this game is bound to (\w+)"
+_COMMITMENT = r"this game's luck later, keep (\w+)"
 
 
 def check(evidence, table, verdict):
