@@ -68,7 +68,7 @@ class ServerMail(Mail):
     def seating(self):
         """Who has each seat, if it says. Somebody with no name is called by their seat."""
         listed = re.split(", | and ", self.find(r"(?m)^At the table: (.*)\.$") or "")
-        listed += re.findall(r"(?m)^([^|:\n]+): [\d.½¼¾⅓⅔]+(?:, \d+ cards?\b.*)?$", self.text)
+        listed += re.findall(r"(?m)^([^|:\n]+): [\d.½¼¾⅓⅔]+(?:, .*)?$", self.text)
         found = {}
         for label in listed:
             name, _, aside = label.removesuffix(")").partition(" (")
