@@ -186,6 +186,7 @@ def test_a_tables_rules_have_its_own_points_and_options():
 
     for words in ("½ for each pip", "3½ to each", "6 to her alone", "two rounds", "auditor"):
         assert words in rules(style="intrigue") and words not in rules()
+    assert not {"=", "*"} & set(rules(style="intrigue", spy="on", max_offers="3").split())
     assert "2/5 of the words of each sentence" in rules(edit_share="2/5", edit_scope="sentence")
 
 

@@ -120,6 +120,32 @@ def test_each_example_is_played_at_once(office, options):
         assert party.mover.reply(example).kind != "error"
 
 
+def test_a_reply_to_the_refusal_of_an_aside_is_offered_as_that_aside(office):
+    party = office.party("messenger", 4, "languages=none style=intrigue")
+    writer, reader = party.at("freedonian-translator"), party.at("pottsylvanian-translator")
+    forbidden = writer.state["view"]["own_favour"]["forbidden"][0]
+    assert writer.reply(f"ASIDE Think of {forbidden}").kind == "error"
+    assert writer.reply("Think of something better").is_question
+    writer.reply("yes")
+    assert "Think of something better" in reader.reply("HISTORY")
+
+
+def test_after_a_takeover_and_a_swap_each_role_has_its_holders_name(office):
+    party = office.party("messenger", 4, "languages=none rounds=2")
+    accuser = party.at("freedonian")
+    accuser.reply("ACCUSE pottsylvanian")
+    fell = accuser.state["view"]["removed"][0]
+    heir = party.at(f"{fell}-translator")
+    before, after = ("buyer", "seller")[:: 1 if fell == "freedonian" else -1]
+    assert re.search(rf"{heir.name}: 0, {before}\n", party.at(fell).reply("STATUS").text)
+    party.mover.reply("OFFER 3 Hello")
+    while party.mover.state["view"]["draft"]:
+        party.mover.reply("FORWARD")
+    party.mover.reply("ACCEPT")
+    scores = party.at(fell).reply("STATUS").text
+    assert re.search(rf"You: 0, {after}\n{heir.name}: \S+, {after}'s translator", scores)
+
+
 def test_rules_gives_those_of_the_table(office):
     guesser, _ = guessing(office)
     assert "auditor seizes" in guesser.reply("RULES")

@@ -125,7 +125,7 @@ def _chances(view: View, offer: Offer, points: Points) -> tuple[Fraction, list[s
         bribes = points.pop("bribes")
         if offer.bribes < AUDIT_DIE:
             most += bribes
-            ways.append(f"{amount(bribes)} in bribes unless seized ({offer.bribes} in {AUDIT_DIE})")
+            ways.append(f"{amount(bribes)} in bribes, at a {offer.bribes} in {AUDIT_DIE} risk")
         else:
             ways.append("no bribes, as they are sure to be seized")
     if view.favour:
@@ -152,10 +152,7 @@ def _favours(view: View) -> Iterator[Block]:
         names = [f"{each.name} ({number})" for number, each in enumerate(view.candidates, 1)]
         guess = f" Your guess is {view.guess.name}." if view.guess else ""
         text = f"{other(country)} wants {listing(names, 'or')}.{guess}"
-        answers = view.asked and not opens
-        yield Text(
-            text, secret=True, with_question=answers, choices=() if answers else guesses(view)
-        )
+        yield Text(text, secret=True, choices=guesses(view))
     among = f", one of six {view.favour.family}" if view.favour.family else ""
     title, lines = f"Your secret favour: {view.favour.name}{among}", []
     if view.own_favour:

@@ -27,4 +27,4 @@ def rulebook(rules: Rules, *, with_options: bool = False) -> Iterator[Block]:
 @cache
 def _template() -> Template:
     source = (DATA / "messenger" / "rules.txt").read_text("utf-8")
-    return Environment(undefined=StrictUndefined, line_statement_prefix="%").from_string(source)
+    return Environment(undefined=StrictUndefined, trim_blocks=True).from_string(source)

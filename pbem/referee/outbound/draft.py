@@ -23,6 +23,8 @@ class Draft(Notice):
     """How much of an answer is wanted, if the table has nothing more to tell them."""
     talk: Sequence[str] = ()
     """The conversations whose words are all that it is sent for. With one, it is a talk mail."""
+    refused_talk: Sequence[str] = ()
+    """The conversation of words that it refuses. A plain reply is offered to that."""
     in_reply_to: str | None = None
     answers_decision: int | None = None
     """The decision that was open in the mail which theirs replied to. See `Member.asked`."""

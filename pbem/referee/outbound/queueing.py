@@ -271,5 +271,5 @@ def _what_was_shown(draft: Draft, mail: ComposedMail, talk: list[str]) -> dict[s
         **{name: getattr(mail.context, name) for name in _KEPT_OF_A_CONTEXT},
         "spoken_to": bool(draft.talk),
         "questioned": any("?" in words for words in heard),
-        "conversations": talk,
+        "conversations": list(dict.fromkeys([*draft.refused_talk, *talk])),
     }

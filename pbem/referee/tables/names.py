@@ -221,7 +221,10 @@ class SeatNamer:
 
     def _score(self, score: page.Score) -> page.Score:
         member = self._table.seat_holder(score.seat)
-        return replace(score, seat=self.mentions(mention(member)), aside=self.seat_of(member))
+        # A seat that has another's colour may have changed sides, and its name would mislead.
+        is_telling = score.colour in ("", score.seat) or member.person_id is None
+        aside = self.seat_of(member) if is_telling else ""
+        return replace(score, seat=self.mentions(mention(member)), aside=aside)
 
     def _each(self, texts: Iterable[str]) -> list[str]:
         return [self.text(text) for text in texts]

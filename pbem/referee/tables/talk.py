@@ -77,6 +77,15 @@ def deliver_translated(
     table.add_event(heard, member.id, conversation)
 
 
+def meant_for(table: LockedTable, member: Member, talk: Move) -> list[str]:
+    """The conversation that a game's talk would join, whatever its words, if there is one."""
+    with suppress(Refusal):
+        if table.in_play and member.role == Role.SEATED and talk.command in table.game.commands:
+            route = table.game.route(table.match.state, member.seat or "", replace(talk, text=""))
+            return [_addressed(table, member, route)[-1]]
+    return []
+
+
 def others_in(table: LockedTable, member: Member | None, conversation: str) -> list[Member]:
     """Lists the others who are still there. A substitute is not in the seat's old talk."""
     there = table.seated if table.in_play else table.company
