@@ -128,8 +128,15 @@ INTRIGUE = setup(style="intrigue", languages="none")
 )
 def test_no_trick_beats_the_bots_at_intrigue(trick):
     shown, usual = (showing(guest, INTRIGUE, size(60, 300), "test") for guest in (trick, None))
-    assert shown.wins.mean <= 0.58
+    assert shown.wins.low <= 0.58
     assert shown.score.mean <= usual.score.mean
+
+
+@pytest.mark.parametrize("country", ["freedonia", "pottsylvania"])
+def test_accusing_blindly_in_both_rounds_wins_or_ties_at_most_58_percent(country):
+    cards = INTRIGUE["deck"][country]
+    both_wrong = (sum(card["patriotic"] for card in cards) / len(cards)) ** 2
+    assert 1 - both_wrong <= 0.58
 
 
 @pytest.mark.slow

@@ -147,7 +147,7 @@ def _pay(sure: Points, more: Fraction, ways: list[str]) -> str:
 def _favours(view: View) -> Iterator[Block]:
     if not (view.favour and view.stakes):
         return
-    country, terms, opens = view.stakes.country, view.rules, view.asked and view.offer is None
+    country, terms = view.stakes.country, view.rules
     if guesses(view):
         names = [f"{each.name} ({number})" for number, each in enumerate(view.candidates, 1)]
         guess = f" Your guess is {view.guess.name}." if view.guess else ""
@@ -165,11 +165,11 @@ def _favours(view: View) -> Iterator[Block]:
         lines.append(f"{how}. If {other(country)} picks it, a deal pays you {amount(pay)} more.")
     forbidden = [word for favour in view.known_favours for word in favour.forbidden]
     lines.append(f"Never write: {', '.join(forbidden)}")
-    yield Card(title, lines, COLOURS[country], secret=True, with_question=opens)
+    yield Card(title, lines, COLOURS[country], secret=True)
 
 
 def _cards(view: View) -> Iterator[Block]:
-    special_price, opens = view.rules.special_price, view.asked and view.offer is None
+    special_price = view.rules.special_price
     for each in view.delegates:
         if each.seat == view.seat and view.card and view.stakes:
             owner = "Your card" if each.card else "Your secret card"
@@ -177,9 +177,9 @@ def _cards(view: View) -> Iterator[Block]:
             story, motive, special = card.lines
             lines = [motive, special] if view.stakes.may_meet_special else [motive]
             lines = lines if view.offers else [story, *lines]
-            yield replace(card, lines=lines, secret=not each.card, with_question=opens)
+            yield replace(card, lines=lines, secret=not each.card)
             if not view.offers or (view.asked and view.draft is None):
-                yield Text(_income(view.stakes, audit=view.rules.audit), with_question=opens)
+                yield Text(_income(view.stakes, audit=view.rules.audit))
         elif each.card:
             card = card_block(each.card, each.country, f"{each.seat}'s card", special_price)
             yield replace(card, lines=card.lines[1:])
