@@ -125,6 +125,12 @@ def negotiating(office):
     return mover, {"compatriot": f"{mover.seat.split('-')[0]}-translator"}
 
 
+def guessing(office):
+    party = office.party("messenger", 2, "style=intrigue languages=none")
+    party.mover.reply("OFFER 3 Fair.")
+    return party.mover, {}
+
+
 MODERATOR = moderating(playing)
 WRITER = 1
 """The number of a person who has had a place at a table."""
@@ -230,6 +236,7 @@ CASES = {
     "plots: SAY": (talking, "SAY Good luck."),
     "messenger: OFFER <price> [RED <red>] [GREEN <green>]": (messenger("OFFER"), "OFFER 3\nFair."),
     "messenger: ACCEPT": (messenger("ACCEPT"), "ACCEPT"),
+    "messenger: ACCEPT AND GRANT <favour>": (guessing, "ACCEPT AND GRANT 1"),
     "messenger: REJECT": (messenger("REJECT"), "REJECT"),
     "messenger: FORWARD": (messenger("FORWARD"), "FORWARD"),
     "messenger: EDIT": (messenger("EDIT"), "EDIT The wood is bad. We will pay a fair price."),
