@@ -75,7 +75,7 @@ def test_a_short_game_by_taps_is_short_to_read(office, seed):
     assert max(sum(map(words_in, player.mails)) for player in party) <= SHORT_GAME
 
 
-@pytest.mark.parametrize("options", [""])
+@pytest.mark.parametrize("options", ["", "style=intrigue"])
 def test_the_short_mails_of_messenger_keep_their_budgets(office, options):
     party = office.party("messenger", 4, f"languages=mild {options}")
     party.mover.reply("FORWARD")

@@ -15,6 +15,7 @@ from pbem.games.messenger.view import Delegate, View
 from pbem.kit.page import Block, Card, Dice, Die, Facts, Quote, Score, Scores, Text
 from pbem.kit.words import amount, listing
 
+_GUESS_FIRST: Final = " Guess before you haggle, as they may accept at once."
 _PAID: Final = {
     "motive": "for {} motive",
     "special": "for {} special win",
@@ -150,7 +151,7 @@ def _favours(view: View) -> Iterator[Block]:
     country, terms = view.stakes.country, view.rules
     if guesses(view):
         names = [f"{each.name} ({number})" for number, each in enumerate(view.candidates, 1)]
-        guess = f" Your guess is {view.guess.name}." if view.guess else ""
+        guess = f" Your guess is {view.guess.name}." if view.guess else _GUESS_FIRST
         text = f"{other(country)} wants {listing(names, 'or')}.{guess}"
         yield Text(text, secret=True, choices=guesses(view))
     among = f", one of six {view.favour.family}" if view.favour.family else ""
@@ -188,7 +189,7 @@ def _cards(view: View) -> Iterator[Block]:
 def _income(stakes: Stakes, *, audit: bool) -> str:
     pip = amount(stakes.bribe_points / (1 if stakes.players == 2 else 2))
     colour = "red or green" if stakes.serves_both else COLOURS[stakes.country]
-    text = f"A deal pays you {pip} a {colour} pip{' unless seized' if audit else ''}"
+    text = f"A deal pays you {pip} for each pip of a {colour} bribe{' that escapes the audit' if audit else ''}"
     reward, buys = amount(stakes.government_points), stakes.country == FREEDONIA
     if stakes.serves_both or stakes.market == (1 if buys else 6):
         return f"{text}."

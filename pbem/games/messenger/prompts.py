@@ -1,6 +1,7 @@
 """What a player is asked, and what they can type in answer."""
 
 from collections import Counter
+from dataclasses import replace
 
 from pbem.games.messenger.commands import ASIDE, EDIT, OFFER
 from pbem.games.messenger.seats import COLOURS, FREEDONIA, other
@@ -114,6 +115,8 @@ def extras(view: View) -> list[Choice]:
 
 
 def suggested_orders(view: View) -> list[Choice]:
+    if not view.guess and (ways := guesses(view)):  # a deal may come before their next turn
+        return [replace(each, group="In case they accept, guess their wish") for each in ways]
     translators = [d.seat for d in view.delegates if d.role == "translator" and not d.removed]
     if view.seat not in translators or view.ending:
         return []
@@ -126,10 +129,10 @@ def _what_an_accusation_ends(view: View) -> str:
     at_risk = (view.seat, *view.may_accuse, *view.may_accuse_of_mistranslation)
     last = [d.seat for d in active if d.seat in at_risk and sizes[d.country] == 1]
     guilty = "guilty" if view.may_accuse_of_mistranslation else "selfish"
-    removal = f"If they are {guilty} they are out; if not, you are."
+    removal = f"An accusation puts a {guilty} player out. A wrong one puts you out."
     if set(last) == set(at_risk):
         return f"{removal} Either way the talks end."
-    return f"{removal} If that is {listing(last, 'or')}, the talks end." if last else removal
+    return f"{removal} Without {listing(last, 'or')}, the talks end." if last else removal
 
 
 def _foreigners_first(view: View, seats: tuple[str, ...]) -> list[str]:

@@ -31,7 +31,7 @@ def send(state: State, author: Player, offer: Offer, text: str) -> list[Event]:
     author.said = text
     sent = facts.Sent(author.seat, offer, text)
     return [
-        Event(EVERYONE, f"{author.seat} sent an offer.", fact=sent, echoes=True),
+        Event(EVERYONE, f"{author.seat} sent an offer.", fact=sent, passing=True, echoes=True),
         *_quote_event(author, "You wrote", text),
         *advance(state),
     ]
@@ -51,7 +51,13 @@ def pass_on(state: State, translator: Player, edited: str | None) -> list[Event]
     del message.stops[0]
     passed = facts.Passed(translator.seat, draft, message.text)
     return [
-        Event(EVERYONE, f"{translator.seat} passed the message on.", fact=passed, echoes=True),
+        Event(
+            EVERYONE,
+            f"{translator.seat} passed the message on.",
+            fact=passed,
+            passing=True,
+            echoes=True,
+        ),
         *_quote_event(translator, "You passed on", message.text),
         *advance(state),
     ]
@@ -92,7 +98,7 @@ def advance(state: State) -> list[Event]:
     text = f"The offer reached {receiver.seat}: {message.offer}."
     heard = Quote(f"{receiver.seat} heard", message.text or facts.NO_WORDS)
     return [
-        Event(EVERYONE, text, reveals=True, fact=heard),
+        Event(EVERYONE, text, reveals=True, fact=heard, passing=True),
         *_quote_event(receiver, "You heard", message.text),
     ]
 

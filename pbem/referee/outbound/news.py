@@ -50,7 +50,7 @@ def news_blocks(
         text = namer.text(event.text.rpartition(END_OF_HEADLINE)[2].removesuffix(PASSING))
         is_an_echo = table.echoes.get(event.number) == member.id or text == headline
         has_passed = event.text.endswith(PASSING) and (shown or event is not news.events[-1])
-        if text and not has_passed and (news.is_the_whole_story or not is_an_echo):
+        if text and (news.is_the_whole_story or not (has_passed or is_an_echo)):
             lines.append(text)
         for caption, words in event.quotes:
             if event.speaker_id or words not in repeated:
