@@ -151,7 +151,7 @@ def test_a_tapped_mute_ends_the_flood(order):
 
 @pytest.mark.parametrize(
     ("count", "told", "ends"),
-    [(2, "Either way the talks end", True), (4, "if not, you are.\n", False)],
+    [(2, "Either way the talks end", True), (4, "puts you out.\n", False)],
 )
 def test_an_accusation_says_what_it_would_end(office, count, told, ends):
     party = office.party("messenger", count, "languages=mild")
@@ -166,14 +166,14 @@ def test_an_accusation_names_whose_removal_would_end_the_talks(office):
     delegates = party[0].state["view"]["delegates"]
     countries = [delegate["country"] for delegate in delegates]
     (alone,) = (d["seat"] for d in delegates if countries.count(d["country"]) == 1)
-    assert "If that is you, the talks end" in party.at(alone).last
+    assert "Without you, the talks end" in party.at(alone).last
     for other in party.others(party.at(alone)):
-        assert f"If that is {party.at(alone).name}" in other.last
+        assert f"Without {party.at(alone).name}" in other.last
 
 
 def test_the_warning_comes_only_with_the_buttons_that_accuse(office):
     party = office.party("messenger", 3, "languages=mild")
     party.play_out(haggler(2))
     mails = [mail for player in party for mail in player.mails]
-    found = {(bool(offered(mail, "ACCUSE")), "they are out" in mail) for mail in mails}
+    found = {(bool(offered(mail, "ACCUSE")), "puts you out" in mail) for mail in mails}
     assert found == {(True, True), (False, False)}

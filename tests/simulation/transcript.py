@@ -72,6 +72,7 @@ class ServerMail(Mail):
         found = {}
         for label in listed:
             name, _, aside = label.removesuffix(")").partition(" (")
+            aside = aside.removeprefix("seat ")
             if aside in SEATS:
                 found[aside] = name
             elif name.lower() in SEATS:

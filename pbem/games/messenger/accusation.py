@@ -99,7 +99,8 @@ def _remove(state: State, loser: Player, chance: Chance) -> list[Event]:
     if compatriot is None:
         story = f"{loser.country} had nobody left, so the talks went to {other(loser.country)}."
         return end_round(state, "walkover", story, chance)
-    events = []
+    left = count(len(round.active), "player")
+    events = [Event(EVERYONE, f"Bribes and governments now pay as they do with {left}.")]
     if loser.role == "negotiator":
         story = f"{compatriot.seat} took over as {loser.country}'s negotiator."
         events.append(Event(EVERYONE, story, fact=Text(story, "strong")))

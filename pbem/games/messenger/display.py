@@ -189,7 +189,8 @@ def _cards(view: View) -> Iterator[Block]:
 def _income(stakes: Stakes, *, audit: bool) -> str:
     pip = amount(stakes.bribe_points / (1 if stakes.players == 2 else 2))
     colour = "red or green" if stakes.serves_both else COLOURS[stakes.country]
-    text = f"A deal pays you {pip} for each pip of a {colour} bribe{' that escapes the audit' if audit else ''}"
+    bribe = f"a {colour} bribe{' that escapes the audit' if audit else ''}"
+    text = f"A deal pays you {pip} for each pip of {bribe}"
     reward, buys = amount(stakes.government_points), stakes.country == FREEDONIA
     if stakes.serves_both or stakes.market == (1 if buys else 6):
         return f"{text}."

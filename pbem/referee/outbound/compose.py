@@ -34,7 +34,7 @@ def compose(draft: Draft, site: Site) -> ComposedMail:
     mail.tells = [event.number for event in unseen]
     mail.blocks = [block for block in draft.blocks if not isinstance(block, Played)]
     played = [block for block in draft.blocks if isinstance(block, Played)]
-    if table.listens_to(member) and draft.answers_decision == member.asked:
+    if table.listens_to(member) and draft.answered.asked == member.asked:
         played = [each for each in played if not each.is_on_a_sheet]  # it shows that sheet
     news = News(events, draft.whole_history, played)
     if (member.role == Role.GONE and kind != "result") or table.row.status == Status.CLOSED:

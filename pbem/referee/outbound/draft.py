@@ -1,9 +1,10 @@
 """Mail that is owed, and can still be added to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from pbem.referee.actor import ReplyContext
 from pbem.referee.notice import Notice
 from pbem.referee.questions import Question
 from pbem.referee.tables.conversations import COMMITMENT
@@ -26,8 +27,8 @@ class Draft(Notice):
     refused_talk: Sequence[str] = ()
     """The conversation of words that it refuses. A plain reply is offered to that."""
     in_reply_to: str | None = None
-    answers_decision: int | None = None
-    """The decision that was open in the mail which theirs replied to. See `Member.asked`."""
+    answered: ReplyContext = field(default_factory=ReplyContext)
+    """What the mail that theirs replied to had shown them."""
     replaces_mail: bool = False
     """It goes in the place of earlier mail that was never sent."""
     answers_junk: bool = False
@@ -44,7 +45,7 @@ class Draft(Notice):
     def opens_a_decision(self) -> bool:
         if self.about is None or not self.about.table.waits_for(member := self.about.member):
             return False
-        return member.id in self.about.table.must_reach or self.answers_decision != member.asked
+        return member.id in self.about.table.must_reach or self.answered.asked != member.asked
 
     @property
     def shows_the_position(self) -> bool:
@@ -54,6 +55,9 @@ class Draft(Notice):
         table, member = self.about
         is_asked_for = self.show_result or self.whole_history
         is_new_to_them = table.started_now or COMMITMENT in (member.owed or ())
+        is_new_to_them |= (
+            table.in_play and self.answered.by_token and table.stage != self.answered.stage
+        )
         return is_asked_for or is_new_to_them or (self.is_answer and self.opens_a_decision)
 
     @property

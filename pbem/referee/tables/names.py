@@ -221,9 +221,9 @@ class SeatNamer:
 
     def _score(self, score: page.Score) -> page.Score:
         member = self._table.seat_holder(score.seat)
-        # A seat that has another's colour may have changed sides, and its name would mislead.
-        is_telling = score.colour in ("", score.seat) or member.person_id is None
-        aside = self.seat_of(member) if is_telling else ""
+        aside = self.seat_of(member)
+        if aside == score.seat and score.colour not in ("", aside):  # it may have changed sides
+            aside = f"seat {aside}"
         return replace(score, seat=self.mentions(mention(member)), aside=aside)
 
     def _each(self, texts: Iterable[str]) -> list[str]:
