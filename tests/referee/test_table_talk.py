@@ -82,6 +82,14 @@ def test_a_plain_reply_to_a_result_is_offered_to_the_table(office, game):
     assert "we were robbed" in bo.last and not heard(ann, "robbed")
 
 
+def test_a_seat_in_two_words_is_not_taken_for_a_shorter_one(office):
+    party = finished(office, "messenger", 4)
+    writer, reader = party.at("pottsylvanian"), party.at("freedonian-translator")
+    assert writer.reply("TELL freedonian translator: well garbled").is_question
+    writer.reply("yes")
+    assert [player for player in party.others(writer) if heard(player, "garbled")] == [reader]
+
+
 def test_talk_ends_with_the_tokens(office):
     ann, bo, _ = party = finished(office)
     office.advance(31 * DAY)

@@ -1,5 +1,6 @@
 """Fills in the commands of the real catalogue, from what a person can see in their own mail."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from random import Random
@@ -27,6 +28,8 @@ class Desk:
     now: float
     new_mark: object
     """Gives a word that nobody has used before."""
+    friends: Collection[str] = ()
+    """Those whom they would invite by name."""
 
     def fill_in(self, command):
         words = [command.name, *map(self._word_for, command.required)]
@@ -81,16 +84,23 @@ class Desk:
             count = 2 if part.repeats and seats[1:] and rng.random() < 0.3 else 1
             return ",".join(rng.sample(seats, count))
         match part.name:
-            case "table" | "table|all" | "tournament" if self.tables:
+            case "table|all|club" if rng.random() < 0.4:
+                return rng.choice(["all", "club"])
+            case "table" | "table|all|club" | "tournament" if self.tables:
                 return rng.choice(self.tables)
             case "move" | "answer" | "attempt" | "fallback":
                 return self._any_move(is_answer=part.name == "answer")
-            case "address" | "guests":
+            case "address":
                 return self._address()
+            case "guests" | "person":
+                return rng.choice([self._address(), self.somebody(), "bot"])
+            case "holder":
+                return rng.choice([*self._other_seats(), self.somebody()])
             case "address|bot":
                 return rng.choice([self._address(), self._address(), "bot"])
             case "addresses":
-                return f"{self._address()} WITH {rng.choice([self._address(), 'bot'])}"
+                old = rng.choice([self._address(), self.somebody()])
+                return f"{old} WITH {rng.choice([self._address(), 'bot'])}"
             case "duration":
                 return rng.choice(["1h", "2d", "9d"])
             case "time":
@@ -117,6 +127,11 @@ class Desk:
         fitting = [each for each in moves if (TURN not in each.answers) == is_answer]
         return self.fill_in(self.rng.choice(fitting or moves)).replace("\n", " ")
 
+    def somebody(self):
+        """The name of another person, most often one whom the mail names."""
+        others = [name for name in NAMES if name != self.who]
+        return self.rng.choice([name for name in others if name in (self.mail or "")] or others)
+
     def _address(self):
         return address_of(self.rng.choice(NAMES))
 
@@ -138,4 +153,5 @@ class Desk:
             ]
         else:
             options += rng.sample(["style=intrigue", "rounds=2", "mistranslation=on"], 1)
-        return f"WITH {', '.join(map(address_of, guests))} {' '.join(options)}"
+        typed = [name if name in self.friends else address_of(name) for name in guests]
+        return f"WITH {', '.join(typed)} {' '.join(options)}"

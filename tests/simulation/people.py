@@ -31,6 +31,7 @@ _OPPOSITES = {
     "AWAY": "BACK",
     "UNSUBSCRIBE": "BACK",
     "MUTE": "UNMUTE",
+    "CALL OFF": "PLAY ON",
     "ADMIN PAUSE": "ADMIN RESUME",
     "ADMIN BAN": "ADMIN UNBAN",
 }
@@ -80,7 +81,11 @@ class People:
             self._set_the_clock: rng.choice([0, 0, 0.7]),
             self._back_up_or_restore: rng.choice([0, 0, 0, 1.5]),
             self._stall_the_translator: rng.choice([0, 2]),
+            self._chat: rng.choice([0, 4, 12]),
+            self._go_to_the_moderators: rng.choice([0, 0, 2]),
+            self._call_it_a_day: rng.choice([0, 0.5, 2]),
         }
+        self.double_taps = rng.choice([0, 0.05, 0.2])
         self.fickleness = rng.choice([0.2, 0.8])
         self._has_backup = False
 
@@ -93,7 +98,12 @@ class People:
                 settings.append("SET JSON on")
             yield Write(next(self._numbers), who, "\n".join(settings) or "HELP")
         while True:
-            yield from self._one_of(self.habits)()
+            for step in self._one_of(self.habits)():
+                yield step
+                is_a_tap = isinstance(step, Write) and step.about and not step.text.count("QZ")
+                if is_a_tap and self.rng.random() < self.double_taps:
+                    as_of = step.number - 1 if step.as_of is None else step.as_of
+                    yield replace(step, number=next(self._numbers), as_of=as_of)
 
     def _one_of(self, weights):
         return self.rng.choices(list(weights), list(weights.values()))[0]
@@ -150,7 +160,37 @@ class People:
             name = "NEW TOURNAMENT" if self.rng.random() < 0.12 else "NEW"
             desk = self._desk(self.rng.choice(self.names), None)
             [command] = [each for each in self._catalogue(desk) if each.name == name]
-            yield self._write(desk, [desk.fill_in(command)])
+            step = self._write(desk, [desk.fill_in(command)])
+            if name == "NEW" and self.rng.random() < 0.2:
+                step = replace(step, text=f"{step.text}\nSAY\n{desk.message()}")
+            yield replace(step, copied=desk.somebody()) if self.rng.random() < 0.1 else step
+
+    def _chat(self):
+        """In the lobby, or after the result."""
+        mails = [m for m in self.world.transcript.mails[-80:] if m.table and not m.failure]
+        over = {mail.table for mail in mails if mail.kind == "result"}
+        idle = [m for m in mails if not m.undone and (not m.seal or m.table in over)]
+        for _ in range(self.rng.choice([1, 3]) if idle else 0):
+            mail = self.rng.choice(idle[-12:])
+            desk = self._desk(mail.to, self.rng.choice([mail, self._newest(mail.to, mail.table)]))
+            other, words = desk.somebody(), desk.message()
+            texts = {f"SAY\n{words}": 6, f"TELL {other}\n{words}": 6, words: 6, "GAMES": 1}
+            texts |= {f"MUTE {other}": 1, f"REPORT {other}\n{words}": 1}
+            yield self._write(desk, [self._one_of(texts)])
+
+    def _go_to_the_moderators(self):
+        """Somebody writes to them, and then each side answers the other with Reply."""
+        desk = self._desk(self.rng.choice(NAMES), None)
+        yield self._write(desk, ["MODERATORS", desk.message()])
+        for who in (MODERATOR, desk.who):
+            desk = self._desk(who, self._newest(who, ""))
+            yield self._write(desk, [desk.message()])
+
+    def _call_it_a_day(self):
+        for table in self._live_tables()[:1]:
+            for who in NAMES:
+                if (mail := self._newest(who, table)) and self.rng.random() < 0.9:
+                    yield self._write(self._desk(who, mail), ["CALL OFF"])
 
     def _fuss(self):
         """A few mails of any kind. Most are for one table, so that their effects meet."""
@@ -284,7 +324,12 @@ class People:
             f"{self.deadline_days}d",
             self.world.office.now,
             lambda: next(self._marks),
+            self._friends_of(who) if self.rng.random() < 0.4 else (),
         )
+
+    def _friends_of(self, who):
+        results = [mail for mail in self.world.mailboxes[who] if mail.kind == "result"]
+        return {name for mail in results for name in mail.seating.values()}
 
     def _catalogue(self, desk):
         return catalogue(self.site, desk.game, started=True).grammar.commands

@@ -44,6 +44,8 @@ class Write(Step):
     """How many minutes it takes to arrive."""
     again: int | None = None
     """A second copy arrives so many minutes after the first."""
+    copied: str | None = None
+    """Who is in its `Cc`."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -92,6 +92,7 @@ class Letter:
     who: str
     text: str
     replies_to: ServerMail | None
+    copied: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -126,8 +126,10 @@ class World(ExitStack):
         to = self.mail_answered_by(step)
         if step.about is not None and to is None:
             return
-        letter = Letter(step.message_id, step.who, step.text, to)
+        letter = Letter(step.message_id, step.who, step.text, to, step.copied)
         headers = {"Message-ID": letter.id, "Date": formatdate(self.office.now)}
+        if step.copied:
+            headers["Cc"] = address_of(step.copied)
         if step.signed:
             headers = SIGNED | headers
         subject = ""

@@ -3,6 +3,7 @@
 from sqlmodel import col, select
 
 from pbem.kit import Event, Move, Refusal
+from pbem.kit.errors import Ambiguous
 from pbem.kit.page import Quote
 from pbem.referee.tables import talk
 from pbem.referee.tables.lifecycle import GameEnded
@@ -29,6 +30,8 @@ def speak(tx: Transaction, table: LockedTable, speaker: Member, words: Move) -> 
     if tx.now > (table.row.ended or tx.now) + tx.site.keep_mail:
         raise Refusal("This game ended too long ago. To meet again, send REMATCH.")
     talk.require_text(words)
+    if (likelier := talk.with_its_whole_seat(table.game, words)) is not words:
+        raise Ambiguous("I was not sure who should read it.", [str(likelier)])
     others = [member for member in table.company if member is not speaker]
     named = [table.named(each) for each in ",".join(words.args.values()).split(",") if each]
     if any(member not in others for member in named):

@@ -10,7 +10,7 @@ from pbem.kit import EVERYONE, Command, Event, Move, Refusal, Route, Slot, one_o
 from pbem.kit.match import AnyGame
 from pbem.kit.page import Quote
 from pbem.kit.talk import SAY, tell
-from pbem.kit.words import listing
+from pbem.kit.words import listing, plain
 from pbem.referee.tables import bots, conversations
 from pbem.referee.tables.locked_table import LockedTable, audience_of
 from pbem.referee.tables.mentions import mention
@@ -27,6 +27,13 @@ def or_a_number(seat: Slot) -> Slot:
 def tell_at(game: AnyGame) -> Command:
     """The site's own TELL, for before and after that game."""
     return tell("player", or_a_number(one_of(game.seat_names)))
+
+
+def with_its_whole_seat(game: AnyGame, move: Move) -> Move:
+    """A seat that was typed as two words has left the second at the start of the message."""
+    first, *rest = move.text.split(maxsplit=1) or [""]
+    seat = f"{move.get('player')}-{plain(first)}"
+    return Move(move.command, {"player": seat}, "".join(rest)) if seat in game.seat_names else move
 
 
 def require_text(move: Move) -> None:

@@ -4,7 +4,7 @@ Mail can be held back, merged or lost, so much of what happened is known only wi
 fails only if no story within those bounds keeps the promise.
 """
 
-from tests.simulation.oracle import clocks, moves, records, restores, words
+from tests.simulation.oracle import clocks, club, moves, records, restores, words
 from tests.simulation.oracle.evidence import Evidence
 from tests.simulation.oracle.timeline import Timeline
 from tests.simulation.oracle.verdict import Verdict
@@ -15,6 +15,7 @@ def judge(transcript):
     for moment, error in transcript.errors:
         verdict.fail("an error in the log", None, moment, error)
     words.check(evidence, verdict)
+    club.check(evidence, verdict)
     restores.check(evidence, verdict)
     for table in evidence.tables.values():
         if record := records.check(evidence, table, verdict):

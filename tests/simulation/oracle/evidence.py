@@ -85,6 +85,16 @@ class Table:
                 found[seat].add(who)
         return found
 
+    def may_be_in_play(self, moment):
+        """Otherwise it was surely in its lobby, or over."""
+        is_before = any(not mail.seal and mail.written >= moment for mail in self.mails)
+        is_after = any(mail.kind == "result" and mail.written < moment for mail in self.mails)
+        return bool(self.seatings) and not (is_before or is_after)
+
+    def is_surely_in_play(self, first, last):
+        turns = [mail.written for mail in self.mails if mail.kind == "turn"]
+        return bool(turns) and min(turns) < first and last < max(turns)
+
     def seat_of(self, who):
         return next((seat for seat, people in self.players.items() if who in people), None)
 
@@ -145,6 +155,11 @@ class Evidence:
             or request.says("ADMIN BAN")
             or (request.says("REPLACE") and _near(request, table))
         ]
+
+    def borders_between(self, one, other):
+        """The games of Messenger that they have both played in."""
+        tables = (t for t in self.tables.values() if "Messenger" in t.mails[0].headers["Subject"])
+        return [table for table in tables if table.seat_of(one) and table.seat_of(other)]
 
     def may_be_suspended(self, who):
         """It takes a second hard bounce, that of the probe, or the relay's own word."""

@@ -63,6 +63,11 @@ def _seats_addressed(message, table):
     return None
 
 
+def _may_be_redirected(message, seats):
+    is_by_name = any(seat[0].isupper() for seat in seats or ())
+    return bool(message.confirmations) and (is_by_name or not message.heading)
+
+
 def _moments_shown(message, table):
     """When the writer was shown the players. If they never were, they mean whoever is there."""
     requests = [message.request, *message.confirmations]
@@ -87,11 +92,39 @@ def _check_who_reads(evidence, messages, verdict):
                 continue
             verdict.checked["readings of marked words"] += 1
             is_for_moderators = message.heading.startswith(("MODERATORS", "REPORT"))
+            answered = message.request.letter.replies_to
+            if not message.heading and answered and not answered.about and not mail.table:
+                verdict.checked["replies to or from a moderator"] += 1
+                if _is_the_other_side(mail.to, answered, messages):
+                    continue
             if mail.to == MODERATOR and (is_for_moderators or reported):
                 continue
+            if not (is_for_moderators or message.heading.startswith("ADMIN")):
+                _check_talk_outside_play(evidence, mail, message, verdict)
             if is_for_moderators or not _may_read(evidence, mail, message):
                 details = f"{message} reached {mail.to}"
                 verdict.fail("words that reach somebody else", mail.table, mail.sent, details)
+
+
+def _is_the_other_side(reader, answered, messages):
+    if answered.to != MODERATOR:
+        return reader == MODERATOR
+    writers = [messages[mark].request.who for mark in _MARK.findall(answered.text)]
+    return reader in writers or not answered.find(r'(?m)^(From "|Their reason)')
+
+
+def _check_talk_outside_play(evidence, mail, message, verdict):
+    table = evidence.tables.get(mail.table)
+    said = [request.moment for request in (message.request, *message.confirmations)]
+    if not table or any(map(table.may_be_in_play, said)):
+        return
+    verdict.checked["readings of talk outside play"] += 1
+    details = f"{message} reached {mail.to}"
+    if mail.kind == "invitation":
+        verdict.fail("talk that reaches a guest with no seat", table.name, mail.sent, details)
+    for border in evidence.borders_between(message.request.who, mail.to):
+        if border.is_surely_in_play(min(said), mail.written):
+            verdict.fail("talk that crosses a border", table.name, mail.sent, details)
 
 
 def _may_read(evidence, mail, message):
@@ -102,8 +135,12 @@ def _may_read(evidence, mail, message):
     if not (table and any(request.may_concern(table.name) for request in requests)):
         return False
     seats = _seats_addressed(message, table)
-    if seats is None or (not message.heading and message.confirmations):
+    if seats is None or _may_be_redirected(message, seats):
         return True  # the options of a question about plain words may name others
+    if any(seat.startswith("#") for seat in seats):  # a whisper of the lobby names its people
+        return mail.to in message.request.letter.replies_to or "a guest" in mail.text
+    if mail.to in seats:
+        return True
     moments = list(_moments_shown(message, table))
     people = {who for seat in seats for at in moments for who in table.holders(seat, at)}
     return mail.to in people or SOMEBODY in people
@@ -124,9 +161,12 @@ def _check_arrivals(evidence, table, messages, verdict):
     for who, tellings in told.items():
         news = [(message, mail) for message, mail in tellings if message.request.who != who]
         _check_once(table, who, news, verdict)
-        _check_order(
-            table, who, [each for each in news if (who, each[0].mark) not in failed], verdict
-        )
+        timely = [
+            (message, mail)
+            for message, mail in news
+            if (who, message.mark) not in failed and not _may_wait(evidence, table, who, message)
+        ]
+        _check_order(table, who, timely, verdict)
     for message in (messages[mark] for mark in said):
         if message.heading.startswith(("TELL", "SAY")) or not message.heading:
             _check_it_came(evidence, table, message, told, verdict)
@@ -161,9 +201,12 @@ def _check_order(table, who, news, verdict):
 
 
 def _check_it_came(evidence, table, message, told, verdict):
-    if not message.heading and message.confirmations:
+    if _may_be_redirected(message, _seats_addressed(message, table)):
         return
+    if not table.seatings or message.request.moment <= table.seatings[0][0]:
+        return  # who was in the lobby is not known
     seats = _seats_addressed(message, table)
+    seats = seats and {table.seat_of(each) or each for each in seats}
     first = min(_moments_shown(message, table))
     last = max(request.moment for request in (message.request, *message.confirmations))
     for seat in sorted(table.players if seats is None else seats):
@@ -178,6 +221,13 @@ def _check_it_came(evidence, table, message, told, verdict):
             verdict.fail("a message that is lost", table.name, message.request.moment, details)
 
 
+def _may_wait(evidence, table, who, message):
+    is_outside_play = not table.may_be_in_play(message.request.moment)
+    return is_outside_play and any(
+        border is not table for border in evidence.borders_between(who, message.request.who)
+    )
+
+
 def _is_excused(evidence, table, who, message):
     since = message.request.moment
     theirs = [mail for mail in table.mails if mail.to == who]
@@ -188,6 +238,7 @@ def _is_excused(evidence, table, who, message):
         any(request.says("MUTE") and request.may_concern(table.name) for request in mine)
         or any(moment >= since for moment in evidence.departures(who, table.name))
         or evidence.may_be_suspended(who)
+        or _may_wait(evidence, table, who, message)
         or max(runs, default=0) >= _BOUNCES_IN_A_ROW
         or any(message.mark in mail and "*The whole story*" in mail for mail in theirs)
     )
