@@ -1,8 +1,10 @@
 """Talk before the start and after the result."""
 
 import pytest
+from sqlmodel import update
 
 from pbem.durations import DAY, HOUR
+from pbem.store.models import OutboxItem
 from tests.support.office import SIGNED
 from tests.support.players import Party
 
@@ -88,6 +90,18 @@ def test_a_seat_in_two_words_is_not_taken_for_a_shorter_one(office):
     assert writer.reply("TELL freedonian translator: well garbled").is_question
     writer.reply("yes")
     assert [player for player in party.others(writer) if heard(player, "garbled")] == [reader]
+
+
+def test_talk_does_not_push_out_a_result_that_the_relay_has_put_off(office):
+    ann, bo = party = office.party("plots", 2)
+    office.referee.administer(f"ADMIN TERMINATE {party.name}")
+    with office.database.transaction() as session:
+        theirs = update(OutboxItem).where(OutboxItem.recipient == bo.address)
+        session.exec(theirs.values(refused=office.now + HOUR, not_before=office.now + DAY))
+    office.advance(2 * HOUR)
+    ann.reply("SAY well played")
+    office.advance(DAY)
+    assert [mail.kind for mail in heard(bo, "well played")] == ["result"]
 
 
 def test_talk_ends_with_the_tokens(office):

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from unittest import mock
 
 import pytest
 
@@ -126,3 +127,32 @@ def test_a_shrunk_script_is_a_test_that_fails(script, new_database_url, monkeypa
     exec(shrunk.as_test(), module := {})
     with pytest.raises(AssertionError):
         module["test_never_two_stories_of_one_game"](new_database_url)
+
+
+A_CLUBS_WEEK = [
+    *OPENING,
+    Write(4, "Ann", "CALL OFF", "oak-hall"),
+    Write(5, "Mod", "ADMIN TERMINATE oak-hall"),
+    Write(6, "Ann", "NEW messenger WITH Bo name=elm-hall"),
+    Write(7, "Bo", "JOIN", "elm-hall"),
+    Write(8, "Ann", "SAY\nGreetings from QZ1", "oak-hall"),
+    Write(9, "Ann", "STATUS", "elm-hall"),
+    Write(10, "Bo", "STATUS", "elm-hall"),
+    Write(11, "Ann", "EXTEND 1h", "elm-hall", as_of=10),
+    Write(12, "Ann", "EXTEND 1h", "elm-hall", as_of=10),
+]
+FAULTS = {
+    "talk that crosses a border": ("tables.table_talk._must_wait", False),
+    "a game called off without a vote": ("tables.play.playing_on", []),
+    "a tap that counts twice": ("submit._note_the_tap", None),
+    "an address that is shown": ("outbound.lobby_page._who_invites", "ann@players.test"),
+}
+
+
+@pytest.mark.slow
+def test_each_fault_around_the_game_is_noticed(new_database_url):
+    assert not oracle.judge(transcript_of(A_CLUBS_WEEK, new_database_url)).failures
+    for kind, (name, value) in FAULTS.items():
+        with mock.patch(f"pbem.referee.{name}", return_value=value):
+            verdict = oracle.judge(transcript_of(A_CLUBS_WEEK, new_database_url))
+        assert kind in {each.kind for each in verdict.failures}

@@ -89,6 +89,7 @@ class Budget:
         if replaced and draft.about:
             for mail in replaced:
                 conversations.owe(draft.about.member, mail.tells)
+                draft.show_result |= mail.kind == "result"
             draft.talk, draft.receipt, draft.replaces_mail = (), "full", True
         if answers := [mail.kind for mail in replaced if mail.purpose == Purpose.ANSWER]:
             is_undone = "error" in answers or "confirm" in answers

@@ -37,7 +37,10 @@ def check(evidence, timeline, verdict):
     period = max(deadlines_asked_for(evidence)) * (1 + _GRACE) + TICK
     sightings = defaultdict(list)
     for position, mail in timeline.sightings:
-        if not re.search("The game (is over|was ended)", mail.text):
+        is_later = any(
+            each.kind == "result" and each.written <= mail.written for each in table.mails
+        )
+        if not (is_later or re.search("The game (is over|was ended)", mail.text)):
             sightings[timeline.waits[position]].append(mail.written)
     overrun, slow_people = 0, set()
     for wait, moments in sightings.items():
