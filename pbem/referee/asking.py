@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pbem.kit import Refusal
+from pbem.kit import Move, Refusal
+from pbem.kit.talk import SAY
 from pbem.reading.plan import Plan
 from pbem.reading.reader import read
 from pbem.reading.situation import Situation
 from pbem.referee.actor import Actor
 from pbem.referee.commands.catalogue import spec_of
-from pbem.referee.commands.explanations import explain
+from pbem.referee.commands.explanations import NO_COMMAND, explain
 from pbem.referee.commands.leak_check import check_for_leaks, check_for_tokens
 from pbem.referee.commands.situation import membership_of
 from pbem.referee.submit import foresee_refusal
@@ -26,8 +27,14 @@ def plans_in(lines: Sequence[tuple[str, str]], situation: Situation) -> list[Pla
     if not plans and situation.refused:  # carrying these out will say why they cannot be
         refused = read(lines, replace(situation, answers=(), anytime=situation.refused))
         plans = [plan for plan in refused[:1] if plan.is_whole and not plan.doubt]
+    if plans:
+        return plans
+    refusal = explain(typed_in(lines), situation)
+    is_in_a_lobby = SAY in situation.anytime and not situation.own_seat
+    if is_in_a_lobby and situation.was_asked and str(refusal) == NO_COMMAND:
+        plans = read(lines, replace(situation, conversations=[Move(SAY)]))  # it may be a greeting
     if not plans:
-        raise explain(typed_in(lines), situation)
+        raise refusal
     return plans
 
 

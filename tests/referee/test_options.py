@@ -103,7 +103,7 @@ def test_ways_to_ask_for_a_change(table, typed, change):
         ("Don't make it faster", "Not used in option 1"),
         ("Looking forward to playing together", "I found no command"),
         ("Great, we are 5 people", "I found no command"),
-        ("See https://example.org/?a=b", "I found no command"),
+        ("See https://example.org/?a=b", "Send this to everyone"),
         ("SET FROMAT text", "Send my mail as text"),
     ],
 )

@@ -43,6 +43,13 @@ def test_those_seated_talk_and_a_guest_hears_it_on_joining(office, game):
     assert "gang up" not in cy.reply("HISTORY")
 
 
+def test_a_plain_greeting_in_the_lobby_is_offered_to_the_table(office):
+    ann, bo, _ = lobby(office)
+    assert bo.reply("Hi everyone, looking forward to it").is_question
+    bo.reply("yes")
+    assert "looking forward to it" in ann.last
+
+
 def test_a_watcher_hears_none_of_it(office):
     ann, _, cy = party = lobby(office)
     (di := office.player("Di")).write(f"WATCH {party.name}", **SIGNED)

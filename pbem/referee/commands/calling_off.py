@@ -23,7 +23,13 @@ _VOTE_LASTS = 7 * DAY
             "call it (a day|quits|a night)",
             "(cancel|scrap|abandon|abort|end|stop) (the|this) [whole] game",
         ),
-        details=("(game|table)", "vote", "(shall|should) we", "agree", "here", "early", "too"),
+        details=(
+            "(game|table)",
+            "vote",
+            "[i think] we should",
+            "(shall|should|can|could) we",
+            "(agree|here|early|too|just)",
+        ),
         means="Vote to call the game off",
         risk="grave",
     ),
@@ -42,7 +48,7 @@ def call_off(ctx: CommandContext, move: Move) -> None:
         table.notify(undecided)
     if undecided:
         names = listing([ctx.name_of(each) for each in undecided])
-        ctx.say(f"You voted to call the game off. It ends if {names} will agree within a week.")
+        ctx.say(f"You voted to call the game off. Now it is up to {names}.")
         ctx.reply.suggest("To take your vote back", "PLAY ON")
 
 

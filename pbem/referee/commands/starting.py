@@ -121,6 +121,7 @@ def _check_new(ctx: CommandContext, move: Move) -> None:
             "play [a game] [of] [<game>] (with|against) [my] [friend|friends] <details>",
             "<game> (with|against) <details>",
             "invite <details>",
+            "(new|another) (game|table) [of] <game>",
             "new (game|table|<game>)",
         ),
         details=NEW_DETAILS,

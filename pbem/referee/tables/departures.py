@@ -19,7 +19,7 @@ def leave(table: LockedTable, member: Member) -> None:
     """Give up a place of any kind. In a game under way, a bot takes the seat."""
     role = member.role
     if role == Role.SEATED and table.started:
-        table.announce(f"A bot takes over from {mention(member)}, who has left the game.")
+        table.announce(f"{mention(member)} left the game, and a bot took over.")
         replace_member(table, member, None)
     elif member is table.host and not table.started:
         lobby.close(table, "its host has left.")

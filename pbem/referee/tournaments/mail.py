@@ -24,7 +24,7 @@ def compose(tx: Transaction, draft: Draft) -> ComposedMail | None:
     kind = "invitation" if draft.bulletin == "invitation" else kind
     lead = draft.title if draft.bulletin and draft.title else lead_of(draft, kind)
     is_for_all = draft.bulletin in ("standings", "closing")
-    has_state = not is_for_all or draft.person is tournament.organiser
+    has_state = kind != "error" and (not is_for_all or draft.person is tournament.organiser)
     state = state_for(tournament, draft.person) if has_state else []
     blocks = [*draft.blocks, *state]
     mail = ComposedMail(

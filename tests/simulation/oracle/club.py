@@ -22,9 +22,11 @@ def _check_addresses(evidence, table, verdict):
     typed = {
         frozenset([request.who, name.capitalize()])
         for request in evidence.requests
-        if not request.answer
-        or request.answer.table == table.name
-        or request.may_concern(table.name)
+        if (
+            request.answer.table == table.name
+            if request.answer
+            else request.may_concern(table.name)
+        )
         for name in (*_ADDRESS.findall(request.text), *(e.copied or "" for e in request.letters))
     }
     for mail in table.mails:
