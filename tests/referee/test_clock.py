@@ -202,7 +202,7 @@ def test_leaving_gives_the_seat_to_a_bot_for_good(office, how):
     turn = leaver.last
     office.admin(f"BAN {leaver.address}") if how == "ban" else leaver.command(how)
     party.remove(leaver)
-    assert "A bot takes over" in party[0].last
+    assert "a bot took over" in party[0].last
     answer = leaver.reply("SAY I am back", turn)
     assert answer is None if how == "ban" else answer.kind in ("error", "confirm")
     party.play_out(lambda state: state["choices"][-1])

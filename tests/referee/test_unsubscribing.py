@@ -25,7 +25,7 @@ def test_every_seat_can_be_taken_back_for_a_week(office, marks):
     ann, names = parties[0][0], [party[1].last.table for party in parties]
     answer = tap(ann, **marks)
     assert OFFER in answer and all(name in answer for name in names)
-    assert all("A bot takes over" in party[1].last for party in parties)
+    assert all("a bot took over" in party[1].last for party in parties)
     office.advance(6.9 * DAY)
     assert all(OFFER in ann.reply(text) for text in ("HELP", "Oops!", "PASS", "UNSUBSCRIBE"))
     assert OFFER in ann.write("HELP")

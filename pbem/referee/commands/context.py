@@ -75,10 +75,6 @@ class CommandContext:
         assert self.reply.about
         return SeatNamer(*self.reply.about).of(other)
 
-    def notify(self, person: Person, title: str) -> Notice:
-        self.result.notices.append(notice := Notice(person, title))
-        return notice
-
     def answers_open_decision(self, member: Member) -> bool:
         """Whether what the actor replied to was sent while the member's decision was open."""
         context = self.actor.context

@@ -23,11 +23,7 @@ from pbem.store.models import Member, Role
 
 OTHER_POSITIONS: list[Callable[[Transaction, Actor], Position | None]] = []
 """Each gives the actor's position, if their mail is about something other than a table."""
-_WHY_NO_TALK = {
-    Position.PLAYING: "",
-    Position.WATCHING: "You have no seat in this game, so you cannot write to its players.",
-    Position.ANYWHERE: "To write to other players, reply to a mail of the game that you share.",
-}
+_NO_TABLE = "To write to other players, reply to a mail of the game that you share."
 _NO_TALK_IN_THE_RULES = "Here your words reach the other players only as part of a move."
 
 
@@ -80,7 +76,7 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
         was_asked=context.by_token,
         spoken_to=context.spoken_to,
         questioned=context.questioned,
-        why_no_talk="" if context.unplaced else _why_no_talk(position),
+        why_no_talk="" if context.unplaced else _NO_TABLE,
         acquaintances=_acquaintances(tx, actor, table, position),
     )
     if context.reply_with:
@@ -100,7 +96,7 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
         other_seats=[m.seat for m in table.seated if m.seat and m is not member],
     )
     if Position.PLAYING not in position:
-        return situation
+        return replace(situation, why_no_talk=table_talk.NO_SEAT)
     view, game = table.view(member), table.game
     # Once their sheet is in, a talk mail asks nothing, so a plain yes is for the speaker.
     is_open = table.waits_for(member) if context.spoken_to else table.listens_to(member)
@@ -177,10 +173,6 @@ def _acquaintances(
     if actor.person.proved and (Position.PLAYING not in position or Position.OUTSIDE in position):
         known += naming.friends_of(tx, actor.person)
     return {name for each in known if each.person is not actor.person for name in each.names}
-
-
-def _why_no_talk(position: Position) -> str:
-    return next((why for where, why in _WHY_NO_TALK.items() if where & position), "")
 
 
 def _marks_of(site: Site, table: LockedTable) -> str:

@@ -11,6 +11,8 @@ from pbem.referee.tables.locked_table import LockedTable, audience_of
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.models import Member, Role
 
+NO_SEAT = "You have no seat at this table, so you cannot write to its players."
+
 
 def why_not(table: LockedTable, member: Member) -> str:
     """Gives the reason why they cannot talk at a table that is not in play, if there is one."""
@@ -19,7 +21,7 @@ def why_not(table: LockedTable, member: Member) -> str:
     if member.role == Role.INVITED and table.live:
         return "You can write to the others once you have a seat. To take it, reply JOIN."
     if member not in table.company:
-        return "You have no seat at this table, so you cannot write to its players."
+        return NO_SEAT
     return "" if table.company[1:] else "There is nobody else at this table who could read it."
 
 
