@@ -37,10 +37,8 @@ def friends_of(tx: Transaction, person: Person) -> list[Acquaintance]:
     met = select(Member, Person, Table.name, Table.id).select_from(Member).join(Table)
     met = met.join(Person, col(Person.id) == Member.person_id).where(Person.id != person.id)
     met = met.where(col(Table.id).in_(own.with_only_columns(col(Member.table_id))))
-    rows, places = (
-        tx.session.exec(met.order_by(col(Table.id).desc())).all(),
-        {*tx.session.exec(own)},
-    )
+    rows = tx.session.exec(met.order_by(col(Table.id).desc(), col(Member.id))).all()
+    places = set(tx.session.exec(own))
     averse = {other.id for member, other, *_ in rows if places & {*member.muted}}
     finished = {row.id for row in finished_games(tx, person)}
     return [
