@@ -21,7 +21,8 @@ def show(view: View) -> list[Block]:
     # Whoever must act has the warning in their prompt.
     if not view.deciding and (near := warning(view)):
         blocks.append(Text(near, "warning"))
-    blocks += [_deal(view, deal, moves) for deal in view.deals]
+    own_first = sorted(view.deals, key=lambda deal: view.seat not in deal.sides)
+    blocks += [_deal(view, deal, moves) for deal in own_first]
     new_deals = [_on_the_board(m, m.about[0]) for m in moves if m.command.startswith("DEAL")]
     return [
         *blocks,
