@@ -22,14 +22,10 @@ def _check_addresses(evidence, table, verdict):
     typed = {
         frozenset([request.who, name.capitalize()])
         for request in evidence.requests
-        if (
-            request.answer.table == table.name
-            if request.answer
-            else request.may_concern(table.name)
-        )
+        if not request.answer or request.answer.table in (None, table.name)
         for name in (*_ADDRESS.findall(request.text), *(e.copied or "" for e in request.letters))
     }
-    for mail in table.mails:
+    for mail in (each for each in table.mails if "STATUS " not in each):  # GAMES shows others
         if mail.kind == "invitation" and not _ADDRESS.search(mail.text):
             verdict.checked["invitations with no address"] += 1
         for name in {name.capitalize() for name in _ADDRESS.findall(mail.text)} - {mail.to}:

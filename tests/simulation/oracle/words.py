@@ -64,8 +64,12 @@ def _seats_addressed(message, table):
 
 
 def _may_be_redirected(message, seats):
-    is_by_name = any(seat[0].isupper() for seat in seats or ())
-    return bool(message.confirmations) and (is_by_name or not message.heading)
+    """The writer answered a question whose options may name other readers than they did."""
+    asked = [mail for request in message.confirmations for mail in request.mails_answered]
+    was_unsure = any("not sure who" in mail or "Option 2: Send this" in mail for mail in asked)
+    return bool(asked) and (
+        was_unsure or not message.heading or not all(map(str.islower, seats or ()))
+    )
 
 
 def _moments_shown(message, table):
@@ -136,7 +140,7 @@ def _may_read(evidence, mail, message):
         return False
     seats = _seats_addressed(message, table)
     if seats is None or _may_be_redirected(message, seats):
-        return True  # the options of a question about plain words may name others
+        return True
     if any(seat.startswith("#") for seat in seats):  # a whisper of the lobby names its people
         return mail.to in message.request.letter.replies_to or "a guest" in mail.text
     if mail.to in seats:
