@@ -6,7 +6,8 @@ import pytest
 from pbem.durations import DAY, HOUR, read_duration
 from pbem.referee.dates import add_clock_time, format_time
 from pbem.referee.tables import deadlines
-from tests.support.direct import Seat, seats, without_mail
+from tests.support import provider
+from tests.support.direct import Seat, seats, seats_of, without_mail
 
 NO_GRACE = "deadline=1d grace=0s"
 
@@ -264,3 +265,15 @@ def test_a_host_who_leaves_takes_their_pause_and_powers_along(party):
     assert party[0].state["status"] == "playing"
     host.command(f"WATCH {party.name}")
     assert "Only the table's host" in host.reply("PAUSE")
+
+
+def test_an_outage_during_a_bounce_is_given_back_once(office):
+    party = seats_of(players := office.party())
+    mover, due = players.mover, party.mover.member.due
+    office.deliver(provider.bounce(mover.last, mover.address, "552 5.2.2 Mailbox full"))
+    office.now += 4 * DAY
+    with office.database.transaction() as session:
+        deadlines.shift_all(session, office.now - 4 * DAY, office.now)
+    office.advance(0)
+    office.advance(2.5 * DAY)
+    assert party.mover.member.due == pytest.approx(due + 4 * DAY, abs=60)

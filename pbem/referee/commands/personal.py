@@ -188,7 +188,7 @@ def away_bot(ctx: CommandContext, move: Move) -> None:
     if (person.away_until or 0) <= ctx.tx.now:
         raise Refusal("First say how long you are away, as in AWAY 5d BOT.")
     person.away_bot = True
-    _set_absence(ctx, person.away_until, "")
+    _set_absence(ctx, person.away_until, "away")
     # An AWAY in the same mail has just said otherwise.
     ctx.reply.blocks[:] = [block for block in ctx.reply.blocks if block not in _DEADLINES_WAIT]
     ctx.reply.blocks.append(_A_BOT_PLAYS)
@@ -234,7 +234,7 @@ def _go_away(ctx: CommandContext, until: float, *, with_bot: bool) -> None:
     if not 0 < until - ctx.tx.now <= deadlines.MAX_ABSENCE:
         raise Refusal(f"An absence must end within the next {longest}. For example: AWAY 5d")
     ctx.person.away_bot = with_bot
-    _set_absence(ctx, until, f"for {format_duration(until - ctx.tx.now)}")
+    _set_absence(ctx, until, f"away for {format_duration(until - ctx.tx.now)}")
     ctx.say(f"You are away until {format_time(until, ctx.person.timezone)}. BACK ends it early.")
     ctx.reply.blocks += [_A_BOT_PLAYS] if with_bot else _DEADLINES_WAIT
 
@@ -258,7 +258,7 @@ def _go_away(ctx: CommandContext, until: float, *, with_bot: bool) -> None:
 )
 def back(ctx: CommandContext, move: Move) -> None:
     if (ctx.person.away_until or 0) > ctx.tx.now:
-        _set_absence(ctx, None, "no longer")
+        _set_absence(ctx, None, "back")
     ctx.say("Welcome back. Your clocks are running.")
     seats = departures.reserved_seats(ctx.tx, ctx.person)
     if ctx.person.unsubscribed:
@@ -278,9 +278,7 @@ def _set_absence(ctx: CommandContext, until: float | None, told: str) -> None:
     for table, member in ctx.tx.memberships(ctx.person):
         if table.started and member.role == Role.SEATED:
             if is_news:
-                table.announce(
-                    f"The table is told that {mention(member)} is away {told}.", key=False
-                )
+                table.announce_deed(member, f"is {told}")
             play.open_decisions(table)
             deadlines.apply_absence(table, member)
 

@@ -144,9 +144,10 @@ def shift_all(session: Session, since: float, now: float) -> None:
         session.exec(rows.values({time: time + seconds for time in times}))
 
     # That time must not be added again, for mail that was waiting meanwhile.
+    has_bounced = col(OutboxItem.refused).is_not(None) & col(Member.resend_at).is_not(None)
     was_waiting = exists().where(
         col(OutboxItem.created) <= since,
-        col(OutboxItem.sent).is_(None) | (col(OutboxItem.sent) > since),
+        col(OutboxItem.sent).is_(None) | (col(OutboxItem.sent) > since) | has_bounced,
         col(OutboxItem.recipient) == Person.address,
         col(Person.id) == Member.person_id,
         col(OutboxItem.member_id) == Member.id,
