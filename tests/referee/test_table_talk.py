@@ -1,10 +1,11 @@
 """Talk before the start and after the result."""
 
 import pytest
-from sqlmodel import update
+from sqlmodel import select, update
 
 from pbem.durations import DAY, HOUR
-from pbem.store.models import OutboxItem
+from pbem.referee.upkeep.prune import prune_in_batches
+from pbem.store.models import OutboxItem, StoredEvent
 from tests.support.office import SIGNED
 from tests.support.players import Party
 
@@ -133,6 +134,34 @@ def test_words_wait_while_two_share_a_game_of_messenger(office):
     office.advance(2 * HOUR)
     assert len(heard(bo, "my card is red")) == len(heard(bo, "and patriotic")) == 1
     assert len(heard(cy, "my card is red")) == 1
+
+
+def test_words_wait_for_a_game_that_outlasts_their_own_table(office):
+    ann, bo, _ = finished(office)
+    result = ann.last
+    office.party("messenger", 2, "deadline=off name=border")
+    ann.reply("TELL Bo: well played", result)
+
+    def talk_left_after_a_month():
+        office.advance(31 * DAY)
+        list(prune_in_batches(office.database, office.site))
+        with office.database.reading() as session:
+            return session.exec(select(StoredEvent).where(StoredEvent.speaker_id > 0)).all()
+
+    assert talk_left_after_a_month()
+    office.admin("TERMINATE border")
+    office.advance(2 * HOUR)
+    assert heard(bo, "well played") and not talk_left_after_a_month()
+
+
+def test_the_reason_for_a_report_waits_for_a_moderator_across_a_border(office):
+    ann, _, _ = finished(office)
+    result, border = ann.last, office.party("messenger", 2, "name=border", names=("Ann", "Mod"))
+    ann.reply("REPORT Bo my card is red", result)
+    assert heard(border[1], "Ann (") and not heard(border[1], "my card is red")
+    office.referee.administer("ADMIN TERMINATE border")
+    office.run()
+    assert heard(border[1], "my card is red")
 
 
 def test_words_that_waited_are_dropped_if_their_writer_is_banned(office):

@@ -19,7 +19,7 @@ _VOTE_LASTS = 7 * DAY
     plain_at=Position.PLAYING,
     wordings=Wordings(
         says=(
-            "call (it|this|the game|this game|the whole thing) off",
+            "call (it|this|this one|the game|this game|the whole thing) off",
             "call it (a day|quits|a night)",
             "(cancel|scrap|abandon|abort|end|stop) (the|this) [whole] game",
         ),

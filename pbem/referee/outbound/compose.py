@@ -14,7 +14,7 @@ from pbem.referee.outbound.result import record_attachment, result_page
 from pbem.referee.outbound.seat_page import seat_page, standing
 from pbem.referee.outbound.state_json import state_attachment
 from pbem.referee.outbound.subjects import subject_of
-from pbem.referee.outbound.teaching import orders_hint, resume_hint
+from pbem.referee.outbound.teaching import going_on_hint, orders_hint
 from pbem.referee.site import Site
 from pbem.referee.tables import play
 from pbem.referee.tables.conversations import COMMITMENT
@@ -103,7 +103,7 @@ def _receipt(table: LockedTable, member: Member, news: News) -> list[Block]:
     blocks = [*news_blocks(table, member, news), *decision.sheet_so_far(table, member)]
     blocks += decision.still_open(table, member) or [Text(standing(table, member))]
     blocks += decision.deadline(table, member, SeatNamer(table, member))
-    return [*blocks, *resume_hint(table, member)]
+    return [*blocks, *going_on_hint(table, member)]
 
 
 def _is_their_first(member: Member) -> bool:

@@ -11,7 +11,7 @@ from pbem.referee.dates import format_time
 from pbem.referee.notice import Headline, first_of_each_group
 from pbem.referee.outbound import decision
 from pbem.referee.outbound.news import NO_NEWS, News, headline_of, news_blocks
-from pbem.referee.outbound.teaching import away_hint, resume_hint
+from pbem.referee.outbound.teaching import away_hint, going_on_hint
 from pbem.referee.tables import play, sheets
 from pbem.referee.tables.describe import numbered_orders, waiting_for
 from pbem.referee.tables.locked_table import LockedTable
@@ -45,7 +45,7 @@ def seat_page(
     blocks = [headline(table, member, f"{headline_of(news, namer)} {asking}".strip()), *scores]
     if member.id in table.reminders:
         blocks += away_hint(member)
-    blocks += [*resume_hint(table, member), *news_blocks(table, member, news, shown), *first]
+    blocks += [*going_on_hint(table, member), *news_blocks(table, member, news, shown), *first]
     blocks += decision.sheet_so_far(table, member)
     below = list[Block]()
     for index, part in enumerate(parts):

@@ -9,7 +9,7 @@ from pbem.referee.notice import first_of_each_group, reply_options
 from pbem.referee.tables.deadlines import MAX_ABSENCE
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.names import SeatNamer
-from pbem.referee.tables.play import played_by_bot
+from pbem.referee.tables.play import calling_off, played_by_bot, playing_on
 from pbem.store.history import EventRow
 from pbem.store.models import Member, Role, Status
 
@@ -42,10 +42,13 @@ def away_hint(member: Member) -> list[Block]:
     return [reply_options(hint, main=False)]
 
 
-def resume_hint(table: LockedTable, member: Member) -> list[Block]:
+def going_on_hint(table: LockedTable, member: Member) -> list[Block]:
+    """Offers a way out of a pause, or a part in a vote to call the game off."""
     row = table.row
     if row.status == Status.PAUSED and row.paused_by_host and member is table.host:
         return [reply_options(("To go on with the game", "RESUME"))]
+    if table.live and calling_off(table) and member in playing_on(table):
+        return [reply_options(("To call the game off too", "CALL OFF"), main=False)]
     return []
 
 

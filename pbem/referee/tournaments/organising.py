@@ -250,7 +250,10 @@ def pause(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None
 
 def _check_replace(ctx: CommandContext, move: Move) -> None:
     if all(row.organiser_id != ctx.person.id for row in live_tournaments(ctx.tx, ctx.person)):
-        raise Refusal("Only a tournament's organiser can replace a player.")
+        raise Refusal(
+            "Only a moderator or a tournament's organiser can replace a player. A bot stands in "
+            "for anyone who misses two deadlines in a row."
+        )
 
 
 @command(

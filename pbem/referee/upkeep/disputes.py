@@ -22,6 +22,12 @@ def report(
     """Gives the notices, and whether the words themselves have to wait for the game's end."""
     everyone = moderators(tx)
     if free := [each for each in everyone if not (table.in_play and table.has_seated(each))]:
+        writer = table.people[reporter.id]
+        borders = tx.behind_a_border(writer)  # a reason must not be a way across one
+        if reason and all(each.id in borders for each in free):
+            bare = [_report(each, table, reporter, seat, "") for each in free]
+            return bare + pass_on(tx, writer, reason)[0], False
+        free = [each for each in free if not (reason and each.id in borders)]
         return [_report(each, table, reporter, seat, reason) for each in free], False
     _keep_for_the_end(table, {"member_id": reporter.id, "seat": seat, "text": reason})
     notices = [Notice(each, f"A report from {table.row.name}") for each in everyone]
@@ -86,12 +92,14 @@ def _report(
     if is_seatless := seat.startswith("#"):
         holders = [table.named(seat)]
         seat = f'"{table.people[holders[0].id].known_as}"'
-    who = (table.started and reporter.seat) or f'"{table.people[reporter.id].known_as}"'
-    notice.say(f"At {name}, {who} reports {seat}.", "strong")
+    who = table.people[reporter.id].known_as
+    who += f" ({reporter.seat})" if table.started and reporter.seat else ""
+    whom = f"{holders[-1].name} ({seat})" if holders and not is_seatless else seat
+    notice.say(f"At {name}, {who} reports {whom}.", "strong")
     if reason:
         notice.blocks.append(Quote("Their reason", reason))
     words = list(_words_of(table, reporter, holders, seat)) if holders else []
-    notice.say(f"This is what {seat} wrote or changed." if words else f"No words came from {seat}.")
+    notice.say("This is what they wrote or changed." if words else "No words came from them.")
     if words:
         notice.blocks.append(LongSection("words", words))
     banned = holders[0].person_id if is_seatless else f"{name} {seat}"

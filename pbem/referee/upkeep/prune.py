@@ -90,8 +90,15 @@ def _clear_tables(session: Session, these: Condition, old: float) -> None:
     tables = select(Table.id).where(these)
     members = select(Member.id).where(col(Member.table_id).in_(tables))
     delete_tickets(session, col(Ticket.member_id).in_(members), old)
-    talk = col(StoredEvent.table_id).in_(tables), col(StoredEvent.speaker_id).is_not(None)
-    session.connection().execute(delete(StoredEvent).where(*talk))
+    _clear_talk(session, tables)
+
+
+def _clear_talk(session: Session, tables: Any) -> None:
+    """Talk that still waits for a reader stays, until the token of the mail with it is old."""
+    waiting = select(Member.table_id).where(col(Member.waiting_talk).is_not(None))
+    table_id, is_talk = col(StoredEvent.table_id), col(StoredEvent.speaker_id).is_not(None)
+    gone = delete(StoredEvent).where(table_id.in_(tables), table_id.not_in(waiting), is_talk)
+    session.connection().execute(gone)
 
 
 def _clear_tickets(session: Session, these: Condition, old: float) -> None:
@@ -100,6 +107,8 @@ def _clear_tickets(session: Session, these: Condition, old: float) -> None:
     table_over = exists().where(
         col(Member.id) == Ticket.member_id, col(Table.id) == Member.table_id, col(Table.ended) < old
     )
+    theirs = select(Table.id).join(Member).join(Ticket).where(these, col(Table.ended) < old)
+    _clear_talk(session, theirs)
     delete_tickets(session, and_(these, or_(of_nothing, table_over)), old)
 
 
