@@ -26,15 +26,15 @@ from pbem.referee.tables.in_words import in_words
 from pbem.referee.tables.locked_table import GAME_MISSING
 from pbem.referee.tables.names import SeatNamer
 from pbem.referee.tables.transaction import Transaction
-from pbem.referee.upkeep import rate_limits
+from pbem.referee.upkeep import rate_limits, sign_in
 from pbem.store.counters import clear_counter, increment
-from pbem.store.models import Person, Role, Tournament
+from pbem.store.models import Role, Tournament
 from pbem.web import forms
 from pbem.web.forms import Fields
 
 TAKE_A_SEAT = ("NEW", "JOIN", "REMATCH", "NEW TOURNAMENT")
 _REMEMBERED = 30 * DAY
-_FOREIGN = "That form was not made for you here, so nothing was done. Please try again below."
+_FOREIGN = "That form is not of this session, so nothing was done. Please try again below."
 _DOUBLED = "That was sent twice. The first one counted, and this one did nothing."
 _STALE = "The table had moved on, so nothing was done. This is how it stands now."
 
@@ -61,9 +61,10 @@ def refused(why: str, status: HTTPStatus = HTTPStatus.UNPROCESSABLE_ENTITY) -> A
     return Answer([Text(why, "warning")], status)
 
 
-def handle_form(tx: Transaction, drafts: Drafts, person: Person, fields: Fields) -> Answer:
-    context = forms.bound_to(tx, person, fields)
-    if context is None:
+def handle_form(tx: Transaction, drafts: Drafts, cookie: str, fields: Fields) -> Answer:
+    if not (person := sign_in.person_at(tx, cookie)):
+        return refused("You are signed out, so nothing was done.", HTTPStatus.FORBIDDEN)
+    if not (context := forms.bound_to(tx, cookie, fields)):
         return refused(_FOREIGN, HTTPStatus.FORBIDDEN)
     if context.table_id and not tx.table(context.table_id).has_game:
         return refused(GAME_MISSING)

@@ -14,7 +14,6 @@ from pbem.kit import Choice, Command, Move, Refusal
 from pbem.kit.grammar import Grammar
 from pbem.referee.actor import ReplyContext
 from pbem.referee.tables.transaction import Transaction
-from pbem.store.models import Person
 
 Fields = Mapping[str, str]
 _CONTEXT = TypeAdapter(ReplyContext)
@@ -39,21 +38,21 @@ class Inputs(NamedTuple):
     """What its message begins as."""
 
 
-def bind(tx: Transaction, person: Person, context: ReplyContext) -> str:
+def bind(tx: Transaction, cookie: str, context: ReplyContext) -> str:
     """Does for a form what a reply token does for a mail."""
     shown = urlsafe_b64encode(_CONTEXT.dump_json(context, exclude_defaults=True)).decode()
-    return f"{shown}.{_signature(tx, person, shown)}"
+    return f"{shown}.{_signature(tx, cookie, shown)}"
 
 
-def bound_to(tx: Transaction, person: Person, fields: Fields) -> ReplyContext | None:
-    """None unless we gave this form to this person."""
+def bound_to(tx: Transaction, cookie: str, fields: Fields) -> ReplyContext | None:
+    """None unless we gave the form to this session. So none outlives a restore."""
     shown, _, signature = fields.get("shown", "").partition(".")
-    is_ours = hmac.compare_digest(signature.encode(), _signature(tx, person, shown).encode())
+    is_ours = hmac.compare_digest(signature.encode(), _signature(tx, cookie, shown).encode())
     return _CONTEXT.validate_json(urlsafe_b64decode(shown)) if is_ours else None
 
 
-def _signature(tx: Transaction, person: Person, shown: str) -> str:
-    return hmac.digest(tx.token_key, f"form {person.id} {shown}".encode(), "sha256")[:16].hex()
+def _signature(tx: Transaction, cookie: str, shown: str) -> str:
+    return hmac.digest(tx.token_key, f"form {cookie} {shown}".encode(), "sha256")[:16].hex()
 
 
 def inputs_for(grammar: Grammar, choice: Choice) -> Inputs | None:

@@ -21,10 +21,8 @@ _ASKING = "pbem-asking"
 
 
 def act(visit: Visit) -> Response:
-    answer = refused("You are signed out, so nothing was done.", HTTPStatus.FORBIDDEN)
     with visit.referee.transaction(drafts := Drafts()) as tx:
-        if person := sign_in.person_at(tx, visit.cookie()):
-            answer = handle_form(tx, drafts, person, visit.fields)
+        answer = handle_form(tx, drafts, visit.cookie(), visit.fields)
     visit.answer, visit.name = answer, answer.leads_to or visit.name
     if answer.is_a_receipt:
         return _go_to(f"/t/{visit.name}" if visit.name else "/")

@@ -77,7 +77,7 @@ class Visit:
 
     def show(self, template: str, context: ReplyContext = NOWHERE, **values: object) -> Response:
         """With forms that are bound to this context."""
-        shown = self.person and forms.bind(self.tx, self.person, context)
+        shown = self.person and forms.bind(self.tx, self.cookie(), context)
         values |= {"person": self.person, "context": context, "shown": shown}
         return self.draw(template, grammar=catalogue_for(self.tx, context).grammar, **values)
 

@@ -226,11 +226,12 @@ def test_a_post_from_another_origin_is_refused(office, headers):
     assert not ann.seat.moves and ann.page.all("#board") and not office.mailbox("zoe@players.test")
 
 
-def test_a_form_of_somebody_else_or_of_a_lapsed_session_does_nothing(office):
+def test_a_form_of_somebody_else_or_of_another_session_does_nothing(office):
     ann, bo = guests(office)
     fields = ann.page.fields("box") | {"words": "SAY these very words"}
     forged = fields | {"shown": "e30=." + fields["shown"].partition(".")[2]}
-    for surfer, sent in ((bo.surfer, fields), (Surfer(office), fields), (ann.surfer, forged)):
+    others = bo.surfer, Surfer(office), signed_in(ann.player)
+    for surfer, sent in (*((each, fields) for each in others), (ann.surfer, forged)):
         page = surfer.post(ann.path, sent)
         assert page.status == 403 and "these very words" in page
     assert "very words" not in ann.page and "very words" not in bo.page
