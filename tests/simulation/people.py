@@ -26,6 +26,7 @@ from tests.simulation.steps import (
 
 _CALLS_FOR_AN_ANSWER = ("turn", "reminder", "invitation", "confirm")
 _LONGEST_SIEGE = 40
+_WITH_A_BUTTON = ("DEAL", "RIDE", "ACCEPT", "DECLINE", "OFFER", "EDIT", "SAY")
 _OPPOSITES = {
     "PAUSE": "RESUME",
     "AWAY": "BACK",
@@ -88,6 +89,8 @@ class People:
         self.double_taps = rng.choice([0, 0.05, 0.2])
         self.fickleness = rng.choice([0.2, 0.8])
         self._has_backup = False
+        self._pages = Random(f"pages {seed}")
+        self.share_of_forms = self._pages.choice([0, 0.15, 0.4])
 
     def steps(self):
         """Never ends. Each step must have been carried out before the next is asked for."""
@@ -384,5 +387,9 @@ class People:
             if later := same[same.index(mail) + 1 :]:
                 how["as_of"] = mail.sent.step
                 how["back"] = sum(each.sent.step == mail.sent.step for each in later)
+            is_exact = text[:2].isupper() and not mail.carried_nothing_out
+            if mail.table and is_exact and self._pages.random() < self.share_of_forms:
+                is_one = not commands[1:] and (text.isupper() or text.startswith(_WITH_A_BUTTON))
+                how["by_form"] = "button" if is_one else "box"
         self._written.append(desk)
         return Write(next(self._numbers), desk.who, text, **how)

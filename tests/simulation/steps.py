@@ -44,6 +44,8 @@ class Write(Step):
     """How many minutes it takes to arrive."""
     again: int | None = None
     """A second copy arrives so many minutes after the first."""
+    by_form: str | None = None
+    """It is sent from the table's page, by a "button" or in the "box"."""
     copied: str | None = None
     """Who is in its `Cc`."""
 

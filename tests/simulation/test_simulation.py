@@ -10,7 +10,7 @@ from tests.support.sizes import size
 
 STEPS = 400
 SITES_IN_A_TEST = size(1, 25)
-QUICK_SEED = 15025
+QUICK_SEED = 15030
 """Its site has most of the habits and mishaps."""
 
 CHECKED_IN_A_THOUSAND_STEPS = {
@@ -20,6 +20,7 @@ CHECKED_IN_A_THOUSAND_STEPS = {
     "accepted moves": 30,
     "accepted undos": 1,
     "entries made by a bot": 20,
+    "entries made by a form": 3,
     "entries made by a deadline": 10,
     "entries made by an order": 1,
     "decisions": 30,

@@ -84,6 +84,20 @@ class ServerMail(Mail):
         return found[1] if found else None
 
 
+@dataclass(frozen=True)
+class ServerPage:
+    to: str
+    table: str
+    text: str
+    sent: Moment
+    was_done: bool
+    kind = "page"
+
+    @property
+    def written(self):
+        return self.sent
+
+
 @dataclass(frozen=True, eq=False)
 class Letter:
     """A mail from a person."""
@@ -101,6 +115,8 @@ class Arrival:
     moment: Moment
     read_again: bool = False
     """It had arrived before a restore."""
+    page: ServerPage | None = None
+    """It came by a form, and this is what its writer was then shown."""
 
 
 @dataclass

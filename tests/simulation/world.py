@@ -25,6 +25,7 @@ from pbem.store.database import Database, sqlite_file
 from pbem.store.models import OutboxItem
 from pbem.store.site_values import write_site_value
 from pbem.wiring.backup import write_backup
+from tests.simulation.forms import Form
 from tests.simulation.relay import DirectSender
 from tests.simulation.steps import (
     Backup,
@@ -36,11 +37,20 @@ from tests.simulation.steps import (
     Wait,
     Write,
 )
-from tests.simulation.transcript import TICK, Arrival, Letter, Moment, ServerMail, Transcript
+from tests.simulation.transcript import (
+    TICK,
+    Arrival,
+    Letter,
+    Moment,
+    ServerMail,
+    ServerPage,
+    Transcript,
+)
 from tests.support.luck import seeded_luck
 from tests.support.office import SIGNED, Office
 from tests.support.players import SERVER, compose
 from tests.support.provider import bounce
+from tests.support.web import URL
 
 _BOUNCES = {"soft bounce": "552 5.2.2 Mailbox full", "hard bounce": "550 5.1.1 No such user"}
 _REFUSALS = {"refusal": Refused, "no mailbox": NoSuchMailbox}
@@ -79,7 +89,7 @@ class World(ExitStack):
         errors.emit = lambda log: self.transcript.errors.append((self._moment, log.getMessage()))
         logging.getLogger("pbem").addHandler(errors)
         self.callback(logging.getLogger("pbem").removeHandler, errors)
-        self.office = Office(self._new_database_url())
+        self.office = Office(self._new_database_url(), web_url=URL)
         self.callback(lambda: self.office.database.close())
         self._start()
         return self
@@ -138,6 +148,8 @@ class World(ExitStack):
             headers |= {"To": to.reply_to, "In-Reply-To": to.id, "Subject": subject}
         sender = f"{step.who} <{address_of(step.who)}>"
         raw = compose(sender, step.text, to if step.quoting else None, subject, headers)
+        if step.by_form:
+            raw = Form.for_letter(self.office, letter, step.by_form == "button") or raw
         for minutes in [step.late] if step.again is None else [step.late, step.late + step.again]:
             due = self._uptime + minutes * MINUTE
             heapq.heappush(self._under_way, (due, next(self._posted), letter, raw))
@@ -146,8 +158,15 @@ class World(ExitStack):
     def _deliver_what_is_due(self):
         while self._under_way and self._under_way[0][0] <= self._uptime:
             *_, letter, raw = heapq.heappop(self._under_way)
-            self._receive(raw, letter)
+            (self._take_form if isinstance(raw, Form) else self._receive)(raw, letter)
             self._settle()
+
+    def _take_form(self, form, letter):
+        moment = self._next_moment()
+        lobby.secrets.seed(f"{letter.id} {letter.text}")
+        was_done, table, text = form.send(self.office)
+        page = ServerPage(letter.who, table, text, moment, was_done)
+        self.transcript.arrivals.append(Arrival(letter, moment, page=page))
 
     def _receive(self, raw, letter=None, arrived=None):
         moment = self._next_moment()

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tests.simulation.transcript import Letter, Moment, ServerMail
+from tests.simulation.transcript import Letter, Moment, ServerMail, ServerPage
 
 BOT, SOMEBODY = "a bot", "somebody with no name"
 
@@ -21,6 +21,8 @@ class Request:
     """It is a second copy, or was read again after a restore."""
     letters: list[Letter]
     """Its own, and those that it may confirm."""
+    page: ServerPage | None = None
+    """What answered it, if it came by a form."""
 
     @property
     def who(self):
@@ -33,6 +35,8 @@ class Request:
     @property
     def refused(self):
         """With no answer, it may be neither accepted nor refused."""
+        if self.page:
+            return not self.page.was_done
         return bool(self.answer) and self.answer.carried_nothing_out
 
     @cached_property
@@ -120,6 +124,7 @@ class Evidence:
         self._letters = {each.letter.id: each.letter for each in transcript.arrivals}
         self.all_requests = list(self._requests())
         self.requests = [each for each in self.all_requests if not each.moment.undone]
+        self.pages = [each.page for each in self.requests if each.page]
         self.maybe_done = [each for each in self.requests if not each.refused]
 
     def _requests(self):
@@ -128,10 +133,12 @@ class Evidence:
         for arrival in self.transcript.arrivals:
             letter, moment = arrival.letter, arrival.moment
             is_repeat = arrival.read_again or letter in arrived
-            if not (moment.undone or arrival.read_again):
+            may_be_sent_again = arrival.page and not arrival.page.was_done
+            if not (moment.undone or arrival.read_again or may_be_sent_again):
                 arrived.add(letter)
             answer = answers.get((letter.id, moment))
-            yield Request(letter, moment, answer, is_repeat, self._with_those_confirmed(letter))
+            letters = self._with_those_confirmed(letter)
+            yield Request(letter, moment, answer, is_repeat, letters, arrival.page)
 
     def _with_those_confirmed(self, letter):
         mail = letter.replies_to

@@ -45,6 +45,8 @@ class _Audit:
 
     def find_each_accepted_move(self):
         for request in self.evidence.requests:
+            if request.page and request.is_repeat and not request.refused:
+                self._fail("a form carried out again", request.moment, request.letter.text)
             if request.accepted and request.answer.table == self.table.name:
                 receipts = [
                     (each[:5] == "UNDO ", each.removeprefix("UNDO "))
@@ -139,7 +141,7 @@ class _Audit:
         if played.move and self._bot_may_have_made(played, people):
             return "a bot"
         if self._use_a_mail(played, people):
-            return "a mail with no receipt"
+            return "a form" if self.used[-1].page else "a mail with no receipt"
         if played.move and self._use_an_order(played, people):
             return "an order"
         return None

@@ -89,7 +89,7 @@ def _moments_shown(message, table):
 
 def _check_who_reads(evidence, messages, verdict):
     reported = any(request.says("REPORT") for request in evidence.all_requests)
-    for mail in evidence.mails:
+    for mail in (*evidence.mails, *evidence.pages):
         for mark in dict.fromkeys(_MARK.findall(mail.text)):
             message = messages[mark]
             if mail.to == message.request.who:
@@ -241,6 +241,7 @@ def _is_excused(evidence, table, who, message):
     return (
         any(request.says("MUTE") and request.may_concern(table.name) for request in mine)
         or any(moment >= since for moment in evidence.departures(who, table.name))
+        or any(page.to == who and message.mark in page.text for page in evidence.pages)
         or evidence.may_be_suspended(who)
         or _may_wait(evidence, table, who, message)
         or max(runs, default=0) >= _BOUNCES_IN_A_ROW
