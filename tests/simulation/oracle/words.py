@@ -92,7 +92,7 @@ def _check_who_reads(evidence, messages, verdict):
     for mail in (*evidence.mails, *evidence.pages):
         for mark in dict.fromkeys(_MARK.findall(mail.text)):
             message = messages[mark]
-            if mail.to == message.request.who:
+            if mail.to == message.request.who or _is_quoted_back(evidence, mail, mark):
                 continue
             verdict.checked["readings of marked words"] += 1
             is_for_moderators = message.heading.startswith(("MODERATORS", "REPORT"))
@@ -129,6 +129,12 @@ def _check_talk_outside_play(evidence, mail, message, verdict):
     for border in evidence.borders_between(message.request.who, mail.to):
         if border.is_surely_in_play(min(said), mail.written):
             verdict.fail("talk that crosses a border", table.name, mail.sent, details)
+
+
+def _is_quoted_back(evidence, mail, mark):
+    """A translator's own mail may hold another's marked word."""
+    answered = (each for each in evidence.all_requests if each.answer is mail)
+    return mail.kind == "error" and any(mark in each.letter.text for each in answered)
 
 
 def _may_read(evidence, mail, message):
@@ -233,7 +239,8 @@ def _may_wait(evidence, table, who, message):
 
 
 def _is_excused(evidence, table, who, message):
-    since = message.request.moment
+    # After the result, no mail tells of somebody who has unsubscribed or been forgotten.
+    since = max(at for at, _ in table.seatings if at <= message.request.moment)
     theirs = [mail for mail in table.mails if mail.to == who]
     bounced = ["bounce" in (mail.failure or "") for mail in theirs if mail.failure != "refusal"]
     runs = [len(list(run)) for is_bounce, run in itertools.groupby(bounced) if is_bounce]
