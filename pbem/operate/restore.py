@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from zipfile import BadZipFile, ZipFile
 
-from sqlalchemy import delete, inspect
+from sqlalchemy import delete, inspect, update
 from sqlalchemy.exc import DBAPIError
 
 from pbem.config import Settings
@@ -19,7 +19,7 @@ from pbem.errors import OperatorError, explain_os_error
 from pbem.files import hand_to_owner, sync
 from pbem.store.copying import copy_site
 from pbem.store.database import Database, sqlite_file
-from pbem.store.models import Browser
+from pbem.store.models import Browser, Member
 from pbem.store.schema import migrate, refuse_newer
 from pbem.store.site_values import READING_AGAIN, RESTORED, write_site_value
 from pbem.store.snapshot import find_damage
@@ -98,8 +98,9 @@ def _install(
         now = time.time()
         for name in (RESTORED, READING_AGAIN):
             write_site_value(session, name, now)
-        if inspect(session.connection()).has_table("browsers"):  # some may have signed out since
-            session.exec(delete(Browser))
+        if inspect(session.connection()).has_table("browsers"):
+            session.exec(delete(Browser))  # people may since have signed out, or withdrawn a replay
+            session.exec(update(Member).values(replay_key=None))
     kept = []
     for number, name in enumerate(manifest.files):
         unpacked, path = _unpack(zipped, FILES + name, scratch / str(number)), folder / name

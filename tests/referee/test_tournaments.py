@@ -46,7 +46,7 @@ def test_each_gets_one_invitation_the_standings_and_the_champion(office):
     best = {row[1] for row in standings_in(standings)[:4]}
     assert {player.name for player in final.values()} == best
     winners = next(iter(final.values())).tables["cup-final"].state["winners"]
-    assert any(f'The champion of cup is "{final[seat].name}"' in closing for seat in winners)
+    assert any(f"The champion of cup is {final[seat].name}." in closing for seat in winners)
     assert "The champion of cup" in club.guests[0].command("STANDINGS cup")
 
 
@@ -109,7 +109,7 @@ def drive(club, rng):
 def test_every_size_reaches_a_champion(office, game, players):
     club = QuickClub(office, players, game, "cards=1" if game == "plots" else MESSENGER)
     habits = drive(club, Random(f"{game} {players}"))
-    champion = re.search(r'The champion of cup is "(\w+)"', club.closing.text)[1]
+    champion = re.search(r"The champion of cup is (\w+)", club.closing.text)[1]
     assert {guest.name: habit for guest, habit in habits.items()}[champion] != "resigned"
     for guest, habit in habits.items():
         is_out = habit in ("ignores", "declines")

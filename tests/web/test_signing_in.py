@@ -7,7 +7,7 @@ from pbem.config import check_settings
 from pbem.durations import DAY, HOUR, MINUTE
 from pbem.operate.restore import restore_backup
 from pbem.store.budget import Priority
-from pbem.store.models import Browser, OutboxItem, Person
+from pbem.store.models import Browser, Member, OutboxItem, Person
 from pbem.wiring.backup import write_backup
 from pbem.wiring.database import existing_database
 from tests.support.web import URL, Surfer, code_in, signed_in
@@ -165,7 +165,10 @@ def test_a_stranger_who_never_came_is_pruned(office):
 
 
 @pytest.mark.sqlite
-def test_sessions_and_codes_die_with_a_restore(office, tmp_path):
+def test_sessions_codes_and_replays_die_with_a_restore(office, tmp_path):
+    office.party()
+    with office.database.transaction() as session:
+        session.exec(select(Member)).first().replay_key = "shared"
     signed_in(office.player("Ann"))
     Surfer(office).ask_for_a_code("bo@players.test")
     settings = check_settings({"address": "games@games.test", "data_dir": tmp_path / "site"})
@@ -174,3 +177,4 @@ def test_sessions_and_codes_die_with_a_restore(office, tmp_path):
     with existing_database(settings) as database, database.reading() as session:
         assert len(session.exec(select(Person)).all()) == len(rows(office, Browser)) == 2
         assert not session.exec(select(Browser)).all()
+        assert session.exec(select(Member.replay_key)).all() == [None, None]

@@ -158,7 +158,7 @@ def _awaited(tournament: LockedTournament, seated: list[Member]) -> list[str]:
     plays_here = any(member.person_id == organiser.id for member in seated)
     for member in seated:
         entrant = tournament.entrant_for(member.person_id)
-        who = f'"{member.name}"' + (f" ({_address(tournament, entrant)})" if entrant else "")
+        who = member.name + (f" ({_address(tournament, entrant)})" if entrant else "")
         if not member.person_id:
             lines.append(f"A bot has the seat {member.seat}.")
         elif member.stand_in and not plays_here:

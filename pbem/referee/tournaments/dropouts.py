@@ -92,4 +92,4 @@ def take_over(
     if replaced.role == Role.SEATED:
         change_role(replaced, Role.GONE)
     withdraw_spent_invitations(tournament)
-    return [tournament.tell_organiser(f'{person.address} has taken over from "{replaced.name}".')]
+    return [tournament.tell_organiser(f"{person.address} has taken over from {replaced.name}.")]

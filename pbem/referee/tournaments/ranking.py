@@ -88,7 +88,7 @@ def contenders(tournament: LockedTournament) -> list[Entrant]:
 
 def name_of(entrant: Entrant, reader: Person) -> str:
     """Names are quoted, being their owners' words."""
-    return "you" if entrant.person_id == reader.id else f'"{entrant.name}"'
+    return "you" if entrant.person_id == reader.id else entrant.name
 
 
 def verdict(tournament: LockedTournament, reader: Person) -> str:
@@ -97,7 +97,7 @@ def verdict(tournament: LockedTournament, reader: Person) -> str:
     if champion is None:
         return f"The tournament {name} is over, and nobody has won it."
     finals = [_points(_results(e, final=True)) for e in contenders(tournament) if e.is_finalist]
-    text = f'The champion of {name} is "{champion.name}".'
+    text = f"The champion of {name} is {champion.name}."
     if champion.person_id == reader.id:
         text += " That is you!"
     if len(finals) > 1 and finals[0] == finals[1]:

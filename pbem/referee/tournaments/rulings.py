@@ -54,7 +54,7 @@ def replace_entrant(usual: Handler, ctx: CommandContext, move: Move) -> None:
         ctx.result.notices += dropouts.take_over(tournament, substitute, "A moderator")
     else:
         ctx.result.notices += dropouts.take_out(tournament, entrant, "A moderator")
-        news = f'A moderator has taken "{entrant.name}" out. {dropouts.BOTS_HAVE_THE_SEATS}'
+        news = f"A moderator has taken {entrant.name} out. {dropouts.BOTS_HAVE_THE_SEATS}"
         ctx.result.notices.append(tournament.tell_organiser(news))
 
 
