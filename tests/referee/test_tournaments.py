@@ -147,7 +147,7 @@ def test_the_last_one_left_is_champion_without_a_final(office):
         guest.reply("CONFIRM", guest.reply("RESIGN", guest.desk))
     while club.play_on(Random(0), club.guests[:1]):
         pass
-    assert f'The champion of cup is "{club.guests[0].name}"' in club.closing
+    assert f"The champion of cup is {club.guests[0].name}." in club.closing
     assert "cup-final" not in club.seating
 
 
