@@ -295,6 +295,8 @@ class Member(_Row, table=True):
     """They left by unsubscribing, and may take the seat back until then."""
     before_move: dict[str, Any] | None = _optional_json()
     """The log's length and their clock as they were before their last move, for UNDO."""
+    given_back: float | None = _time()
+    """By how many seconds the table's clocks have been moved since then."""
 
     @property
     def may_answer(self) -> bool:

@@ -74,6 +74,19 @@ def test_a_jump_of_the_clock_neither_takes_nor_gives_time(game, jump):
     game.assert_has_left(5)
 
 
+@pytest.mark.parametrize("delay", ["a jump ahead", "a jump back", "a pause"])
+def test_a_move_that_is_taken_back_has_the_time_that_it_had(game, delay):
+    receipt = game.mover.reply("PASS")
+    if delay == "a pause":
+        game.host.reply("PAUSE")
+        game.tick(20)
+        game.host.reply("RESUME")
+    else:
+        game.tick(1, DAY if delay == "a jump ahead" else -DAY)
+    assert game.mover.reply("UNDO", receipt).played
+    game.assert_has_left(5)
+
+
 def test_a_clock_set_back_during_an_absence_costs_no_turn(game):
     game.mover.reply("AWAY 5d")
     game.tick(1, -2 * DAY)

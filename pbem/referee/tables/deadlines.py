@@ -95,6 +95,8 @@ def excuse_undelivered_mail(table: LockedTable, member: Member) -> bool:
 
 def extend(table: LockedTable, seconds: float) -> None:
     for member in table.seated:
+        if member.given_back is not None:
+            member.given_back += seconds
         if member.due is not None:
             member.due = add_clock_time(member.due, seconds, table.row.weekend_zone)
             set_alarm(table, member)
@@ -158,8 +160,9 @@ def shift_all(session: Session, since: float, now: float) -> None:
         shift(Member.out_of_reach, where=running & was_waiting)
     # A paused game's clocks too, as its pause is moved. A suspended one gets its time back later.
     suspended = select(Table.id).where(col(Table.suspended).is_not(None))
-    timed = col(Member.due).is_not(None) & col(Member.table_id).not_in(suspended)
-    shift(Member.due, Member.alarm, Member.excused_until, where=timed)
+    timed = col(Member.due).is_not(None) | col(Member.given_back).is_not(None)
+    clocks = Member.due, Member.alarm, Member.excused_until, Member.given_back
+    shift(*clocks, where=timed & col(Member.table_id).not_in(suspended))
     shift(Table.expires, Table.paused)
     shift(Tournament.expires)
     shift(Member.held_until, where=col(Member.held_until) > since)

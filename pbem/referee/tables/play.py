@@ -66,7 +66,7 @@ def make_move(table: LockedTable, member: Member, move: Move, *, automatic: bool
     before = deadlines.clock_of(table, member)
     before |= {"entries": table.row.entries, "asked": member.asked}
     apply_entry(table, Entry("move", member.seat, str(move)), automatic=automatic)
-    member.before_move = before
+    member.before_move, member.given_back = before, 0
     member.missed_in_a_row = 0
 
 
@@ -191,7 +191,7 @@ def end(table: LockedTable, status: Status) -> None:
     row.expires = row.paused = None
     for member in table.members:
         withdraw_decision(table, member)
-        member.orders = []
+        member.orders, member.given_back = [], None
     table.session.exec(delete(TranslationJob).where(col(TranslationJob.table_id) == row.id))
     table.notify(member for member in table.members if hears_of_the_end(table, member))
     if table.started:

@@ -25,6 +25,7 @@ def undo_own_move(table: LockedTable, member: Member) -> str:
     shown = move.text and any(decision.seat != member.seat for decision in table.match.decisions)
     if rows[at].reveals or shown:
         raise Refusal("That move cannot be taken back, as others have seen what it revealed.")
+    before = before | {"due": before["due"] and before["due"] + (member.given_back or 0)}
     if before["due"] and deadlines.grace_end(table, before["due"]) <= table.now:
         raise Refusal("It is too late to take your last move back, as its deadline has passed.")
     awaited = [other for other in table.seated if table.waits_for(other)]

@@ -35,7 +35,7 @@ def _check_addresses(evidence, table, verdict):
 
 
 def _check_votes(evidence, table, verdict):
-    for mail in [m for m in table.mails if m.kind == "result" and "is called off" in m][:1]:
+    for mail in [m for m in table.mails if m.kind == "result" and "game is called off" in m][:1]:
         verdict.checked["games called off"] += 1
         votes = [each for each in evidence.maybe_done if each.says("CALL OFF")]
         voters = {each.who for each in votes if each.may_concern(table.name)}

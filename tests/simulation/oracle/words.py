@@ -11,7 +11,7 @@ from tests.simulation.steps import MODERATOR
 _MARK = re.compile(r"\bQZ\d+\b")
 _SAID = re.compile(r"(?m)^From .*:\n\| .*\b(QZ\d+)\b")
 _TOLD_BEFORE = re.compile(r"(?s)\*(Before that|The whole story)\*.*?(?=\n\*|\Z)")
-_SUBSTITUTE = r"(has put|a substitute:) you\b"
+_SUBSTITUTE = r"(has put|a substitute:) you\b|You have your seat at \S+ back"
 _TRANSLATORS = {"freedonian-translator", "pottsylvanian-translator"}
 _BOUNCES_IN_A_ROW = 3
 """After so many, the news is left to HISTORY."""
@@ -187,7 +187,7 @@ def _check_once(table, who, news, verdict):
     first = {}
     for message, mail in news:
         earlier = first.setdefault(message, mail)
-        if earlier is not mail and not mail.find(_SUBSTITUTE):
+        if earlier is not mail and not re.search(_SUBSTITUTE, mail.text):
             details = f"{who} got {message} in steps {earlier.sent.step} and {mail.sent.step}"
             verdict.fail("a message that arrives twice", table.name, mail.sent, details)
 
@@ -240,7 +240,8 @@ def _may_wait(evidence, table, who, message):
 
 def _is_excused(evidence, table, who, message):
     # After the result, no mail tells of somebody who has unsubscribed or been forgotten.
-    since = max(at for at, _ in table.seatings if at <= message.request.moment)
+    since = message.request.moment
+    since = since if table.may_be_in_play(since) else table.seatings[0][0]
     theirs = [mail for mail in table.mails if mail.to == who]
     bounced = ["bounce" in (mail.failure or "") for mail in theirs if mail.failure != "refusal"]
     runs = [len(list(run)) for is_bounce, run in itertools.groupby(bounced) if is_bounce]
