@@ -26,6 +26,7 @@ from pbem.referee.submit import look_up
 from pbem.referee.tables import conversations, play, sheets, talk, undo
 from pbem.referee.tables.describe import waiting_for
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
+from pbem.referee.tables.mentions import END_OF_HEADLINE
 from pbem.referee.tables.names import SeatNamer
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.history import EventRow
@@ -34,6 +35,7 @@ from pbem.web import forms
 from pbem.web.visit import NOWHERE, Visit
 
 _NEWS_LETTERS = 200
+_SINCE_A_HEADLINE = 700
 
 
 class Thread(NamedTuple):
@@ -120,7 +122,7 @@ def _table(visit: Visit, table: LockedTable, member: Member) -> Response:
         name=table.row.name,
         table=table,
         member=member,
-        blocks=_position(visit.tx, table, member, _latest(story)),
+        blocks=_position(visit.tx, table, member, _latest(story, has_played=member.asked > 1)),
         sheet=sheets.sheet_of(table, member) if table.listens_to(member) else [],
         awaited=waiting_for(table, member),
         story=story,
@@ -131,9 +133,14 @@ def _table(visit: Visit, table: LockedTable, member: Member) -> Response:
     )
 
 
-def _latest(story: list[EventRow]) -> News:
-    lengths = accumulate(len(event.text) + len(repr(event.quotes)) for event in reversed(story))
-    return News(story[-max(sum(length <= _NEWS_LETTERS for length in lengths), 1) :])
+def _latest(story: list[EventRow], *, has_played: bool) -> News:
+    """The last few things, or all since the last headline. The start is news until one plays."""
+    headlines = [at for at, event in enumerate(story) if END_OF_HEADLINE in event.text]
+    first = headlines.pop(0) + 1 if headlines and has_played else 0
+    sizes = [len(event.text) + len(repr(event.quotes)) for event in story]
+    few = max(sum(size <= _NEWS_LETTERS for size in accumulate(reversed(sizes))), 1)
+    starts = [at for at in headlines[-1:] if sum(sizes[at:]) <= _SINCE_A_HEADLINE]
+    return News(story[max(first, min([len(story) - few, *starts])) :])
 
 
 def _position(tx: Transaction, table: LockedTable, member: Member, news: News) -> list[Block]:

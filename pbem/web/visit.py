@@ -13,6 +13,7 @@ from starlette.responses import HTMLResponse, Response
 from pbem.kit.match import commitment
 from pbem.kit.words import amount
 from pbem.referee.actor import ReplyContext
+from pbem.referee.commands.catalogue import catalogue
 from pbem.referee.commands.situation import catalogue_for
 from pbem.referee.outbound.bidi import isolate_names
 from pbem.referee.referee import Referee
@@ -85,6 +86,7 @@ class Visit:
         """After a form that did nothing, `kept` has its fields."""
         answer, once = self.answer, secrets.token_hex(8)
         usual = {"site": self.referee.site, "path": self.request.scope["path"], "person": None}
+        usual |= {"grammar": catalogue(self.referee.site, None, started=False).grammar}
         usual |= {"answer": answer, "kept": {} if answer.is_done else self.fields, "once": once}
         html = _TEMPLATES.get_template(f"{template}.html.j2").render(usual | values)
         version = hashlib.sha256(html.replace(once, "").encode(errors="replace")).hexdigest()

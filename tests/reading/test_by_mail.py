@@ -65,7 +65,7 @@ def test_a_whole_game_of_messenger(office):
     plainly(next_to_move(party), "looks fine, send it on")
     plainly(next_to_move(party), "I counter with 5 and a bribe of 1 for Freedonia. Fine wood.")
     plainly(next_to_move(party), "no changes")
-    assert "a price of 5 with a red bribe of 1" in next_to_move(party).last
+    assert "price: 5\nFreedonia's bribe: 1" in next_to_move(party).last.text
     plainly(next_to_move(party), "I accept your offer")
     assert [player.last.kind for player in party] == ["result"] * 3
 
@@ -247,3 +247,13 @@ def test_very_long_prose_plays_nothing_but_hides_no_exact_command(office):
     essay = f"Such {'mild ' * 300}weather.\n" * 14
     assert "too long to read" in mover.reply(f"Skip my turn.\n\n{essay}").text
     assert mover.reply(f"PASS\n\n{essay}").kind == "update"
+
+
+def test_a_late_move_that_names_a_player_does_not_offer_them_a_new_table(office):
+    ann, bo = office.party("plots", 2, "pace=together")
+    first = bo.last
+    ann.reply(f"DEAL {bo.seat} COOPERATE")
+    bo.reply("PASS")
+    answer = bo.reply("Offer Ann a deal, play fair", first)
+    assert "Open a table" not in answer and "I know of no" not in answer
+    assert "Nothing" in answer

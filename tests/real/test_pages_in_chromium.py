@@ -53,7 +53,7 @@ def test_four_people_finish_plots_in_an_evening_on_a_handful_of_mails(site, brow
     for guest in map(site.player, ("Bo", "Cy", "Di")):
         invitation = site.wait(lambda guest=guest: guest.mails)[0]
         tabs.append(tab := Tab(browser, guest, f"/t/{invitation.table}"))
-        tab.give_a_name()
+        tab.page.get_by_label("What should the others call you?").fill(guest.name)  # not saved
         tab.press(tab.page.locator("[value=JOIN]"))
     for round_ in range(30):
         if site.wait(lambda: next(filter(_has_news, tabs), None)).is_over:
@@ -95,6 +95,7 @@ def test_three_finish_messenger_with_intrigue_and_real_translation(tmp_path, bro
                 box = form.locator("textarea")
                 box.fill("Perhaps " + box.input_value())
                 form.locator("output ins", has_text="Perhaps").wait_for()
+                assert page.locator("[value=FORWARD]").is_hidden()
                 edits += 1
             elif not page.locator("[value=ACCEPT]").count():
                 form.evaluate("details => details.open = true")

@@ -160,6 +160,12 @@ def test_what_is_grave_gets_a_confirming_page(office, words):
     assert question.send("plan-1").answer and not ann.page.all("#board")
 
 
+def test_whoever_a_form_signs_out_gets_its_answer_without_buttons(office):
+    ann, _ = guests(office)
+    page = ann.page.write("AWAY 3d\nUNSUBSCRIBE\nFORGET ME").send("plan-1")
+    assert page.status == 200 and page.answer and not page.all("#answer button")
+
+
 def test_a_seat_is_taken_only_with_a_contribution_that_was_shown(office):
     name = office.player("Ann").command("NEW plots players=3").table
     bo, cy = (signed_in(office.player(each)) for each in ("Bo", "Cy"))

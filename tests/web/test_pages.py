@@ -223,3 +223,20 @@ def test_a_waiting_page_is_answered_when_it_changes_and_not_when_two_others_talk
         known["If-None-Match"] = surfer.get(path).headers["etag"]
         with mock.patch("pbem.web.app._LONGEST_WAIT", 0.02):
             assert surfer.get(path, **known).status == 304
+
+
+def test_the_start_is_no_longer_news_in_the_second_round(office):
+    party = office.party("plots", 2, "pace=together")
+    surfer = signed_in(party[0])
+    assert "The game has started" in surfer.get(f"/t/{party.name}").all("h1")[0].text()
+    party[0].reply(f"DEAL {party[1].seat} COOPERATE")
+    party[1].reply("PASS")
+    page = surfer.get(f"/t/{party.name}")
+    assert "round 2" in page.text.lower() and "has started" not in page.all("#board")[0].text()
+
+
+def test_the_result_leads_to_the_rematch(office):
+    ann, bo = party = office.party("plots", 2)
+    office.admin(f"TERMINATE {party.name}")
+    rematch = ann.reply("REMATCH").table
+    assert signed_in(bo).get(f"/t/{party.name}").all(f'#board a[href="/t/{rematch}"]')

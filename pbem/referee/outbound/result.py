@@ -64,7 +64,10 @@ def _rematch_offer(site: Site, table: LockedTable, member: Member) -> list[Block
         return []
     opened = select(Table.id).where(Table.name == table.row.rematch, col(Table.status).in_(LIVE))
     if table.row.rematch and table.session.exec(opened).first():
-        return [Text(f"The rematch is at {table.row.rematch}.")]
+        return [
+            Text(f"The rematch is at {table.row.rematch}."),
+            reply_options(("To go there", f"STATUS {table.row.rematch}")),
+        ]
     if site.may_host(table.people[member.id].address or "@"):
         return [reply_options(("To play again", "REMATCH"))]
     return []

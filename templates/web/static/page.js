@@ -156,6 +156,7 @@ addEventListener("submit", async (event) => {
   waiting.abort();
   form.classList.add("sending");
   try {
+    if (form !== $("#name")) await saveName(action);
     const response = await fetch(action, { method: "POST", body });
     answered(form, body, response, parse(await response.text()));
   } catch {
@@ -165,6 +166,12 @@ addEventListener("submit", async (event) => {
   form.classList.remove("sending");
   sending = false;
 });
+
+// People type their name and go straight on to the button that they came for.
+async function saveName(action) {
+  const form = $("#name");
+  if (form?.elements["blank-name"].value.trim()) await fetch(action, { method: "POST", body: fieldsOf(form, $("button", form)) });
+}
 
 function answered(form, sent, response, page) {
   if ($("#trouble", page)) {
