@@ -97,5 +97,8 @@ def _out_of_reach(table, who, first, last):
         if any(start <= moment <= end for moment in failed):
             lost += end.uptime - start.uptime
         elif start.send_per_day:  # a mail that waited, and was then merged, leaves no trace
-            longest = max(longest, end.uptime - start.uptime)
+            written = min((mail.written for mail in theirs if mail.sent == end), default=end)
+            waited = end.uptime - max(written, start).uptime
+            lost += waited
+            longest = max(longest, end.uptime - start.uptime - waited)
     return lost + longest

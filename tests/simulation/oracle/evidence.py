@@ -107,7 +107,8 @@ def _person(label, mail):
     """People's names begin with the name in their address."""
     if label.lower() in ("you", BOT):
         return BOT if label == BOT else mail.to
-    return SOMEBODY if label in ("", "A former player") else label.split()[0]
+    # A mail that is waiting when somebody is forgotten has dots for their name.
+    return SOMEBODY if label in ("", "…", "A former player") else label.split()[0]
 
 
 class Evidence:
@@ -165,7 +166,8 @@ class Evidence:
 
     def borders_between(self, one, other):
         """The games of Messenger that they have both played in."""
-        tables = (t for t in self.tables.values() if "Messenger" in t.mails[0].headers["Subject"])
+        subjects = ((t, t.mails[0].headers["Subject"]) for t in self.tables.values())
+        tables = (table for table, subject in subjects if "Messenger at " in subject)
         return [table for table in tables if table.seat_of(one) and table.seat_of(other)]
 
     def may_be_suspended(self, who):

@@ -13,7 +13,6 @@ _SAID = re.compile(r"(?m)^From .*:\n\| .*\b(QZ\d+)\b")
 _TOLD_BEFORE = re.compile(r"(?s)\*(Before that|The whole story)\*.*?(?=\n\*|\Z)")
 _SUBSTITUTE = r"(has put|a substitute:) you\b|You have your seat at \S+ back"
 _TRANSLATORS = {"freedonian-translator", "pottsylvanian-translator"}
-_ERASED = "…"  # what a mail that was waiting calls somebody who is forgotten meanwhile
 _BOUNCES_IN_A_ROW = 3
 """After so many, the news is left to HISTORY."""
 
@@ -202,6 +201,8 @@ def _check_order(table, who, news, verdict):
         seen.add(message)
         seats = _seats_addressed(message, table)
         conversation = seats and frozenset({*seats, table.seat_of(message.request.who)})
+        if message.heading.startswith("ADMIN"):
+            conversation = MODERATOR
         earlier = last.get(conversation)
         last[conversation] = message
         if earlier:
@@ -222,7 +223,7 @@ def _check_it_came(evidence, table, message, told, verdict):
     last = max(request.moment for request in (message.request, *message.confirmations))
     for seat in sorted(table.players if seats is None else seats):
         people = table.holders(seat, first, last)
-        if len(people) != 1 or people & {BOT, SOMEBODY, _ERASED, None, message.request.who}:
+        if len(people) != 1 or people & {BOT, SOMEBODY, None, message.request.who}:
             continue
         [who] = people
         if any(each is message for each, _ in told[who]):
