@@ -137,13 +137,13 @@ def test_after_a_takeover_and_a_swap_each_role_has_its_holders_name(office):
     fell = accuser.state["view"]["removed"][0]
     heir = party.at(f"{fell}-translator")
     before, after = ("buyer", "seller")[:: 1 if fell == "freedonian" else -1]
-    assert re.search(rf"{heir.name}: 0, {before}\n", party.at(fell).reply("STATUS").text)
+    assert re.search(rf"{heir.name} \(.*\): 0, {before}\n", party.at(fell).reply("STATUS").text)
     party.mover.reply("OFFER 3 Hello")
     while party.mover.state["view"]["draft"]:
         party.mover.reply("FORWARD")
     party.mover.reply("ACCEPT")
     scores = party.at(fell).reply("STATUS").text
-    assert re.search(rf"You: 0, {after}\n{heir.name}: \S+, {after}'s translator", scores)
+    assert re.search(rf"You .*: 0, {after}\n{heir.name} .*: \S+, {after}'s translator", scores)
 
 
 def test_rules_gives_those_of_the_table(office):
