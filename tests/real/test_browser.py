@@ -116,7 +116,7 @@ def test_messenger_from_every_seat(app):
     app.switch_to_the_mover()
     app.tap("Make an offer", f"4 We want peace. {SCRIPT}")
     app.switch_to_the_mover()
-    app.mail.get_by_role("link", name="Edit it").click()
+    app.mail.get_by_role("link", name="Change some words").click()
     expect(app.text).to_have_value(re.compile(r"EDIT \w+ \w+ \w+\."))
     app.write(re.sub(r"\w+\.", "goats.", app.text.input_value(), count=1))
     app.switch_to_the_mover()
