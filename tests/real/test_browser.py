@@ -120,7 +120,10 @@ def test_messenger_from_every_seat(app):
     expect(app.text).to_have_value(re.compile(r"EDIT \w+ \w+ \w+\."))
     app.write(re.sub(r"\w+\.", "goats.", app.text.input_value(), count=1))
     app.switch_to_the_mover()
-    app.tap("Accept")
+    app.tap("nothing")  # under "Accept, and grant"
+    for label, adding in ("Make an offer", "3 Fine wood."), ("Pass it on", ""), ("nothing", ""):
+        app.switch_to_the_mover()
+        app.tap(label, adding)
 
     app.kind("result")
     expect(app.body).to_contain_text(f"We want peace. {SCRIPT}")
