@@ -55,7 +55,7 @@ def _kind_of(draft: Draft, table: LockedTable, member: Member) -> Kind:
         return "result"
     if member.role == Role.INVITED and table.live and not draft.is_answer:
         return "invitation"
-    moved_on = table.started and table.live and member.role != Role.GONE and table.new_events
+    moved_on = table.in_play and member.role != Role.GONE and table.new_events
     return "info" if draft.is_answer and not moved_on else "update"
 
 

@@ -82,7 +82,7 @@ def _board(
 
 
 def headline(table: LockedTable, member: Member, text: str) -> Headline:
-    period = table.game.period(table.view(member)) if table.started and table.live else ""
+    period = table.game.period(table.view(member)) if table.in_play else ""
     where = [f"{table.game.title} at {table.row.name}", period]
     if member.due and table.waits_for(member):
         due = format_time(member.due, table.people[member.id].timezone)

@@ -66,7 +66,7 @@ def _go_on(table: LockedTable) -> None:
     row.suspended = None
     if lifetime is not None and row.status in (Status.FORMING, Status.PAUSED):
         row.expires = row.expires or table.now + lifetime
-    if not (table.started and table.live):
+    if not table.in_play:
         return
     if row.paused:
         row.paused = min(row.paused + table.now - since, table.now)
