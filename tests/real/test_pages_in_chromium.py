@@ -72,9 +72,9 @@ def test_four_people_finish_plots_in_an_evening_on_a_handful_of_mails(site, brow
     site.wait(lambda: all(tab.player.last.kind == "result" for tab in tabs))
     assert max(len(tab.player.mails) for tab in tabs) <= 6
     assert site.rows("SELECT count(*) FROM members WHERE put_off IS NOT NULL") == [(0,)]
-    ann.page.get_by_role("button", name="Share").click()
+    ann.press(ann.page.get_by_role("button", name="Share"))
     is_sound(ann)
-    ann.page.locator("#share a").click()
+    ann.follow(ann.page.locator("#share a"))
     ann.page.keyboard.press("ArrowRight")
     ann.page.get_by_role("heading", name="Move 1 of").wait_for()
     is_sound(ann)

@@ -45,9 +45,15 @@ class Tab:
         page.get_by_label("The code").fill(code_in(mail))
         page.keyboard.press("Enter")
         page.get_by_role("link", name="My tables").wait_for()
+        page.wait_for_load_state()
 
     def open(self, path):
         self.page.goto(self.url + path)
+
+    def follow(self, link):
+        """Returns once the new page's script has run, since a key does nothing before that."""
+        with self.page.expect_navigation():
+            link.click()
 
     def press(self, button):
         """Returns once the page shows what came of it."""
