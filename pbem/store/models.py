@@ -65,7 +65,8 @@ class Status(StrEnum):
     """It never started."""
 
 
-LIVE = (Status.FORMING, Status.PLAYING, Status.PAUSED)
+IN_PLAY = (Status.PLAYING, Status.PAUSED)
+LIVE = (Status.FORMING, *IN_PLAY)
 
 
 class Role(StrEnum):

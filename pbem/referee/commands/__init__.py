@@ -1,29 +1,5 @@
-"""The commands. Importing a module declares its own; HELP lists them in this order."""
+"""The commands. Importing a module declares its own, and HELP lists them in this order."""
 
-from pbem.referee.commands import (  # isort: skip
-    queries,
-    starting,
-    playing,
-    calling_off,
-    standing_orders,
-    hosting,
-    personal,
-    changing,
-    moderating,
-    disputes,
-    inspecting,
-)
-
-__all__ = [
-    "calling_off",
-    "changing",
-    "disputes",
-    "hosting",
-    "inspecting",
-    "moderating",
-    "personal",
-    "playing",
-    "queries",
-    "standing_orders",
-    "starting",
-]
+from pbem.referee.commands import queries, starting, playing, calling_off  # noqa: F401, I001
+from pbem.referee.commands import standing_orders, hosting, personal, changing  # noqa: F401
+from pbem.referee.commands import moderating, disputes, inspecting  # noqa: F401

@@ -15,7 +15,6 @@ _VOTE_LASTS = 7 * DAY
     "CALL OFF",
     "Vote to end the game unrated; it takes every person's vote",
     "table",
-    counts_as_play=True,
     plain_at=Position.PLAYING,
     wordings=Wordings(
         says=(
@@ -56,6 +55,7 @@ def call_off(ctx: CommandContext, move: Move) -> None:
     "PLAY ON",
     "Take that vote back",
     "table",
+    is_an_aside=True,
     plain_at=Position.PLAYING,
     wordings=Wordings(
         says=("(withdraw|cancel|retract|take back) my vote", "take my vote back"),

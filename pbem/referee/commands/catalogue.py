@@ -64,8 +64,8 @@ class CommandSpec:
     aliases: tuple[str, ...] = ()
     text: str | None = None
     in_footers: bool = False
-    counts_as_play: bool = False
-    """It plays a part in a game, which a robot's mail never does."""
+    is_an_aside: bool = False
+    """It is for a table, but does nothing to get its game played."""
     must_be_last: bool = False
     adds_up: bool = False
     """Twice does more than once, so a tap that is sent twice must be noticed."""
@@ -88,6 +88,11 @@ class CommandSpec:
     @property
     def looks_up(self) -> bool:
         return self.wordings is not None and self.wordings.risk == "none"
+
+    @property
+    def counts_as_play(self) -> bool:
+        """It plays a part in a game, which a robot's mail never does."""
+        return not (self.scope in ("general", "settings") or self.looks_up or self.is_an_aside)
 
     @property
     def only_acts(self) -> bool:

@@ -2,7 +2,7 @@
 
 from pbem.kit import Move, Refusal, Wordings
 from pbem.referee.commands.catalogue import Position, command
-from pbem.referee.commands.context import CommandContext, require_live
+from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.slots import split_details
 from pbem.referee.commands.starting import check_option_names
 from pbem.referee.tables import lobby, options
@@ -10,7 +10,7 @@ from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.mentions import mention
 from pbem.referee.upkeep.rate_limits import INVITATIONS_TO_ONE, pair, try_hit
 from pbem.store.counters import increment
-from pbem.store.models import Role
+from pbem.store.models import LIVE, Role
 
 _FIXED = {
     "name": "A table keeps its name. To change your own, send SET NAME and the new one.",
@@ -24,7 +24,6 @@ _FIXED = {
     "Change options before the start, such as deadline=1d",
     "host",
     aliases=("SET OPTION", "SET OPTIONS"),
-    counts_as_play=True,
     plain_at=Position.OPENING,
     refused_at=Position.INVITED | Position.JOINED | Position.PLAYING,
     wordings=Wordings(
@@ -41,7 +40,7 @@ _FIXED = {
 )
 def set_options(ctx: CommandContext, move: Move) -> None:
     table, member = ctx.membership()
-    require_live(table)
+    table.require(*LIVE)
     if table.started:
         raise Refusal("This game has already started, so its options can no longer be changed.")
     if member is not table.host:

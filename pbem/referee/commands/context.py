@@ -12,7 +12,7 @@ from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membersh
 from pbem.referee.tables.names import SeatNamer
 from pbem.referee.tables.orders import Order
 from pbem.referee.tables.transaction import Transaction
-from pbem.store.models import Member, Person, Role, Status
+from pbem.store.models import IN_PLAY, Member, Person, Role, Status
 
 PAUSED = "The game is paused. You will get a mail when it goes on."
 WHY_UNPLACED = {
@@ -124,7 +124,7 @@ class CommandContext:
             raise Refusal("To accept the invitation, reply JOIN.")
         if table.live and not table.started and member is table.host:
             raise Refusal("This game has not started yet. To call it off, reply CLOSE.")
-        require_under_way(table)
+        table.require(*IN_PLAY)
         if member.role != Role.SEATED:
             raise Refusal("You are only watching this game.")
         if table.row.status == Status.PAUSED and not while_paused:
@@ -141,32 +141,3 @@ class CommandContext:
         if self.membership(name).member is not table.host:
             raise Refusal("Only the table's host can do that.")
         return table
-
-
-def require_live(table: LockedTable) -> None:
-    if not table.live:
-        raise Refusal("This game is over." if table.started else "This table is closed.")
-
-
-def require_forming(table: LockedTable) -> None:
-    require_live(table)
-    if table.started:
-        raise Refusal("This game has already started.")
-
-
-def require_under_way(table: LockedTable) -> None:
-    require_live(table)
-    if not table.started:
-        raise Refusal("This game has not started yet.")
-
-
-def require_playing(table: LockedTable) -> None:
-    require_under_way(table)
-    if table.row.status == Status.PAUSED:
-        raise Refusal("This game is paused.")
-
-
-def require_paused(table: LockedTable) -> None:
-    require_under_way(table)
-    if table.row.status != Status.PAUSED:
-        raise Refusal("This game is not paused.")

@@ -5,14 +5,7 @@ from pbem.kit import Move, Refusal, Wordings
 from pbem.kit.words import count
 from pbem.referee.commands import naming
 from pbem.referee.commands.catalogue import Position, command
-from pbem.referee.commands.context import (
-    CommandContext,
-    require_forming,
-    require_live,
-    require_paused,
-    require_playing,
-    require_under_way,
-)
+from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.starting import friends_named, guest_addresses, invite_guest
 from pbem.referee.tables import deadlines, lobby, play
 from pbem.referee.tables.deadlines import HOST_DELAY
@@ -20,14 +13,13 @@ from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.transitions import change_role
 from pbem.referee.upkeep.rate_limits import NUDGES, try_hit
 from pbem.store.counters import increment
-from pbem.store.models import Member, Role, Status
+from pbem.store.models import IN_PLAY, LIVE, Member, Role, Status
 
 
 @command(
     "INVITE <guests>",
     "Invite more people by address, friends by name, or a bot",
     "host",
-    counts_as_play=True,
     adds_up=True,
     plain_at=Position.OPENING,
     wordings=Wordings(
@@ -49,7 +41,7 @@ from pbem.store.models import Member, Role, Status
 def invite(ctx: CommandContext, move: Move) -> None:
     table, friends = ctx.hosted_table(), friends_named(ctx, move, move["guests"])
     for guest in move["guests"].split(", "):
-        require_forming(table)
+        table.require(Status.FORMING)
         lobby.reserve_seat(table)
         if guest == "bot":
             lobby.seat(ctx.tx, table, table.add_member(None, Role.INVITED), None)
@@ -66,7 +58,6 @@ def invite(ctx: CommandContext, move: Move) -> None:
     "UNINVITE <person>",
     "Take back an invitation or a seat",
     "host",
-    counts_as_play=True,
     adds_up=True,
     plain_at=Position.OPENING,
     wordings=Wordings(
@@ -77,7 +68,7 @@ def invite(ctx: CommandContext, move: Move) -> None:
 )
 def uninvite(ctx: CommandContext, move: Move) -> None:
     table, guest = ctx.hosted_table(), move["person"]
-    require_forming(table)
+    table.require(Status.FORMING)
     bots = [member for member in table.seated if guest == "bot" and not member.person_id]
     member = bots[0] if bots else naming.member_meant(table, move, guest)
     if member.person_id and not member.invited:
@@ -92,7 +83,6 @@ def uninvite(ctx: CommandContext, move: Move) -> None:
     "START",
     "Begin with those who are seated",
     "host",
-    counts_as_play=True,
     plain_at=Position.OPENING,
     wordings=Wordings(
         says=("(begin|kick [it] off|get going|get started)", "lets (go|play)", "go ahead"),
@@ -111,7 +101,7 @@ def uninvite(ctx: CommandContext, move: Move) -> None:
 )
 def start(ctx: CommandContext, move: Move) -> None:
     table = ctx.hosted_table()
-    require_forming(table)
+    table.require(Status.FORMING)
     if len(table.seated) not in table.game.players:
         raise Refusal(
             f"This game needs at least {table.game.players[0]} players. Wait for more, or send "
@@ -125,7 +115,6 @@ def start(ctx: CommandContext, move: Move) -> None:
     "Call off a table where nobody has moved yet, or a tournament",
     "host",
     aliases=("CALL OFF",),
-    counts_as_play=True,
     before_start=True,
     plain_at=Position.OPENING | Position.UNMOVED | Position.ORGANISING,
     wordings=Wordings(
@@ -142,7 +131,7 @@ def start(ctx: CommandContext, move: Move) -> None:
 )
 def close(ctx: CommandContext, move: Move) -> None:
     table = ctx.hosted_table()
-    require_live(table)
+    table.require(*LIVE)
     if not table.started:
         lobby.close(table, "its host called it off.")
         return
@@ -159,7 +148,6 @@ def close(ctx: CommandContext, move: Move) -> None:
     "PAUSE",
     "Stop the game and its clocks",
     "host",
-    counts_as_play=True,
     plain_at=Position.HOSTING,
     wordings=Wordings(
         says=("put [the game|it] on hold",), details=("(game|table)", "for a (while|bit)")
@@ -167,7 +155,7 @@ def close(ctx: CommandContext, move: Move) -> None:
 )
 def pause(ctx: CommandContext, move: Move) -> None:
     table = ctx.hosted_table()
-    require_playing(table)
+    table.require(Status.PLAYING)
     left = _allowance(table, 1)
     deadlines.pause(table, left, by_host=True)
     table.announce(f"The host has paused the game, for {format_duration(left)} at most.")
@@ -177,7 +165,6 @@ def pause(ctx: CommandContext, move: Move) -> None:
     "RESUME",
     "Go on after a pause",
     "host",
-    counts_as_play=True,
     plain_at=Position.HOSTING,
     wordings=Wordings(
         says=("unpause", "(continue|restart) the game"), details=("(game|table|play)",)
@@ -185,21 +172,18 @@ def pause(ctx: CommandContext, move: Move) -> None:
 )
 def resume(ctx: CommandContext, move: Move) -> None:
     table = ctx.hosted_table()
-    require_paused(table)
+    table.require(Status.PAUSED)
     if not table.row.paused_by_host:
         raise Refusal("A moderator paused this game, so a moderator must resume it.")
     deadlines.resume(table)
     table.announce("The host has resumed the game.")
 
 
-@command(
-    "EXTEND <table> <duration>", "The same, by name", "host", counts_as_play=True, adds_up=True
-)
+@command("EXTEND <table> <duration>", "The same, by name", "host", adds_up=True)
 @command(
     "EXTEND <duration>",
     "Give more time for the move or round that is due",
     "host",
-    counts_as_play=True,
     adds_up=True,
     plain_at=Position.HOSTING,
     wordings=Wordings(
@@ -213,7 +197,7 @@ def extend(ctx: CommandContext, move: Move) -> None:
 
 
 def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
-    require_under_way(table)
+    table.require(*IN_PLAY)
     row, left = table.row, _allowance(table, seconds)
     row.host_delay += seconds
     if row.paused and row.paused_by_host:  # the pause was given all that was left
@@ -225,6 +209,7 @@ def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
     "NUDGE [<table>]",
     "Remind whoever is awaited",
     "host",
+    is_an_aside=True,
     plain_at=Position.OPENING | Position.HOSTING,
     wordings=Wordings(
         says=(
@@ -239,6 +224,7 @@ def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
     "NUDGE <person>",
     "Remind one of them",
     "host",
+    is_an_aside=True,
     plain_at=Position.OPENING | Position.HOSTING,
     wordings=Wordings(
         says=("(remind|nudge|chase|poke|prod) <person>", "(send|give) <person> a (reminder|nudge)"),
@@ -248,7 +234,7 @@ def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
 )
 def nudge(ctx: CommandContext, move: Move) -> None:
     table = ctx.hosted_table(move.get("table"))
-    (require_playing if table.started else require_forming)(table)
+    table.require(Status.FORMING, Status.PLAYING)
     tell_of_reminders(ctx, remind(ctx, table, "The host", those_nudged(table, move)))
 
 

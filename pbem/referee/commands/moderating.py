@@ -12,13 +12,7 @@ from pbem.kit.words import count
 from pbem.referee.actor import Trust
 from pbem.referee.commands import naming
 from pbem.referee.commands.catalogue import Handler, command
-from pbem.referee.commands.context import (
-    CommandContext,
-    require_live,
-    require_paused,
-    require_playing,
-    require_under_way,
-)
+from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.hosting import extend_deadline
 from pbem.referee.commands.leak_check import check_for_tokens
 from pbem.referee.tables import deadlines, departures, lobby, play, sweep
@@ -27,7 +21,7 @@ from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.undo import undo_by_ruling
 from pbem.referee.upkeep.disputes import from_a_moderator
 from pbem.referee.upkeep.sign_in import sign_out_everywhere
-from pbem.store.models import LIVE, Member, Person, Role, Ruling, Status, Table
+from pbem.store.models import IN_PLAY, LIVE, Member, Person, Role, Ruling, Status, Table
 
 MAX_DELAY = 30 * DAY
 _MOST_LISTED = 200
@@ -45,7 +39,6 @@ def admin(pattern: str, summary: str, **fields: Any) -> Callable[[Handler], Hand
         summary,
         "admin",
         needs=Trust.SURE,
-        counts_as_play=True,
         outlives_a_restore=pattern.startswith(("BAN", "UNBAN")),
         precheck=_require_moderator,
         **fields,
@@ -68,7 +61,7 @@ def log_ruling(
 
 def _rule_on(ctx: CommandContext, name: str, what: str, *, needs_game: bool = True) -> LockedTable:
     table = ctx.tx.table_named(name, needs_game=needs_game)
-    require_live(table)
+    table.require(*LIVE)
     if table.has_seated(ctx.person):
         raise Refusal(f"You play at {name}, so another moderator must rule on it.")
     _note_ruling(ctx, table, what)
@@ -87,7 +80,7 @@ def _ruled_table(ctx: CommandContext, move: Move) -> LockedTable:
 @admin("PAUSE <table>", "Stop a game and its clocks")
 def pause(ctx: CommandContext, move: Move) -> None:
     table = _ruled_table(ctx, move)
-    require_under_way(table)
+    table.require(*IN_PLAY)
     if table.row.status == Status.PAUSED:
         deadlines.resume(table)
     deadlines.pause(table, MAX_DELAY, by_host=False)
@@ -97,7 +90,7 @@ def pause(ctx: CommandContext, move: Move) -> None:
 @admin("RESUME <table>", "Let it go on")
 def resume(ctx: CommandContext, move: Move) -> None:
     table = _ruled_table(ctx, move)
-    require_paused(table)
+    table.require(Status.PAUSED)
     deadlines.resume(table)
     table.announce("A moderator has resumed the game.")
 
@@ -105,7 +98,7 @@ def resume(ctx: CommandContext, move: Move) -> None:
 @admin("EXTEND <table> <duration>", "Give more time")
 def extend(ctx: CommandContext, move: Move) -> None:
     table = _ruled_table(ctx, move)
-    require_under_way(table)
+    table.require(*IN_PLAY)
     seconds = read_duration(move["duration"]) or 0
     if seconds > MAX_DELAY:
         raise Refusal(f"One extension can be {format_duration(MAX_DELAY)} at most, such as 2d.")
@@ -113,7 +106,7 @@ def extend(ctx: CommandContext, move: Move) -> None:
 
 
 def _awaited(table: LockedTable) -> list[Member]:
-    require_playing(table)
+    table.require(Status.PLAYING)
     if awaited := [member for member in table.seated if table.waits_for(member)]:
         return awaited
     raise Refusal("That table is not waiting for any person.")
@@ -123,7 +116,7 @@ def _awaited(table: LockedTable) -> list[Member]:
 def nudge(ctx: CommandContext, move: Move) -> None:
     table = ctx.tx.table_named(move["table"])
     if table.has_seated(ctx.person) and len(ctx.tx.site.moderators) == 1:
-        require_live(table)  # a reminder favours nobody, and there is no other to send it
+        table.require(*LIVE)  # a reminder favours nobody, and there is no other to send it
         _note_ruling(ctx, table, move.heading())
     else:
         _ruled_table(ctx, move)
@@ -156,7 +149,7 @@ def replace(ctx: CommandContext, move: Move) -> None:
 def check_replacement(ctx: CommandContext, move: Move) -> tuple[LockedTable, Member, Person | None]:
     """Gives the table, who has the seat now, and who is to have it unless that is a bot."""
     table, holder, address = ctx.tx.table_named(move["table"]), move["holder"], move["address|bot"]
-    require_under_way(table)
+    table.require(*IN_PLAY)
     named = naming.person_meant(move, holder, naming.people_at(table))
     member = named and table.member_for(named.id)
     seat = one_of(table.game.seat_names).read(holder) or (member and member.seat) or holder
@@ -176,7 +169,7 @@ def check_replacement(ctx: CommandContext, move: Move) -> tuple[LockedTable, Mem
 @admin("UNDO <table>", "Take back the last move")
 def undo(ctx: CommandContext, move: Move) -> None:
     table = _ruled_table(ctx, move)
-    require_under_way(table)
+    table.require(*IN_PLAY)
     undo_by_ruling(table)
     table.announce("A moderator has taken back the last move.")
 

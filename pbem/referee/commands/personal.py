@@ -316,7 +316,6 @@ def unsubscribe(ctx: CommandContext, move: Move) -> None:
     "Erase your address and name",
     "general",
     needs=Trust.SURE,
-    counts_as_play=True,
     must_be_last=True,
     outlives_a_restore=True,
     plain_at=Position.KNOWN,

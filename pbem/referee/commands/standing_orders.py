@@ -18,34 +18,16 @@ from pbem.referee.tables.orders import MAX_ORDERS, Order, orders_of, save_orders
     "NEXT <move>",
     "Play this on your next turn; add ELSE and a second choice",
     "orders",
-    counts_as_play=True,
     adds_up=True,
 )
 def next_(ctx: CommandContext, move: Move) -> None:
     _leave_order(ctx, TURN, move["move"])
 
 
-@command(
-    "ALWAYS IF <proposal> THEN <answer>", "The same, until cancelled", "orders", counts_as_play=True
-)
-@command(
-    "ALWAYS IF <proposal> FROM <colour> THEN <answer>",
-    "The same, for one player",
-    "orders",
-    counts_as_play=True,
-)
-@command(
-    "IF <proposal> FROM <colour> THEN <answer>",
-    "The same, for one player",
-    "orders",
-    counts_as_play=True,
-)
-@command(
-    "IF <proposal> THEN <answer>",
-    "Answer the next DEAL, RAISE or REDEEM",
-    "orders",
-    counts_as_play=True,
-)
+@command("ALWAYS IF <proposal> THEN <answer>", "The same, until cancelled", "orders")
+@command("ALWAYS IF <proposal> FROM <colour> THEN <answer>", "The same, for one player", "orders")
+@command("IF <proposal> FROM <colour> THEN <answer>", "The same, for one player", "orders")
+@command("IF <proposal> THEN <answer>", "Answer the next DEAL, RAISE or REDEEM", "orders")
 def if_(ctx: CommandContext, move: Move) -> None:
     always = move.name.startswith("ALWAYS")
     _leave_order(ctx, move["proposal"], move["answer"], move.get("colour"), always=always)
@@ -103,6 +85,7 @@ def orders_(ctx: CommandContext, move: Move) -> None:
     "CANCEL [<number...>]",
     "Cancel some of them, or all",
     "orders",
+    is_an_aside=True,
     aliases=("CANCEL ALL",),
     plain_at=Position.PLAYING,
     wordings=Wordings(

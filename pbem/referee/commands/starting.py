@@ -11,14 +11,14 @@ from pbem.mailboxes import mailbox_of
 from pbem.referee.actor import Trust
 from pbem.referee.commands import naming
 from pbem.referee.commands.catalogue import Position, command
-from pbem.referee.commands.context import CommandContext, require_forming, require_live
+from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.slots import split_details, split_names
 from pbem.referee.tables import departures, lobby, play
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.options import table_options
 from pbem.referee.upkeep import rate_limits
 from pbem.referee.upkeep.rate_limits import hit_or_refuse
-from pbem.store.models import Member, Person, Role
+from pbem.store.models import LIVE, Member, Person, Role, Status
 
 _MOST_WATCHERS = 20
 _OF_ONE_TABLE = ("name", "playing")
@@ -111,7 +111,6 @@ def _check_new(ctx: CommandContext, move: Move) -> None:
     "Open a table; add WITH and addresses or friends' names, and options like deadline=1d",
     "starting",
     needs=Trust.SURE,
-    counts_as_play=True,
     precheck=_check_new,
     plain_at=Position.NO_TABLE | Position.PLAYING | Position.WATCHING | Position.FINISHED,
     wordings=Wordings(
@@ -164,7 +163,6 @@ def _take_place_as_host(ctx: CommandContext, table: LockedTable, host: Member) -
         "JOIN TOURNAMENT",
         "JOIN THE TOURNAMENT",
     ),
-    counts_as_play=True,
     plain_at=Position.NO_TABLE | Position.INVITED,
     answers_at=Position.INVITED,
     wordings=Wordings(
@@ -221,7 +219,7 @@ def _join(ctx: CommandContext, table: LockedTable, claim: str | None) -> None:
 
 
 def _join_forming(ctx: CommandContext, table: LockedTable, claim: str | None) -> None:
-    require_forming(table)
+    table.require(Status.FORMING)
     member = table.member_for(ctx.person.id)
     if member and member.role == Role.SEATED:
         ctx.set_table(table, member)
@@ -258,7 +256,6 @@ def _take_seat(ctx: CommandContext, table: LockedTable, member: Member, claim: s
     "DECLINE",
     "Turn down an invitation",
     "starting",
-    counts_as_play=True,
     before_start=True,
     plain_at=Position.INVITED,
     answers_at=Position.INVITED,
@@ -298,7 +295,6 @@ def _take_seat(ctx: CommandContext, table: LockedTable, member: Member, claim: s
     "Give up a seat before the start, or stop watching",
     "starting",
     aliases=("WITHDRAW",),
-    counts_as_play=True,
     before_start=True,
     plain_at=Position.JOINED | Position.WATCHING,
     wordings=Wordings(
@@ -308,7 +304,7 @@ def _take_seat(ctx: CommandContext, table: LockedTable, member: Member, claim: s
 )
 def leave(ctx: CommandContext, move: Move) -> None:
     table, member = ctx.membership()
-    require_live(table)
+    table.require(*LIVE)
     if table.started and member.role == Role.SEATED:
         raise Refusal("The game has started. To leave it for good, send RESIGN.")
     declined = member.role == Role.INVITED
@@ -320,13 +316,14 @@ def leave(ctx: CommandContext, move: Move) -> None:
     "WATCH <table>",
     "Follow a game's public events",
     "starting",
+    is_an_aside=True,
     aliases=("OBSERVE",),
     plain_at=Position.NO_TABLE,
     wordings=Wordings(says=("(watch|follow|observe|spectate) [the] [table|game] [at] <table>",)),
 )
 def watch(ctx: CommandContext, move: Move) -> None:
     table = ctx.table(move["table"])
-    require_live(table)
+    table.require(*LIVE)
     member = table.member_for(ctx.person.id)
     if member and member.role != Role.WATCHING:
         raise Refusal("You have a place at that table yourself. STATUS shows it.")
@@ -341,7 +338,6 @@ def watch(ctx: CommandContext, move: Move) -> None:
     "REMATCH",
     "Play again with the same people and options",
     "starting",
-    counts_as_play=True,
     plain_at=Position.FINISHED,
     wordings=Wordings(
         says=(

@@ -24,6 +24,14 @@ GAME_MISSING = (
     "where it was when the game is back."
 )
 
+_AS_IT_IS = {
+    Status.FORMING: "This game has not started yet.",
+    Status.PLAYING: "This game is not paused.",
+    Status.PAUSED: "This game is paused.",
+    Status.OVER: "This game is over.",
+    Status.CLOSED: "This table is closed.",
+}
+
 
 def audience_of(member: Member) -> str:
     """An event's audience that is this member, and not whoever holds their seat later."""
@@ -290,6 +298,14 @@ class LockedTable:
     @property
     def in_play(self) -> bool:
         return self.live and self.started
+
+    def require(self, *allowed: Status) -> None:
+        """Raises `Refusal`, which says how the table stands, unless it has one of these."""
+        if self.row.status not in allowed:
+            is_too_late = self.in_play and allowed == (Status.FORMING,)
+            raise Refusal(
+                "This game has already started." if is_too_late else _AS_IT_IS[self.row.status]
+            )
 
     @property
     def opening(self) -> Opening:

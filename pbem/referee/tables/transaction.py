@@ -13,7 +13,7 @@ from pbem.referee.tables.lifecycle import LifecycleEvent
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
 from pbem.store import site_values
 from pbem.store.database import upsert
-from pbem.store.models import LIVE, PLACES, Member, Person, Role, Status, Table, Tournament
+from pbem.store.models import IN_PLAY, LIVE, PLACES, Member, Person, Role, Table, Tournament
 
 _THE_TABLE = col(Table.id) == bindparam("table_id")
 _LOCK = select(Table.id).where(_THE_TABLE).with_for_update(key_share=True)
@@ -159,7 +159,7 @@ class Transaction:
             .join(Table)
             .where(col(Table.id).in_(own))
         )
-        shared = shared.where(col(Table.status).in_((Status.PLAYING, Status.PAUSED)), has_played)
+        shared = shared.where(col(Table.status).in_(IN_PLAY), has_played)
         return {
             other: row
             for other, row in self.session.exec(shared.where(Member.person_id != person.id))

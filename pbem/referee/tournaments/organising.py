@@ -67,7 +67,6 @@ def _check_new(ctx: CommandContext, move: Move) -> None:
     "Run heats and a final; add WITH and addresses, and options like heats=2 size=4 playing=no",
     "tournament",
     needs=Trust.SURE,
-    counts_as_play=True,
     precheck=_check_new,
     plain_at=Position.NO_TABLE | Position.PLAYING | Position.WATCHING | Position.FINISHED,
     wordings=Wordings(
@@ -262,7 +261,6 @@ def _check_replace(ctx: CommandContext, move: Move) -> None:
     "tournament",
     needs=Trust.SURE,
     aliases=("SWAP",),
-    counts_as_play=True,
     precheck=_check_replace,
     plain_at=Position.ORGANISING,
     wordings=Wordings(

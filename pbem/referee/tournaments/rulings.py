@@ -4,12 +4,12 @@ from pbem.durations import read_duration
 from pbem.kit import Move, Refusal
 from pbem.referee.commands import hosting, moderating
 from pbem.referee.commands.catalogue import Handler
-from pbem.referee.commands.context import CommandContext, require_playing
+from pbem.referee.commands.context import CommandContext
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tournaments import dropouts, stages
 from pbem.referee.tournaments.addressing import around
 from pbem.referee.tournaments.locked_tournament import LockedTournament
-from pbem.store.models import Role
+from pbem.store.models import Role, Status
 
 
 def _organises(ctx: CommandContext, table: LockedTable) -> bool:
@@ -31,7 +31,7 @@ def nudge_one_table(usual: Handler, ctx: CommandContext, move: Move) -> None:
     if not _organises(ctx, table := ctx.table(move.get("table"))):
         usual(ctx, move)
         return
-    require_playing(table)
+    table.require(Status.PLAYING)
     hosting.tell_of_reminders(
         ctx, hosting.remind(ctx, table, "The organiser", hosting.those_nudged(table, move))
     )
