@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from pbem.durations import DAY, read_duration
-from pbem.errors import OperatorError
+from pbem.errors import OperatorError, explain_os_error
 from pbem.files import read_text
 from pbem.mail.addresses import normal_address
 from pbem.mail.transport.endpoint import Endpoint
@@ -31,7 +31,7 @@ DUTIES = ("mail", "translation")
 LONGEST_LOCAL_PART = 39  # of the 64 allowed; the rest is for "+" and a token
 
 
-def _own_address(value: str) -> str:
+def own_address(value: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9._-]+@[A-Za-z0-9.-]+", value):
         raise ValueError("must be a plain address with no +, such as games@example.org")
     if value.index("@") > LONGEST_LOCAL_PART:
@@ -44,19 +44,20 @@ def _list(value: object) -> object:
     return [str(item).lower() for item in items if item] if isinstance(items, list) else items
 
 
-def _addresses(values: tuple[str, ...]) -> tuple[str, ...]:
-    """Check addresses, and put them into the form of a mail's sender, with an ASCII domain."""
-    for value in values:
-        if not re.fullmatch(r"[^@\s<>]+@[^@\s<>]+", value):
-            raise ValueError(f"must list addresses, and {value!r} is not one")
-    return tuple(normal_address(value) or value for value in values)
+def any_address(value: str) -> str:
+    """In the form of a mail's sender, with an ASCII domain."""
+    if not re.fullmatch(r"[^@\s<>]+@[^@\s<>]+", value):
+        raise ValueError(f"must list addresses, and {value!r} is not one")
+    return normal_address(value) or value
 
 
-def _senders(values: tuple[str, ...]) -> tuple[str, ...]:
-    """Check a list that holds addresses, and domains written as `@example.org`."""
-    whole = _addresses(tuple(f"anyone{value}" if value[0] == "@" else value for value in values))
-    pairs = zip(values, whole, strict=True)
-    return tuple(each.removeprefix("anyone") if typed[0] == "@" else each for typed, each in pairs)
+def _sender(value: str) -> str:
+    """An address, or a domain written as `@example.org`."""
+    return (
+        any_address(f"anyone{value}").removeprefix("anyone")
+        if value[0] == "@"
+        else any_address(value)
+    )
 
 
 def _duties(values: tuple[str, ...]) -> tuple[str, ...]:
@@ -85,13 +86,23 @@ def _host_and_port(value: object) -> Endpoint | None:
     return Endpoint.parse(text if "://" in text else f"http://{text}", "http")
 
 
-def _public_url(value: str) -> str:
-    """As a browser writes an origin."""
-    site = Endpoint.parse(value if "://" in value else f"https://{value}", "https", "http")
-    if site.path or site.user or not value.isascii():
-        raise ValueError("must be a host's address in ASCII, such as https://games.example.org")
+def _secure(url: str) -> Endpoint:
+    site = Endpoint.parse(url, "https", "http")
     if site.scheme == "http" and not site.loopback:
         raise ValueError("must begin with https://, unless it is on this machine")
+    return site
+
+
+def _provider_url(value: str) -> str:
+    _secure(value.partition("?")[0])
+    return value
+
+
+def public_url(value: str) -> str:
+    """As a browser writes an origin."""
+    site = _secure(value if "://" in value else f"https://{value}")
+    if site.path or site.user or not value.isascii():
+        raise ValueError("must be a host's address in ASCII, such as https://games.example.org")
     if site.scheme == "http" and f":{site.port}" not in value:
         site = replace(site, port=80)
     return str(site).removesuffix(":443" if site.scheme == "https" else ":80")
@@ -103,7 +114,8 @@ def _database_url(value: SecretStr) -> SecretStr:
     return value
 
 
-Listed = Annotated[tuple[str, ...], BeforeValidator(_list)]
+_Item = TypeVar("_Item")
+Listed = Annotated[tuple[_Item, ...], BeforeValidator(_list)]
 Seconds = Annotated[float, BeforeValidator(_duration)]
 
 
@@ -112,14 +124,14 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    address: Annotated[str, AfterValidator(_own_address)] = ""
+    address: Annotated[str, AfterValidator(own_address)] = ""
     site_name: str = "pbem"
     data_dir: Path = Path("pbem-data")
     database_url: Annotated[SecretStr, AfterValidator(_database_url)] | None = None
-    duties: Annotated[Listed, AfterValidator(_duties)] = DUTIES
+    duties: Annotated[Listed[str], AfterValidator(_duties)] = DUTIES
     http: Annotated[Endpoint | None, BeforeValidator(_host_and_port)] = None
     web: Annotated[Endpoint | None, BeforeValidator(_host_and_port)] = None
-    web_url: Annotated[str, AfterValidator(_public_url)] | None = None
+    web_url: Annotated[str, AfterValidator(public_url)] | None = None
     keep_mail: Seconds = 30 * DAY
 
     imap_url: Annotated[Endpoint, _url("imaps", "imap")] | None = None
@@ -142,12 +154,12 @@ class Settings(BaseModel):
 
     oauth_client_id: str | None = None
     oauth_client_secret: SecretStr | None = None
-    oauth_authorize_url: str | None = None
-    oauth_token_url: str | None = None
+    oauth_authorize_url: Annotated[str, AfterValidator(_provider_url)] | None = None
+    oauth_token_url: Annotated[str, AfterValidator(_provider_url)] | None = None
     oauth_scope: str | None = None
 
-    moderators: Annotated[Listed, AfterValidator(_addresses)] = ()
-    hosts: Annotated[Listed, AfterValidator(_senders)] = ()
+    moderators: Listed[Annotated[str, AfterValidator(any_address)]] = ()
+    hosts: Listed[Annotated[str, AfterValidator(_sender)]] = ()
     rate_limits: bool = True
     min_deadline: Seconds = 600
     talk_gap: Seconds = 3600
@@ -156,6 +168,10 @@ class Settings(BaseModel):
     models_index: str | None = None
     translation_memory_mb: int | None = Field(None, ge=1)
     translation_idle: Seconds = 600
+
+    @property
+    def domain(self) -> str:
+        return self.address.rpartition("@")[2]
 
     def require(self, *keys: str) -> None:
         """Stop unless one of the keys is set."""
@@ -182,13 +198,29 @@ def config_path(file: Path | None, environ: Mapping[str, str] = os.environ) -> P
 
 
 def load_settings(file: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
+    values = given_values(file, environ)
+    for key in SECRETS:
+        if path := values.pop(f"{key}_file", None):
+            if values.get(key):
+                raise OperatorError(f"{key} and {key}_file are both set. Keep one.")
+            values[key] = read_secret(f"{key}_file", Path(str(path)))
+    return check_settings(values)
+
+
+def given_values(file: Path | None, environ: Mapping[str, str] = os.environ) -> dict[str, Any]:
+    """Unchecked, and with the secrets still in their files."""
     path, named = config_path(file, environ), file or environ.get("PBEM_CONFIG")
-    from_file = _read_file(path) if named or path.exists() else {}
-    from_environment = _read_environment(environ)
-    # A secret's file that the environment overrides is not opened: it need not be there.
-    overridden = {key.removesuffix("_file") for key in from_environment}
-    kept = {k: v for k, v in from_file.items() if k.removesuffix("_file") not in overridden}
-    return check_settings(_complete(kept, path.parent) | _complete(from_environment, Path()))
+    from_file = read_config(path) if named or path.exists() else {}
+    values: dict[str, Any] = {}
+    for folder, source in (path.parent, from_file), (Path(), _read_environment(environ)):
+        # A secret in either form overrides both, so a file that it replaces need not be there.
+        overridden = {key.removesuffix("_file") for key in source}
+        values = {k: v for k, v in values.items() if k.removesuffix("_file") not in overridden}
+        for key, value in source.items():
+            is_path = key.endswith(("_dir", "_file")) and isinstance(value, str) and value
+            # Path.expanduser raises for an unknown user.
+            values[key] = folder / os.path.expanduser(value) if is_path else value  # noqa: PTH111
+    return values
 
 
 def check_settings(values: Mapping[str, Any]) -> Settings:
@@ -202,14 +234,17 @@ def check_settings(values: Mapping[str, Any]) -> Settings:
 
 
 def read_secret(name: str, path: Path) -> str:
-    try:
-        secret = read_text(path).strip()
-    except (OSError, UnicodeError) as error:
-        reason = getattr(error, "strerror", "it is not UTF-8 text")
-        raise OperatorError(f"{name} {path} cannot be read: {reason}") from None
-    if not secret:
+    if not (secret := _text_of(path, f"{name} {path}").strip()):
         raise OperatorError(f"{name} {path} is empty")
     return secret
+
+
+def _text_of(path: Path, name: str) -> str:
+    try:
+        with explain_os_error(f"{name} cannot be read"):
+            return read_text(path)
+    except UnicodeError:
+        raise OperatorError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _read_environment(environ: Mapping[str, str]) -> dict[str, Any]:
@@ -221,14 +256,10 @@ def _read_environment(environ: Mapping[str, str]) -> dict[str, Any]:
     return {key: environ[name].strip() for name, key in keys.items() if name in environ}
 
 
-def _read_file(path: Path) -> dict[str, Any]:
+def read_config(path: Path) -> dict[str, Any]:
+    text = _text_of(path, str(path))
     try:
-        text = read_text(path)
         values = tomllib.loads(text)
-    except OSError as error:
-        raise OperatorError(f"{path} cannot be read: {error.strerror}") from None
-    except UnicodeError:
-        raise OperatorError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         place = re.search(r"line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1 if place else -1]
@@ -253,17 +284,3 @@ def _closest_key(typed: str) -> str | None:
     from pbem.kit.words import closest  # every command reads the settings, and few need the kit
 
     return closest(typed, KEYS)
-
-
-def _complete(values: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Make paths relative to `folder`, and read the secrets that are given as files."""
-    values = dict(values)
-    for key, value in values.items():
-        if key.endswith(("_dir", "_file")) and isinstance(value, str) and value:
-            values[key] = folder / os.path.expanduser(value)  # noqa: PTH111 (Path's can raise)
-    for key in SECRETS:
-        if path := values.pop(f"{key}_file", None):
-            if values.get(key):
-                raise OperatorError(f"{key} and {key}_file are both set. Keep one.")
-            values[key] = read_secret(f"{key}_file", Path(str(path)))
-    return values

@@ -38,7 +38,7 @@ def as_heard(written):
     """The hints go through German and French in turn."""
     paths = cycle([("en", "de", "en"), ("en", "fr", "en")])
     requests = [Request(text, next(paths)) for _, text in written]
-    with closing(TranslatorProcess(neural_models(), 1000, 600)) as translator:
+    with closing(TranslatorProcess(neural_models(), 1000)) as translator:
         results = translator.translate(requests)
     return [(favour, hops[-1]) for (favour, _), hops in zip(written, results, strict=True)]
 

@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from pbem.cli.options import ConfigFile
-from pbem.config import load_settings
+from pbem.cli.options import Configured
 from pbem.errors import OperatorError
 from pbem.kit import Refusal
 from pbem.referee.commands.catalogue import SPECS
@@ -19,11 +18,11 @@ _FORMS = "\n\n".join(
 
 
 def admin(
+    settings: Configured,
     words: Annotated[list[str], typer.Argument(metavar="COMMAND", help=_FORMS)],
-    config: ConfigFile = None,
 ) -> None:
     typed = " ".join(words[1:] if words[0].upper() == "ADMIN" else words)
     try:
-        typer.echo(open_referee(load_settings(config)).administer(f"ADMIN {typed}"), nl=False)
+        typer.echo(open_referee(settings).administer(f"ADMIN {typed}"), nl=False)
     except Refusal as refusal:
         raise OperatorError(str(refusal)) from None

@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pbem.cli.options import ConfigFile
-from pbem.config import load_settings
+from pbem.cli.options import Configured
 from pbem.errors import OperatorError
 from pbem.kit.words import count
 from pbem.wiring.backup import write_backup
@@ -19,13 +18,12 @@ _DATED_PATTERN = f"pbem-{'[0-9]' * 8}T{'[0-9]' * 6}Z.zip"
 
 
 def backup(
+    settings: Configured,
     file: Annotated[Path, typer.Argument(help="The file to write, or a folder for a dated one.")],
     keep: Annotated[
         int | None, typer.Option(min=1, help="In a folder, keep only this many dated backups.")
     ] = None,
-    config: ConfigFile = None,
 ) -> None:
-    settings = load_settings(config)
     into_folder = os.path.isdir(file)  # noqa: PTH112 (Path's raises where access is denied)
     if keep and not into_folder:
         raise OperatorError(f"--keep goes with a folder that exists, and {file} is not one.")

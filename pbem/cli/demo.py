@@ -3,28 +3,28 @@
 import logging
 import os
 import signal
-import socket
 import sys
 import threading
 import webbrowser
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
 
-from pbem.cli.models import install_preset
-from pbem.config import Settings, check_settings
+from pbem.cli.models import install_pairs
+from pbem.config import Settings, load_settings
 from pbem.demo.autoplay import play_both_games, play_tournament
 from pbem.demo.mail_server import HOST, running_site
-from pbem.demo.mailbox import serve_mailbox
+from pbem.demo.mailbox import Mailbox
 from pbem.errors import OperatorError
 from pbem.kit.words import listing
-from pbem.mail.transport.endpoint import describe
+from pbem.mail.transport.endpoint import Endpoint
 from pbem.translate.installed import InstalledModels
-from pbem.translate.names import presets
+from pbem.translate.names import pairs_named, presets
+from pbem.web.listening import listening
 
-console = Console(markup=False, highlight=False, emoji=False)
+_VARIABLES = ("PBEM_MODELS_DIR", "PBEM_MODELS_INDEX")  # it reads no other setting
 _STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -51,24 +51,20 @@ def demo(
     logging.basicConfig(format="%(levelname)s %(message)s", level=logging.ERROR)
     for stop in _STOPS:
         signal.signal(stop, _interrupt)
-    models = check_settings(
-        {
-            "models_dir": os.path.expanduser(os.environ.get("PBEM_MODELS_DIR", "")),  # noqa: PTH111
-            "models_index": os.environ.get("PBEM_MODELS_INDEX", ""),
-        }
-    )
-    if tournament:
-        with running_site(models) as server:
-            play_tournament(server, console)
-    elif mailbox or (not auto and os.isatty(0) and os.isatty(1)):
-        with suppress(KeyboardInterrupt):
-            _play_in_browser(models, port, open_browser=not no_browser)
-    else:
-        languages = _find_languages(models)
-        with running_site(models) as server:
-            play_both_games(server, console, languages)
-        console.print("To play yourself, run: pbem demo --mailbox")
-        console.print("To watch a tournament, run: pbem demo --tournament")
+    models = load_settings(Path(os.devnull), {k: os.environ.get(k, "") for k in _VARIABLES})
+    languages = "none" if tournament else _find_languages(models)
+    with running_site(models.models_dir) as server:
+        if tournament:
+            play_tournament(server)
+        elif mailbox or (not auto and os.isatty(0) and os.isatty(1)):
+            app, where = Mailbox(server, languages).app(), Endpoint("http", HOST, port)
+            with suppress(KeyboardInterrupt), listening("--port", where, app) as taken:
+                _invite(f"http://{HOST}:{taken}/", server.web_url, open_browser=not no_browser)
+                threading.Event().wait()
+        else:
+            play_both_games(server, languages)
+            print("To play yourself, run: pbem demo --mailbox")
+            print("To watch a tournament, run: pbem demo --tournament")
 
 
 def _interrupt(*_: object) -> None:
@@ -78,27 +74,13 @@ def _interrupt(*_: object) -> None:
     raise KeyboardInterrupt
 
 
-def _play_in_browser(models: Settings, port: int, *, open_browser: bool) -> None:
-    try:
-        listening = socket.create_server((HOST, port))
-    except OSError as error:
-        raise OperatorError(f"--port {port} cannot be opened: {describe(error)}") from None
-    with listening:
-        languages = _find_languages(models)
-        with running_site(models) as server:
-            url = f"http://{HOST}:{listening.getsockname()[1]}/"
-            console.print(f"Your mailbox is at {url}", style="bold")
-            console.print(f"The tables are also on the web, at {server.web_url}")
-            console.print("Ctrl-C ends the demo, and deletes its games.")
-            if open_browser and _has_desktop():
-                threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-            serve_mailbox(server, languages, listening)
-
-
-def _has_desktop() -> bool:
-    """Without one, `webbrowser` would take over the terminal with a text browser."""
+def _invite(url: str, web_url: str, *, open_browser: bool) -> None:
+    print(f"Your mailbox is at {url}\nThe tables are also on the web, at {web_url}")
+    print("Ctrl-C ends the demo, and deletes its games.", flush=True)
+    # Without a desktop, `webbrowser` would take over the terminal with a text browser.
     signs = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
-    return sys.platform == "darwin" or any(map(os.environ.get, signs))
+    if open_browser and (sys.platform == "darwin" or any(map(os.environ.get, signs))):
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 
 def _find_languages(models: Settings) -> str:
@@ -107,11 +89,11 @@ def _find_languages(models: Settings) -> str:
     for name, needed in presets().items():
         if installed >= set(needed):
             return name
-    console.print("Shoot The Messenger needs translation models. They are fetched only once.")
+    print("Shoot The Messenger needs translation models. They are fetched only once.")
     try:
-        install_preset(models, "mild")
+        install_pairs(models, pairs_named(["mild"]))
     except OperatorError as error:  # For an unreachable index, it names `make hub-models`.
-        console.print(f"They could not be fetched: {error}", soft_wrap=True)
-        console.print("Until then, Messenger is played as languages=none, with no translation.")
+        print(f"They could not be fetched: {error}")
+        print("Until then, Messenger is played as languages=none, with no translation.")
         return "none"
     return "mild"

@@ -4,63 +4,34 @@ import re
 import shlex
 import sys
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Option
 
 from pbem.cli.options import ConfigFile
-from pbem.config import DEFAULT_FILE, check_settings, config_path, load_settings, read_secret
+from pbem.config import (
+    DEFAULT_FILE,
+    any_address,
+    config_path,
+    load_settings,
+    own_address,
+    public_url,
+    read_secret,
+)
 from pbem.errors import OperatorError
 from pbem.kit.words import did_you_mean
-from pbem.mail.auth.signing import Signer
 from pbem.mail.transport.endpoint import verifying_context
 from pbem.operate import setup
-from pbem.operate.setup import DraftConfig, Provider
-from pbem.translate.names import presets
+from pbem.translate.names import pairs_named, presets
+from pbem.wiring.accounts import signer
 
-Option = typer.Option
-
-_SERVICES_FILE = Path("/etc/pbem/pbem.toml")  # as deploy/ has it
+# These are as deploy/ has them.
+_SERVICES_FILE = Path("/etc/pbem/pbem.toml")
+_BEHIND_CADDY = "127.0.0.1:8080"
 _START_SERVICE = "sudo systemctl enable --now pbem"
-
-
-@dataclass(frozen=True)
-class _Prompter:
-    silent: bool
-
-    def ask(
-        self,
-        flag: str,
-        given: str | None,
-        question: str,
-        check: Callable[[str], str] = str.strip,
-        default: str | None = None,
-        secret: bool = False,
-    ) -> str:
-        """A flag wins. With nobody to ask, the default is taken."""
-        terminal = sys.stdin.isatty()
-        while given is None and not self.silent:
-            try:
-                typed = typer.prompt(
-                    question, default, hide_input=secret and terminal, show_default=bool(default)
-                )
-                return check(typed)
-            except typer.Abort:
-                if terminal:
-                    raise
-                typer.echo()
-                break
-            except OperatorError as error:
-                if not terminal:
-                    raise
-                typer.echo(error)
-        answer = default if given is None else given
-        if answer is None:
-            raise OperatorError(f"{flag} is needed")
-        return check(answer)
 
 
 def init(
@@ -86,16 +57,15 @@ def init(
     force: Annotated[bool, Option("--force", help="Replace an existing configuration.")] = False,
     config: ConfigFile = None,
 ) -> None:
-    file = config_path(config)
-    setup.refuse_to_overwrite(file, force)
-    prompter = _Prompter(yes)
-    ask = prompter.ask
-
-    preset = _choose_provider(prompter, provider)
-    draft = DraftConfig(file, dict(preset.settings))
+    ask, known = partial(_ask, silent=yes), setup.providers()
+    draft = setup.DraftConfig(config_path(config), force)
     values = draft.values
-    address = ask("--address", address, "The address that players write to", _checked_address)
-    values["address"] = address
+
+    menu = "".join(f"  {name:11}{each.title}\n" for name, each in known.items())
+    question = f"{menu}Where does the server get its mail"
+    preset = known[ask("--provider", provider, question, partial(_one_of, known))]
+    address = ask("--address", address, "The address that players write to", own_address)
+    values |= preset.settings | {"address": address}
     values["data_dir"] = str(data_dir.expanduser().absolute()) if data_dir else "pbem-data"
     if listen:
         values["listen"] = listen
@@ -105,134 +75,128 @@ def init(
         verifying_context(tls_ca_file)
         values["tls_ca_file"] = str(tls_ca_file.absolute())
 
-    logs_in = not preset.own_domain or bool(password_file)
-    urls = {"imap_url": imap_url, "smtp_url": smtp_url}
+    user = address if password_file or not preset.own_domain else None
+    urls = {"imap": imap_url, "smtp": smtp_url}
     if preset.own_domain and not imap_url:
-        del urls["imap_url"]
-    for key, given in urls.items():
-        values[key] = ask(
-            f"--{key.replace('_', '-')}",
-            given or str(values.get(key, "")) or None,
-            f"{key[:4].upper()} server (a host, or host:port)",
-            partial(setup.server_url, key, user=address if logs_in else None),
-        )
-    if oauth_client_id or (preset.oauth and not preset.password):
-        _set_up_oauth(prompter, draft, preset, oauth_client_id, oauth_client_secret_file)
-    elif logs_in:
-        flag = "--password-file"
-        saved = read_secret(flag, password_file) if password_file else None
-        password = ask(flag, saved, preset.password or "", partial(_non_empty, flag), secret=True)
-        draft.add_secret(".password", password, *(f"{key[:4]}_password" for key in urls))
-
-    question = "Your own address, to moderate by mail (optional)"
-    values["moderators"] = ask("--moderators", moderators, question, _checked_moderators, "")
-    domain = address.rpartition("@")[2]
-    key_file = draft.add_dkim_key() if (preset.own_domain if dkim is None else dkim) else None
-    if key_file and preset.own_domain:
-        question = "This machine's name in DNS"
-        mail_host = ask("--mail-host", mail_host, question, _checked_host, f"mail.{domain}")
-    choices = [*presets(), "none"]
-    question = f"Translation models to download for Shoot The Messenger ({', '.join(choices)})"
-    usual = choices[0] if sys.stdin.isatty() and not yes else "none"
-    models = ask("--models", models, question, partial(_one_of, "--models", choices), usual)
-    question = "To serve web pages too, their address, such as games.example.org (optional)"
-    if url := ask("--web-url", web_url, question, _checked_web_url, ""):
-        values |= {"web": setup.pages_address(url), "web_url": url}
-
-    typer.echo(f"\nWrote {', '.join(map(str, draft.write(force)))}.")
-    if most := values.get("send_per_day"):
-        typer.echo(f"It will send at most {most} mails a day. Match send_per_day to your plan.")
-    if key_file:
-        signer = Signer(domain, draft.check().dkim_selector, key_file)
-        typer.echo("\nPublish these DNS records. If the domain has SPF or DMARC, edit that one.\n")
-        typer.echo("\n".join(setup.dns_records(signer, mail_host)))
-        if mail_host:
-            typer.echo(
-                f"\nPoint {mail_host} at this machine, and its reverse DNS back at the name."
-            )
-    if url.startswith("https:"):
-        typer.echo(f"\nFor HTTPS at {url}, set up Caddy as docs/web.md shows.")
-    _finish(draft, models)
-
-
-def _choose_provider(prompter: _Prompter, given: str | None) -> Provider:
-    known = setup.providers()
-    menu = "".join(f"  {name:11}{each.title}\n" for name, each in known.items())
-    question = f"{menu}Where does the server get its mail"
-    return known[prompter.ask("--provider", given, question, partial(_one_of, "--provider", known))]
-
-
-def _set_up_oauth(
-    prompter: _Prompter,
-    draft: DraftConfig,
-    preset: Provider,
-    client_id: str | None,
-    secret_file: Path | None,
-) -> None:
-    if not preset.oauth:
+        del urls["imap"]
+    for protocol, given in urls.items():
+        key, question = f"{protocol}_url", f"{protocol.upper()} server (a host, or host:port)"
+        check = partial(setup.server_url, protocol, user=user)
+        values[key] = ask(f"--{protocol}-url", given or values.get(key), question, check)
+    if oauth_client_id and not preset.oauth:
         raise OperatorError(
             "--oauth-client-id goes with gmail or microsoft. For another provider, "
             "put the oauth_ keys into the configuration."
         )
-    flag, question = "--oauth-client-id", "Client ID of the OAuth2 application you registered"
-    client_id = prompter.ask(flag, client_id, question, partial(_non_empty, flag)).strip()
-    draft.values |= preset.oauth_for(str(draft.values["address"])) | {"oauth_client_id": client_id}
-    flag, question = "--oauth-client-secret-file", "Its client secret, if it has one"
-    saved = read_secret(flag, secret_file) if secret_file else None
-    if secret := prompter.ask(flag, saved, question, default="", secret=True):
-        draft.add_secret(".oauth-secret", secret, "oauth_client_secret")
+    if oauth_client_id or (preset.oauth and not preset.password):
+        question = "Client ID of the OAuth2 application you registered"
+        values["oauth_client_id"] = ask("--oauth-client-id", oauth_client_id, question)
+        values |= preset.oauth_for(address)
+        flag, question = "--oauth-client-secret-file", "Its client secret, if it has one"
+        if secret := ask(flag, oauth_client_secret_file, question, default=""):
+            draft.add_secret(".oauth-secret", secret, "oauth_client_secret")
+    elif user:
+        password = ask("--password-file", password_file, preset.password or "")
+        draft.add_secret(".password", password, *(f"{protocol}_password" for protocol in urls))
+
+    question = "Your own address, to moderate by mail (optional)"
+    values["moderators"] = ask("--moderators", moderators, question, _checked_moderators, "")
+    if preset.own_domain if dkim is None else dkim:
+        draft.add_dkim_key()
+        if preset.own_domain:
+            question, usual = "This machine's name in DNS", f"mail.{address.rpartition('@')[2]}"
+            mail_host = ask("--mail-host", mail_host, question, _checked_host, usual)
+    choices = [*presets(), "none"]
+    question = f"Translation models to download for Shoot The Messenger ({', '.join(choices)})"
+    usual = choices[0] if sys.stdin.isatty() and not yes else "none"
+    models = ask("--models", models, question, partial(_one_of, choices), usual)
+    question = "To serve web pages too, their address, such as games.example.org (optional)"
+    if url := ask("--web-url", web_url, question, _checked_web_url, ""):
+        values["web"] = _BEHIND_CADDY if url.startswith("https:") else url.removeprefix("http://")
+        values["web_url"] = url
+
+    print(f"\nWrote {', '.join(map(str, draft.write()))}.")
+    _finish(draft.file, mail_host, models)
 
 
-def _finish(draft: DraftConfig, models: str) -> None:
-    steps = ["doctor", "serve"]
-    if "oauth_client_id" in draft.values:
-        steps.insert(0, "login")
+def _ask(
+    flag: str,
+    given: object,
+    question: str,
+    check: Callable[[str], str] = str,
+    default: str | None = None,
+    *,
+    silent: bool,
+) -> str:
+    """A flag wins. With nobody to ask, the default is taken. A file's flag is for a secret."""
+    if isinstance(given, Path):
+        return read_secret(flag, given)
+    is_asked, terminal = given is None and not silent, sys.stdin.isatty()
+    answer, hidden = default if given is None else given, terminal and flag.endswith("-file")
+    while True:
+        try:
+            if is_asked:
+                answer = typer.prompt(question, default, hidden, show_default=bool(default))
+        except typer.Abort:
+            if terminal:
+                raise
+            print()
+        try:
+            if not (typed := str(answer or "").strip()) and default is None:
+                raise ValueError("is needed")
+            return check(typed)
+        except ValueError as error:
+            if not (is_asked and terminal):
+                raise OperatorError(f"{flag} {error}") from None
+            print(f"That {error}")
+
+
+def _finish(file: Path, mail_host: str | None, models: str) -> None:
+    """Install the models, and say what is left to do."""
+    settings = load_settings(file, environ={})
+    if most := settings.send_per_day:
+        print(f"It will send at most {most} mails a day. Match send_per_day to your plan.")
+    if key := signer(settings):
+        print("\nPublish these DNS records. If the domain has SPF or DMARC, edit that one.\n")
+        print("\n".join(setup.dns_records(key, mail_host)))
+        if mail_host:
+            print(f"\nPoint {mail_host} at this machine, and its reverse DNS back at the name.")
+    if str(settings.web_url).startswith("https:"):
+        print(f"\nFor HTTPS at {settings.web_url}, set up Caddy as docs/web.md shows.")
+    steps = ["login", "doctor"] if settings.oauth_client_id else ["doctor"]
     if models != "none":
-        from pbem.cli.models import install_preset
+        from pbem.cli.models import install_pairs
 
         try:
-            install_preset(load_settings(draft.file), models)
+            install_pairs(load_settings(file), pairs_named([models]))
         except OperatorError as error:
-            typer.echo(f"\nThe models were not installed: {error}")
+            print(f"\nThe models were not installed: {error}")
             steps.insert(0, f"models install {models}")
-    option = "" if draft.file == DEFAULT_FILE else f" --config {shlex.quote(str(draft.file))}"
-    commands = [f"pbem {step}{option}" for step in steps]
-    if draft.file == _SERVICES_FILE:
-        commands = [*(f"sudo pbem {step}" for step in steps[:-1]), _START_SERVICE]
-    typer.echo("\nNext:" + "".join(f"\n  {command}" for command in commands))
+    option = "" if file == DEFAULT_FILE else f" --config {shlex.quote(str(file))}"
+    commands = [f"pbem {step}{option}" for step in (*steps, "serve")]
+    if file == _SERVICES_FILE:
+        commands = [*(f"sudo pbem {step}" for step in steps), _START_SERVICE]
+    print("\nNext:", *commands, sep="\n  ")
 
 
-def _one_of(flag: str, choices: Collection[str], typed: str) -> str:
-    choice = typed.strip().lower()
-    if choice not in choices:
-        hint = did_you_mean(choice, list(choices))
-        raise OperatorError(f"{flag} must be one of {', '.join(choices)}.{hint}")
-    return choice
-
-
-def _non_empty(flag: str, typed: str) -> str:
-    if not typed.strip():
-        raise OperatorError(f"{flag} is empty")
-    return typed
-
-
-def _checked_address(typed: str) -> str:
-    return check_settings({"address": _non_empty("--address", typed)}).address
+def _one_of(choices: Collection[str], typed: str) -> str:
+    if typed.lower() not in choices:
+        raise ValueError(f"must be one of {', '.join(choices)}.{did_you_mean(typed, choices)}")
+    return typed.lower()
 
 
 def _checked_moderators(typed: str) -> str:
-    return ", ".join(check_settings({"moderators": typed}).moderators)
+    return ", ".join(map(any_address, re.findall(r"[^\s,;]+", typed.lower())))
 
 
 def _checked_web_url(typed: str) -> str:
-    if typed.strip().lower() in ("y", "yes"):
-        raise OperatorError("--web-url must be an address, such as games.example.org")
-    is_a_no = typed.strip().lower() in ("n", "no", "none", "off")
-    return "" if is_a_no else check_settings({"web_url": typed}).web_url or ""
+    if typed.lower() in ("y", "yes"):
+        raise ValueError("must be an address, such as games.example.org")
+    return "" if typed.lower() in ("", "n", "no", "none", "off") else public_url(typed)
 
 
 def _checked_host(typed: str) -> str:
-    host = typed.strip().lower().removesuffix(".")
+    host = typed.lower().removesuffix(".")
     if not re.fullmatch(r"([a-z0-9-]+\.)+[a-z][a-z0-9-]*", host):
-        raise OperatorError("--mail-host must be a host name, such as mail.example.org")
+        raise ValueError("must be a host name, such as mail.example.org")
     return host

@@ -5,14 +5,14 @@ from contextlib import suppress
 
 import typer
 
-from pbem.cli.options import ConfigFile
-from pbem.config import load_settings
+from pbem.cli.options import Configured
 from pbem.errors import OperatorError
 from pbem.wiring.oauth import REDIRECT, SignIn, Tokens
 
 
-def login(config: ConfigFile = None) -> None:
-    settings = load_settings(config)
+def login(
+    settings: Configured,
+) -> None:
     tokens = Tokens(settings)
     settings.require("oauth_authorize_url")
     user = (settings.imap_url and settings.imap_url.user) or settings.address

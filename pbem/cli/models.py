@@ -1,60 +1,51 @@
 """`pbem models`: list, install, import and remove translation models."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
-from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TransferSpeedColumn
 
-from pbem.cli.options import ConfigFile
-from pbem.config import Settings, load_settings
+from pbem.cli.options import Configured
+from pbem.config import Settings
 from pbem.errors import OperatorError
 from pbem.translate import staging
-from pbem.translate.archive import unpack
 from pbem.translate.convert import convert
 from pbem.translate.index import Listing, fetch_index
 from pbem.translate.installed import InstalledModels, Package
 from pbem.translate.names import pairs_named, presets
 from pbem.translate.request import ENGLISH, Pair
-from pbem.translate.staging import installing, megabytes
+from pbem.translate.staging import folders_of, installing, megabytes, unpack
 
 models = typer.Typer(no_args_is_help=True)
-console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-
-
-class Quantization(StrEnum):
-    INT8 = "int8"
-    FLOAT32 = "float32"
 
 
 @models.command("list")
 def list_models(
+    settings: Configured,
     available: Annotated[
         bool, typer.Option("--available", help="Also list the languages in the index.")
     ] = False,
-    config: ConfigFile = None,
 ) -> None:
     """Show the installed models, and which presets they allow."""
-    settings = load_settings(config)
     installed = InstalledModels(settings.models_dir)
     _show_packages(installed)
     languages = installed.languages()
     for name, needed in presets().items():
         missing = [code for code in needed if code not in languages]
         state = f"needs {', '.join(missing)} (pbem models install {name})" if missing else "ready"
-        console.print(f"{name}: {state}")
+        print(f"{name}: {state}")
     if available:
         index = fetch_index(settings.models_index)
-        console.print("In the index:")
+        print("In the index:")
         for (source, target), listing in sorted(index.items()):
             if source == ENGLISH and (target, source) in index:
-                console.print(f"  {target:4}{listing.target_name}")
+                print(f"  {target:4}{listing.target_name}")
 
 
 @models.command()
 def install(
+    settings: Configured,
     names: Annotated[
         list[str],
         typer.Argument(help="Presets (mild), languages (de), pairs (en-de) or .argosmodel files."),
@@ -62,10 +53,8 @@ def install(
     replace: Annotated[
         bool, typer.Option("--replace", help="Download even the pairs that are installed.")
     ] = False,
-    config: ConfigFile = None,
 ) -> None:
     """Install Argos packages from the index, or from files."""
-    settings = load_settings(config)
     files = [name for name in names if "." in name or "/" in name]
     pairs = pairs_named(name for name in names if name not in files)
     if missing := [file for file in files if not Path(file).is_file()]:
@@ -73,18 +62,14 @@ def install(
     if files:
         with installing(InstalledModels(settings.models_dir)) as folder:
             unpacked = [unpack(Path(file), folder, label=file) for file in files]
-        console.print(f"Installed {_format_pairs(unpacked)}.")
+        print(f"Installed {_format_pairs(unpacked)}.")
     if pairs:
-        _install_pairs(settings, pairs, replace)
-
-
-def install_preset(settings: Settings, name: str) -> None:
-    """Fetch what a preset lacks, showing progress."""
-    _install_pairs(settings, pairs_named([name]), replace=False)
+        install_pairs(settings, pairs, replace)
 
 
 @models.command("import")
 def import_model(
+    settings: Configured,
     model: Annotated[str, typer.Argument(help="A hub name (google/flan-t5-base) or a folder.")],
     pairs: Annotated[str, typer.Option(help="What it translates: en-de,de-en,en-fr,fr-en.")],
     source_prefix: Annotated[
@@ -95,67 +80,61 @@ def import_model(
         ),
     ] = None,
     quantization: Annotated[
-        Quantization, typer.Option(help="How the weights are stored.")
-    ] = Quantization.INT8,
-    config: ConfigFile = None,
+        Literal["int8", "float32"], typer.Option(help="How the weights are stored.")
+    ] = "int8",
 ) -> None:
     """Convert a T5 or Marian model. This needs pbem's `convert` extra."""
-    installed = InstalledModels(load_settings(config).models_dir)
+    installed = InstalledModels(settings.models_dir)
     if not (wanted := pairs_named([pairs])):
         raise OperatorError("--pairs names no pair. Write it as en-de,de-en.")
     with installing(installed) as folder:
-        console.print(f"Converting {model}. This can take a few minutes.")
-        convert(model, wanted, folder, source_prefix, quantization.value)
-    console.print(f"Installed {_format_pairs(wanted)} in {installed.folder}.")
+        print(f"Converting {model}. This can take a few minutes.")
+        convert(model, wanted, folder, source_prefix, quantization)
+    print(f"Installed {_format_pairs(wanted)} in {installed.folder}.")
 
 
 @models.command()
 def remove(
+    settings: Configured,
     names: Annotated[
         list[str], typer.Argument(help="Presets, languages, pairs, or a broken package's folder.")
     ],
-    config: ConfigFile = None,
 ) -> None:
     """Delete models. Messages that need them wait until they are installed again."""
-    installed = InstalledModels(load_settings(config).models_dir)
+    installed = InstalledModels(settings.models_dir)
     present = {folder.name: folder for folder in installed.scan()}
     to_remove: set[Path] = set()
     for name in names:
-        found = (
-            [present[name]]
-            if name in present
-            else staging.folders_of(installed, pairs_named([name]))
-        )
+        found = [present[name]] if name in present else folders_of(installed, pairs_named([name]))
         if not found:
             raise OperatorError(
                 f"{name} is not installed in {installed.folder}. Nothing was removed."
             )
         to_remove.update(found)
     staging.remove(installed, to_remove)
-    console.print(f"Removed {', '.join(sorted(folder.name for folder in to_remove))}.")
+    print(f"Removed {', '.join(sorted(folder.name for folder in to_remove))}.")
 
 
 def _show_packages(installed: InstalledModels) -> None:
     folders = installed.scan()
-    console.print(
-        f"Models in {installed.folder}:" if folders else f"No models in {installed.folder}."
-    )
+    print(f"Models in {installed.folder}:" if folders else f"No models in {installed.folder}.")
     first_user: dict[str, Pair] = {}
     for pair, package in sorted(installed.packages().items()):
         owner = first_user.setdefault(package.weights_id, pair)
         size = megabytes(package.size) if owner == pair else f"shares {_format_pairs([owner])}"
         origin = package.origin or f"Argos {package.version}"
-        console.print(f"  {_format_pairs([pair]):8}{size:16}{origin}")
+        print(f"  {_format_pairs([pair]):8}{size:16}{origin}")
     for folder, found in folders.items():
         if not isinstance(found, Package):
-            console.print(f"{folder.name} is broken: {found} (pbem models remove {folder.name})")
+            print(f"{folder.name} is broken: {found} (pbem models remove {folder.name})")
 
 
-def _install_pairs(settings: Settings, pairs: list[Pair], replace: bool) -> None:
+def install_pairs(settings: Settings, pairs: list[Pair], replace: bool = False) -> None:
+    """Fetch those that are missing, showing progress."""
     installed = InstalledModels(settings.models_dir)
     present = {} if replace else installed.packages()
     if not (wanted := [pair for pair in pairs if pair not in present]):
-        console.print(f"Already installed: {_format_pairs(pairs)}.")
+        print(f"Already installed: {_format_pairs(pairs)}.")
         return
     index = fetch_index(settings.models_index)
     if unknown := [pair for pair in wanted if pair not in index]:
@@ -168,13 +147,13 @@ def _install_pairs(settings: Settings, pairs: list[Pair], replace: bool) -> None
     for pair in wanted:
         by_language.setdefault(frozenset(pair), []).append(index[pair])
     columns = ("{task.description}", BarColumn(), DownloadColumn(), TransferSpeedColumn())
-    with Progress(*columns, console=console) as progress:
+    with Progress(*columns) as progress:
         for listings in by_language.values():
             archives = [installed.folder / f".{staging.folder_name(e.pair)}.zip" for e in listings]
             with installing(installed, archives) as folder:
                 for listing, archive in zip(listings, archives, strict=True):
                     _fetch(listing, archive, folder, progress)
-    console.print(f"Installed {_format_pairs(wanted)} in {installed.folder}.")
+    print(f"Installed {_format_pairs(wanted)} in {installed.folder}.")
 
 
 def _fetch(listing: Listing, archive: Path, folder: Path, progress: Progress) -> None:

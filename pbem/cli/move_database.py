@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 from sqlalchemy.exc import DBAPIError
 
-from pbem.cli.options import ConfigFile
-from pbem.config import check_settings, load_settings
+from pbem.cli.options import Configured
+from pbem.config import check_settings
 from pbem.errors import OperatorError
 from pbem.faults import explain
 from pbem.kit.words import count
@@ -24,8 +24,8 @@ Url = Annotated[
 ]
 
 
-def move_database(url: Url, config: ConfigFile = None) -> None:
-    source_url = database_url(load_settings(config))
+def move_database(settings: Configured, url: Url) -> None:
+    source_url = database_url(settings)
     file = sqlite_file(source_url)
     if file is None:
         raise OperatorError("database_url already names PostgreSQL. Set it only after the move.")

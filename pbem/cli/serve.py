@@ -10,12 +10,11 @@ import time
 from contextlib import ExitStack
 from importlib.metadata import version
 
-from pbem.cli.options import ConfigFile
-from pbem.config import load_settings
+from pbem.cli.options import Configured
 from pbem.daemon.daemon import Daemon
 from pbem.daemon.monitor.liveness import Liveness
 from pbem.daemon.monitor.systemd import Notifier, set_up_logging
-from pbem.health.status_file import Process, StatusFile
+from pbem.health.status_file import Process, Report, status_file
 
 log = logging.getLogger("pbem")
 
@@ -25,8 +24,10 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 _LARGE_BLOCK_BYTES = 2_000_000
 
 
-def serve(config: ConfigFile = None) -> None:
-    daemon = Daemon(load_settings(config))
+def serve(
+    settings: Configured,
+) -> None:
+    daemon = Daemon(settings)
     set_up_logging()
     gc.set_threshold(_NEW_OBJECTS_PER_COLLECTION)
     _return_large_blocks()
@@ -45,25 +46,21 @@ def _return_large_blocks() -> None:
 
 
 def run(daemon: Daemon, liveness: Liveness, systemd: Notifier) -> None:
-    settings, start_http = daemon.settings, None
+    settings = daemon.settings
     process = Process(os.getpid(), time.time(), version("pbem"), list(settings.duties))
-    with ExitStack() as stack:
+    with daemon, status_file(settings.data_dir, process) as report, ExitStack() as stack:
         if settings.http:
             from pbem.daemon.monitor.http import monitor  # loaded only if used
             from pbem.web.listening import listening
 
-            start_http = stack.enter_context(listening("http", settings.http, monitor(liveness)))
-        stack.enter_context(daemon)
-        status_file = stack.enter_context(StatusFile(settings.data_dir, process))
-        if start_http:
-            start_http()
+            stack.enter_context(listening("http", settings.http, monitor(liveness)))
         log.info("serving as %s", settings.address)
         systemd.send(READY=1)
-        _watch(daemon, liveness, systemd, status_file)
+        _watch(daemon, liveness, systemd, report)
         systemd.send(STOPPING=1, STATUS="stopping")
 
 
-def _watch(daemon: Daemon, liveness: Liveness, systemd: Notifier, status_file: StatusFile) -> None:
+def _watch(daemon: Daemon, liveness: Liveness, systemd: Notifier, report: Report) -> None:
     """The watchdog is fed through any outage elsewhere: restarts would only add refused logins."""
     pause = min(_CHECK_INTERVAL, systemd.watchdog_seconds / 4)
     reported = None
@@ -77,5 +74,5 @@ def _watch(daemon: Daemon, liveness: Liveness, systemd: Notifier, status_file: S
             summary = "; ".join(f"{part}: {trouble}" for part, trouble in troubles.items())
             systemd.send(STATUS=summary or f"serving as {daemon.settings.address}")
             reported = troubles
-        status_file.write(troubles)
+        report(troubles)
         daemon.stopping.wait(pause)

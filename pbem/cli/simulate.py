@@ -12,8 +12,7 @@ from rich.console import Console
 from rich.progress import track
 from rich.table import Table
 
-from pbem.cli.options import ConfigFile
-from pbem.config import load_settings
+from pbem.cli.options import Configured
 from pbem.errors import OperatorError, explain_os_error
 from pbem.kit import Refusal
 from pbem.kit.match import AnyGame
@@ -24,6 +23,7 @@ from pbem.kit.words import count, did_you_mean, listing
 
 
 def simulate(
+    settings: Configured,
     name: Annotated[str, typer.Argument(metavar="GAME", help="Such as plots or messenger.")],
     options: Annotated[
         list[str] | None,
@@ -44,7 +44,6 @@ def simulate(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also draw the table, as an SVG file.")
     ] = None,
-    config: ConfigFile = None,
 ) -> None:
     game = _game(name)
     typed = _pairs(options or ())
@@ -54,7 +53,7 @@ def simulate(
         raise OperatorError(f"--plot {plot}: name a .svg file in a folder that exists")
     tally, progress = Tally(), Console(stderr=True)
     try:
-        setup = settle(game, typed, load_settings(config).data_dir)
+        setup = settle(game, typed, settings.data_dir)
         lineup = list(islice(cycle(tempers), max(size, len(tempers))))
         for played in track(
             play_games(game, setup, lineup, games, seed, size),

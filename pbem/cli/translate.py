@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pbem.cli.options import ConfigFile
-from pbem.config import load_settings
+from pbem.cli.options import Configured
 from pbem.errors import OperatorError
 from pbem.translate.check import survival
 from pbem.translate.names import chain_named
@@ -15,18 +14,16 @@ from pbem.translate.request import ENGLISH, Request, TranslationError
 
 
 def translate(
+    settings: Configured,
     text: Annotated[list[str], typer.Argument(help="The message, in English.")],
     via: Annotated[str, typer.Option(help="The chain of languages, such as de,fr.")],
-    config: ConfigFile = None,
 ) -> None:
-    settings = load_settings(config)
     message = " ".join(" ".join(text).split())  # on one line, so that the last line holds it all
     if not message:
         raise OperatorError("there is no text to translate")
     path = (ENGLISH, *chain_named(via), ENGLISH)
-    with closing(
-        TranslatorProcess(settings.models_dir, settings.translation_memory_mb, 0)
-    ) as translator:
+    translator = TranslatorProcess(settings.models_dir, settings.translation_memory_mb)
+    with closing(translator):
         [result] = translator.translate([Request(message, path)])
     if isinstance(result, TranslationError):
         raise OperatorError(str(result))

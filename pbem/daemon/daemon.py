@@ -78,7 +78,7 @@ class Daemon:
             from pbem.web.listening import listening
 
             site = Website(self.referee, self._wake_workers, self.stopping)
-            stack.enter_context(listening("web", endpoint, site))()
+            stack.enter_context(listening("web", endpoint, site))
 
     def __exit__(self, *_: object) -> None:
         self.stopping.set()

@@ -29,9 +29,8 @@ class Translator(Worker):
         self.referee = referee
         self.database = referee.database
         self.clock = referee.site.clock
-        self.process = TranslatorProcess(
-            settings.models_dir, settings.translation_memory_mb, settings.translation_idle
-        )
+        self.process = TranslatorProcess(settings.models_dir, settings.translation_memory_mb)
+        self._idle_seconds = settings.translation_idle
 
     def stop(self) -> None:
         super().stop()
@@ -41,7 +40,7 @@ class Translator(Worker):
         with self.database.reading() as session:  # a claim would take the lock for writing
             is_idle = not translations.due(session, self.database.locks, self.clock(), 1)
         if is_idle:
-            self.process.stop_if_idle()
+            self.process.stop_if_idle(self._idle_seconds)
             return False
         with self.database.transaction() as session:
             jobs = translations.claim(session, self.database.locks, self.clock(), _BATCH)

@@ -14,6 +14,7 @@ from pbem.demo.mail import PLAYERS, Received, name_of, new_mail, reply_to
 from pbem.demo.mail_server import MailServer
 from pbem.errors import OperatorError
 
+console = Console(markup=False, highlight=False, emoji=False)
 _MAIL_TIMEOUT = 180
 _ORGANISER = "badger@players.test"
 _NAMES = "fox owl hare wolf lynx crow otter stoat heron mole wren toad newt vole kite pike"
@@ -25,20 +26,20 @@ _OFFERS = (
 )
 
 
-def play_both_games(server: MailServer, console: Console, languages: str) -> None:
+def play_both_games(server: MailServer, languages: str) -> None:
     """Shows every reply, but only one mail of each kind: the others are much like it."""
     host, *guests = seats = PLAYERS[:3]
     for game, options in ("plots", "cards=3"), ("messenger", f"languages={languages}"):
         console.rule(game.capitalize())
         playing, unshown = set(seats), {"invitation", "turn", "result"}
         opening = f"NEW {game} WITH {', '.join(guests)} {options}"
-        for mail, reply in _play(server, console, host, opening):
+        for mail, reply in _play(server, host, opening):
             if mail.kind in unshown:
                 unshown.remove(mail.kind)
-                _show(console, mail)
+                _show(mail)
             if reply:
-                seat = f" ({mail.state['seat']})" if "state.json" in mail.attachments else ""
-                _show_sent(console, name_of(mail.recipient) + seat, reply)
+                seat = f" ({mail.state['seat']})" if mail.state else ""
+                _show_sent(name_of(mail.recipient) + seat, reply)
             if mail.kind == "result":
                 playing.discard(mail.recipient)
             if not playing:
@@ -46,13 +47,13 @@ def play_both_games(server: MailServer, console: Console, languages: str) -> Non
     console.print(f"Both games are over, after {len(server.mails)} mails from the server.")
 
 
-def play_tournament(server: MailServer, console: Console) -> None:
+def play_tournament(server: MailServer) -> None:
     """Shows it as its organiser sees it."""
     opening = f"NEW TOURNAMENT plots WITH {', '.join(_CLUB)} name=forest-cup playing=no cards=2"
     finished: set[str] = set()
-    for mail, _ in _play(server, console, _ORGANISER, opening):
+    for mail, _ in _play(server, _ORGANISER, opening):
         if mail.recipient == _ORGANISER or (mail.kind, mail.recipient) == ("invitation", _CLUB[0]):
-            _show(console, mail)
+            _show(mail)
         if mail.kind == "result" and (table := mail.header("X-PBEM-Table")) not in finished:
             finished.add(table)
             console.print(f"The game at {table} is over.")
@@ -62,11 +63,9 @@ def play_tournament(server: MailServer, console: Console) -> None:
     console.print(f"That took {sent} mails from the server, and one from the organiser.")
 
 
-def _play(
-    server: MailServer, console: Console, host: str, opening: str
-) -> Iterator[tuple[Received, str | None]]:
+def _play(server: MailServer, host: str, opening: str) -> Iterator[tuple[Received, str | None]]:
     """Send the opening. Then yield each mail that arrives, with the reply that it gets."""
-    _show_sent(console, name_of(host), opening)
+    _show_sent(name_of(host), opening)
     server.send(new_mail(host, f"SET JSON on\n{opening}"))
     offers, last_reply = iter(_OFFERS), ""
     while True:
@@ -81,7 +80,7 @@ def _play(
         elif mail.kind == "error" and last_reply.startswith("EDIT"):
             reply = "FORWARD"  # what comes out of a translation may leave no room for a change
         elif mail.kind == "error":
-            _show(console, mail)
+            _show(mail)
             raise OperatorError("the demo's server refused a scripted player's mail.")
         yield mail, reply
         if reply:
@@ -100,7 +99,7 @@ def _choose_move(state: Any, offers: Iterator[str]) -> str:
     return f"EDIT {twisted}" if changes else "FORWARD"
 
 
-def _show(console: Console, mail: Received) -> None:
+def _show(mail: Received) -> None:
     body = Text(mail.text.rstrip())
     body.highlight_regex(r"(?m)^== .* ==$", "bold")
     body.highlight_regex(r"(?m)^\| .*", "italic cyan")
@@ -108,5 +107,5 @@ def _show(console: Console, mail: Received) -> None:
     console.print(Panel(body, title=title, title_align="left", width=min(console.width, 100)))
 
 
-def _show_sent(console: Console, sender: str, text: str) -> None:
+def _show_sent(sender: str, text: str) -> None:
     console.print(Text.assemble((f"{sender} writes: ", "dim"), (" ".join(text.split()), "bold")))

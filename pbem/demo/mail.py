@@ -1,13 +1,10 @@
 """What a mail program does: reading the server's mail, and writing to it."""
 
 import json
-from dataclasses import dataclass
 from email import message_from_bytes
 from email.message import EmailMessage
 from email.policy import SMTP, default
 from email.utils import formataddr, formatdate, make_msgid
-from functools import cached_property
-from typing import Any
 
 SERVER = "games@pbem.test"
 PLAYERS = tuple(f"{name}@players.test" for name in ("fox", "owl", "hare", "wolf", "lynx", "crow"))
@@ -17,50 +14,26 @@ def name_of(address: str) -> str:
     return address.partition("@")[0].capitalize()
 
 
-@dataclass(frozen=True)
 class Received:
-    number: int
-    """Its index among all the mails that the server has sent."""
-    recipient: str
-    raw: bytes
+    """`number` is its index among all the mails that the server has sent."""
 
-    @cached_property
-    def _message(self) -> EmailMessage:
-        return message_from_bytes(self.raw, policy=default)
-
-    def header(self, name: str) -> str:
-        return str(self._message.get(name, "")).strip()
-
-    @cached_property
-    def sender_name(self) -> str:
-        return str(self._message["From"].addresses[0].display_name)
-
-    @cached_property
-    def kind(self) -> str:
-        return self.header("X-PBEM-Kind")
-
-    @cached_property
-    def text(self) -> str:
-        return self._body("plain")
-
-    @cached_property
-    def html(self) -> str:
-        return self._body("html")
-
-    @cached_property
-    def attachments(self) -> dict[str, str]:
-        return {
+    def __init__(self, number: int, recipient: str, raw: bytes) -> None:
+        self.number, self.recipient, self.raw = number, recipient, raw
+        self.message = message_from_bytes(raw, policy=default)
+        self.kind = self.header("X-PBEM-Kind")
+        self.text, self.html = self._body("plain"), self._body("html")
+        self.attachments = {
             part.get_filename(""): content.decode()
-            for part in self._message.iter_attachments()
+            for part in self.message.iter_attachments()
             if isinstance(content := part.get_payload(decode=True), bytes)
         }
+        self.state = json.loads(self.attachments.get("state.json", "{}"))
 
-    @cached_property
-    def state(self) -> Any:
-        return json.loads(self.attachments["state.json"])
+    def header(self, name: str) -> str:
+        return str(self.message.get(name, "")).strip()
 
     def _body(self, subtype: str) -> str:
-        part = self._message.get_body((subtype,))
+        part = self.message.get_body((subtype,))
         return str(part.get_content()).replace("\r\n", "\n") if part else ""
 
 

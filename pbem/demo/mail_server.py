@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from email.message import EmailMessage
 from email.utils import parseaddr
+from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory
 
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import SMTP, Envelope, Session
 
-from pbem.config import Settings, check_settings
+from pbem.config import check_settings
 from pbem.daemon.daemon import Daemon
 from pbem.demo.mail import PLAYERS, SERVER, Received
 
@@ -23,8 +24,8 @@ _NAME = "post.pbem.test"
 class MailServer:
     def __init__(self) -> None:
         self.mails: list[Received] = []
-        self.daemon_port = 0
-        self.web_url = ""
+        self.daemon_port = _free_port()
+        self.web_url = f"http://{HOST}:{_free_port()}"
         self.unread: SimpleQueue[Received] = SimpleQueue()
 
     async def handle_DATA(self, server: SMTP, session: Session, envelope: Envelope) -> str:
@@ -44,16 +45,14 @@ class MailServer:
 
 
 @contextmanager
-def running_site(models: Settings) -> Iterator[MailServer]:
-    """A mail server and a daemon in a temporary folder. Of `models`, only `models_dir` is used."""
+def running_site(models_dir: Path | None) -> Iterator[MailServer]:
+    """A mail server and a daemon in a temporary folder."""
     server = MailServer()
     with ExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory(prefix="pbem-demo-"))
         relay = Controller(server, HOST, _free_port(), server_hostname=_NAME)
         relay.start()
         stack.callback(relay.stop)
-        server.daemon_port = _free_port()
-        server.web_url = f"http://{HOST}:{_free_port()}"
         settings = {
             "address": SERVER,
             "data_dir": folder,
@@ -65,7 +64,7 @@ def running_site(models: Settings) -> Iterator[MailServer]:
             "moderators": PLAYERS[0],
             "rate_limits": False,
             "min_deadline": "1s",
-            "models_dir": models.models_dir,
+            "models_dir": models_dir,
         }
         stack.enter_context(Daemon(check_settings(settings)))
         yield server

@@ -2,13 +2,11 @@
 
 import html
 import re
-import socket
 from collections.abc import Awaitable, Callable
 from email.message import EmailMessage
 from typing import Any
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
-import uvicorn
 from pydantic import BaseModel, ValidationError
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -42,13 +40,7 @@ class _Draft(BaseModel):
     """The `mailto:` that was tapped. Such a mail is no reply, and quotes nothing."""
 
 
-def serve_mailbox(server: MailServer, languages: str, listening: socket.socket) -> None:
-    app = _Mailbox(server, languages).app()
-    config = uvicorn.Config(app, log_level="error", lifespan="off", timeout_graceful_shutdown=2)
-    uvicorn.Server(config).run([listening])
-
-
-class _Mailbox:
+class Mailbox:
     def __init__(self, server: MailServer, languages: str) -> None:
         self.server = server
         self.languages = languages
@@ -132,7 +124,7 @@ def _summary(mail: Received) -> dict[str, Any]:
     return {
         "number": mail.number,
         "to": mail.recipient,
-        "from": mail.sender_name,
+        "from": mail.message["From"].addresses[0].display_name,
         "id": mail.header("Message-ID"),
         "ancestors": f"{mail.header('References')} {mail.header('In-Reply-To')}".split(),
         "kind": "talk" if mail.header("X-PBEM-Talk") else mail.kind,

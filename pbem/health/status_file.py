@@ -8,12 +8,14 @@ import json
 import os
 import secrets
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from pbem.durations import MINUTE, format_duration
 from pbem.errors import explain_os_error
+from pbem.files import descriptor
 
 _PATTERN = "serving-*.lock"
 _FROZEN_AFTER = MINUTE
@@ -28,35 +30,29 @@ class Process:
     problems: dict[str, str] = field(default_factory=dict)
 
 
-class StatusFile:
-    """A context manager for the daemon."""
+Report = Callable[[dict[str, str]], None]
+"""Takes the daemon's problems. Each call is also a sign of life."""
 
-    def __init__(self, data_dir: Path, process: Process) -> None:
-        self._path = data_dir / _PATTERN.replace("*", secrets.token_hex(6))
-        self._process = process
-        self._written: dict[str, str] | None = None
 
-    def __enter__(self) -> "StatusFile":
-        for path in self._path.parent.glob(_PATTERN):
-            with suppress(OSError):
-                if path.stat().st_size and _read(path) is None:
-                    path.unlink()
-        self._handle = os.open(self._path, os.O_WRONLY | os.O_CREAT, 0o600)
-        fcntl.flock(self._handle, fcntl.LOCK_EX)
-        self.write({})
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._path.unlink(missing_ok=True)
-        os.close(self._handle)
-
-    def write(self, problems: dict[str, str]) -> None:
+@contextmanager
+def status_file(data_dir: Path, process: Process) -> Iterator[Report]:
+    def report(problems: dict[str, str]) -> None:
         with suppress(OSError):  # a full disk
-            if problems != self._written:
-                text = json.dumps(asdict(replace(self._process, problems=problems))).encode()
-                os.ftruncate(self._handle, os.pwrite(self._handle, text, 0))
-                self._written = problems
-            os.utime(self._handle)
+            text = json.dumps(asdict(replace(process, problems=problems))).encode()
+            os.ftruncate(handle, os.pwrite(handle, text, 0))
+
+    for left in data_dir.glob(_PATTERN):
+        with suppress(OSError):
+            if left.stat().st_size and _read(left) is None:
+                left.unlink()
+    path = data_dir / _PATTERN.replace("*", secrets.token_hex(6))
+    with descriptor(path, os.O_WRONLY | os.O_CREAT) as handle:
+        fcntl.flock(handle, fcntl.LOCK_EX)
+        report({})
+        try:
+            yield report
+        finally:
+            path.unlink(missing_ok=True)
 
 
 def running_processes(data_dir: Path) -> list[Process]:

@@ -1,1 +1,1 @@
-"""Setting a site up and looking after it."""
+"""Setting a site up, and checking that it is set up well."""

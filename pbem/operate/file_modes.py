@@ -1,16 +1,18 @@
 """Whether secrets are kept from other users, and the server can write where it must."""
 
 import os
+import re
 import shlex
+import shutil
 import stat
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from pbem.config import SECRETS, TOKEN_FILE, Settings
-from pbem.files import read_text
+from pbem.config import SECRETS, TOKEN_FILE, Settings, given_values, read_config
 from pbem.operate.finding import Finding, failed, ok, warning
 from pbem.store.database import SQLITE_FILE
+
+_LOW_DISK = 200 << 20
 
 
 def check_files(settings: Settings, config: Path | None) -> Iterator[Finding]:
@@ -28,26 +30,21 @@ def check_files(settings: Settings, config: Path | None) -> Iterator[Finding]:
     yield from [finding for finding in findings if finding] or [
         ok(f"no secret is open to other users, and {folder} can be written to")
     ]
+    if (free := shutil.disk_usage(nearest).free) < _LOW_DISK:
+        yield warning(f"only {free >> 20} MB are free in {folder}", "Make room on that disk.")
 
 
 def _secret_files(settings: Settings, config: Path | None) -> Iterator[Path]:
-    written = tomllib.loads(read_text(config)) if config else {}
-    for key in SECRETS:
-        if named := os.environ.get(f"PBEM_{key.upper()}_FILE", "").strip():
-            yield Path(named).expanduser()
-        elif config and (named := written.get(f"{key}_file", "")):
-            yield config.parent / Path(named).expanduser()
-    if config and any(_is_secret(key, str(value)) for key, value in written.items()):
+    given = given_values(config)
+    named = (given.get(f"{key}_file") for key in SECRETS)
+    yield from filter(None, [*named, settings.dkim_key_file])
+    if config and any(_is_secret(key, str(value)) for key, value in read_config(config).items()):
         yield config
-    if settings.dkim_key_file:
-        yield settings.dkim_key_file
 
 
 def _is_secret(key: str, value: str) -> bool:
-    if not key.endswith("_url"):
-        return key in SECRETS and bool(value)
-    login = value.partition("://")[2].rpartition("@")[0]
-    return ":" in login or "password=" in value
+    has_password = re.search("://.*:.*@|password=", value)
+    return bool(has_password if key.endswith("_url") else value and key in SECRETS)
 
 
 def _exposure(path: Path) -> Finding | None:

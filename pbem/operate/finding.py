@@ -1,25 +1,16 @@
 """The result of one of the checks of `pbem doctor`."""
 
-from dataclasses import dataclass
-from enum import StrEnum
 from functools import partial
+from typing import NamedTuple
 
 
-class Verdict(StrEnum):
-    OK = "ok"
-    SKIPPED = "skipped"
-    WARNING = "warning"
-    FAILED = "FAILED"
-
-
-@dataclass(frozen=True)
-class Finding:
-    verdict: Verdict
+class Finding(NamedTuple):
+    verdict: str
     text: str
     fix: str = ""
 
 
-ok = partial(Finding, Verdict.OK)
-skipped = partial(Finding, Verdict.SKIPPED)
-warning = partial(Finding, Verdict.WARNING)
-failed = partial(Finding, Verdict.FAILED)
+ok = partial(Finding, "ok")
+skipped = partial(Finding, "skipped")
+warning = partial(Finding, "warning")
+failed = partial(Finding, "FAILED")

@@ -3,7 +3,7 @@
 import logging
 import secrets
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 
 from sqlmodel import func, select
@@ -19,22 +19,22 @@ from pbem.mail.transport.relay import Refused, Relay, RelayDown
 from pbem.mail.writer import write_mail
 from pbem.operate.finding import Finding, failed, ok
 from pbem.referee.inbound.retention import PROBE_PREFIX, PROBE_SUBJECT
+from pbem.store.database import contains_bytes
 from pbem.store.models import InboxItem
 from pbem.wiring.accounts import imap_account, signer, smtp_account
 from pbem.wiring.database import existing_database
 
-Receiver = Callable[[], Sequence[bytes]]
+Receiver = Callable[[], Sequence[bytes | None]]
 """Returns the mail that has come since it was opened, or since it was last asked."""
 
 _POLL_INTERVAL = 0.25
 _NO_PLUS = "If the mailbox has no plus addressing, set plus_addressing = false."
 
 
-def probe(settings: Settings, timeout: float) -> Finding:
-    marker = f"{PROBE_PREFIX}{secrets.token_hex(8)}"
-    address = settings.address
+def probe(settings: Settings, timeout: float) -> Iterator[Finding]:
+    marker, address = f"{PROBE_PREFIX}{secrets.token_hex(8)}", settings.address
     recipient = address.replace("@", f"+{marker}@") if settings.plus_addressing else address
-    advice = _advice(settings)
+    mail, advice = f"mail to {recipient}", _advice(settings)
     with ExitStack() as stack:
         receivers = _open_receivers(settings, marker.encode(), stack)
         began = time.monotonic()
@@ -42,22 +42,27 @@ def probe(settings: Settings, timeout: float) -> Finding:
             _send(settings, recipient, marker)
         except (RelayDown, Refused) as error:
             fix = f"The relay must take mail from and to {address}. {advice}"
-            return failed(f"the mail to {recipient} was not sent: {error}", fix)
-        while True:
-            for place, receive in receivers.items():
-                for raw in receive():
-                    if f"x-pbem-probe: {marker}".encode() in split_mail(raw)[0].lower():
-                        took = time.monotonic() - began
-                        return ok(f"a mail to {recipient} reached {place} in {took:.1f} s")
-                    if marker.encode() in raw:
-                        return failed(f"the mail to {recipient} bounced", advice)
-            if time.monotonic() - began >= timeout:
-                places = " or ".join(receivers)
-                return failed(
-                    f"the mail to {recipient} did not reach {places} in {timeout:g} s",
-                    f"{advice} If mail is just slow, give a longer --wait.",
-                )
-            time.sleep(_POLL_INTERVAL)
+            yield failed(f"the {mail} was not sent: {error}", fix)
+            return
+        place, raw = _wait(receivers, marker.encode(), began + timeout)
+    if not raw:
+        fix = f"{advice} If mail is just slow, give a longer --wait."
+        yield failed(f"the {mail} did not reach {place} in {timeout:g} s", fix)
+    elif f"x-pbem-probe: {marker}".encode() in split_mail(raw)[0].lower():
+        yield ok(f"a {mail} reached {place} in {time.monotonic() - began:.1f} s")
+    else:
+        yield failed(f"the {mail} bounced", advice)
+
+
+def _wait(receivers: dict[str, Receiver], marker: bytes, until: float) -> tuple[str, bytes | None]:
+    """Where a mail with the marker has come, and that mail. Without one, where we looked."""
+    while True:
+        for place, receive in receivers.items():
+            if raw := next((each for each in receive() if each and marker in each), None):
+                return place, raw
+        if time.monotonic() >= until:
+            return " or ".join(receivers), None
+        time.sleep(_POLL_INTERVAL)
 
 
 def _advice(settings: Settings) -> str:
@@ -71,28 +76,27 @@ def _advice(settings: Settings) -> str:
 
 
 def _send(settings: Settings, recipient: str, marker: str) -> None:
-    domain = settings.address.rpartition("@")[2]
     raw = write_mail(
         OutgoingMail(
             sender=settings.address,
             sender_name=settings.site_name,
             recipient=recipient,
             subject=PROBE_SUBJECT,
-            message_id=f"<{marker}@{domain}>",
+            message_id=f"<{marker}@{settings.domain}>",
             date=time.time(),
             text="pbem doctor sent this to see that mail arrives. You may delete it.",
             headers={"Auto-Submitted": "auto-generated", "X-PBEM-Probe": marker},
         )
     )
     key = signer(settings)
-    with closing(Relay(smtp_account(settings), domain)) as relay:
+    with closing(Relay(smtp_account(settings), settings.domain)) as relay:
         relay.send(settings.address, recipient, key.sign(raw) if key else raw)
 
 
 def _open_receivers(settings: Settings, marker: bytes, stack: ExitStack) -> dict[str, Receiver]:
     """A running server must get the probe itself. Without one, we wait where it would."""
     if any("mail" in process.duties for process in running_processes(settings.data_dir)):
-        return {"the running server": _at_database(settings, stack)}
+        return {"the running server": _at_database(settings, marker, stack)}
     receivers = {}
     if settings.imap_url:
         receivers["the inbox"] = _at_inbox(settings, stack)
@@ -100,22 +104,19 @@ def _open_receivers(settings: Settings, marker: bytes, stack: ExitStack) -> dict
         receivers[str(settings.listen)] = _at_listener(settings, marker, stack)
     if settings.database_url:
         with suppress(OperatorError):  # there is no site yet
-            receivers["a server on another machine"] = _at_database(settings, stack)
+            receivers["a server on another machine"] = _at_database(settings, marker, stack)
     return receivers
 
 
-def _at_database(settings: Settings, stack: ExitStack) -> Receiver:
+def _at_database(settings: Settings, marker: bytes, stack: ExitStack) -> Receiver:
     database = stack.enter_context(existing_database(settings))
     with database.reading() as session:
         last = session.exec(select(func.max(InboxItem.id))).one() or 0
-    seen: set[int] = set()  # PostgreSQL may commit ids out of order
 
-    def receive() -> Sequence[bytes]:
+    def receive() -> Sequence[bytes | None]:
         with database.reading() as session:
-            new = set(session.exec(select(InboxItem.id).where(InboxItem.id > last))) - seen
-            seen.update(new)
-            items = [session.get(InboxItem, item_id) for item_id in new]
-        return [item.raw for item in items if item and item.raw]
+            is_ours = contains_bytes(session, InboxItem.raw, marker)
+            return session.exec(select(InboxItem.raw).where(InboxItem.id > last, is_ours)).all()
 
     return receive
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import quote
 
-from pbem.config import Settings, check_settings
+from pbem.config import check_settings
 from pbem.errors import OperatorError, explain_os_error
 from pbem.files import write_private
 from pbem.mail.auth.signing import Signer, generate_key
@@ -45,17 +45,12 @@ def providers() -> dict[str, Provider]:
     return {name: Provider(**entry) for name, entry in found.items()}
 
 
-def server_url(key: str, typed: str, user: str | None) -> str:
-    """A whole `imap_url` or `smtp_url` from a URL, a host, or a host and port."""
-    protocol = key.removesuffix("_url")
-    typed = typed.strip()
-    schemes = (protocol, f"{protocol}s")
-    try:
-        endpoint = Endpoint.parse(typed if "://" in typed else f"{protocol}://{typed}", *schemes)
-    except ValueError as error:
-        raise OperatorError(f"{key} {error}") from None
+def server_url(protocol: str, typed: str, user: str | None) -> str:
+    """A whole `imap` or `smtp` URL from a URL, a host, or a host and port. Raises `ValueError`."""
+    url = typed if "://" in typed else f"{protocol}://{typed.strip()}"
+    endpoint = Endpoint.parse(url, protocol, f"{protocol}s")
     if endpoint.password:
-        raise OperatorError(f"{key} must not hold the password. Give it with --password-file.")
+        raise ValueError("must not hold the password. Give it with --password-file.")
     if "://" not in typed:
         if f":{endpoint.port}" not in typed:
             endpoint = replace(endpoint, port=993 if protocol == "imap" else 587)
@@ -67,45 +62,35 @@ def server_url(key: str, typed: str, user: str | None) -> str:
     return str(endpoint).replace("://", login) + folder
 
 
-def pages_address(web_url: str) -> str:
-    """Where deploy/Caddyfile looks for them, unless they are for this machine alone."""
-    if web_url.startswith("https:"):
-        return "127.0.0.1:8080"
-    return web_url.removeprefix("http://")
-
-
-@dataclass
 class DraftConfig:
     """A configuration that has yet to be written."""
 
-    file: Path
-    values: Values
-    secrets: dict[Path, str] = field(default_factory=dict)
+    def __init__(self, file: Path, overwrite: bool) -> None:
+        self.file = file
+        self.values: Values = {}
+        self._overwrite = overwrite
+        self._secrets: dict[Path, str] = {}
+        self._refuse_to_overwrite(file)
 
     def add_secret(self, suffix: str, secret: str, *keys: str) -> None:
-        path = self.file.with_suffix(suffix)
-        self.secrets[path] = secret.removesuffix("\n") + "\n"
+        if (path := self.file.with_suffix(suffix)) == self.file:
+            raise OperatorError(f"--config must end in .toml, not {suffix}")
+        self._refuse_to_overwrite(path)
+        self._secrets[path] = secret.removesuffix("\n") + "\n"
         self.values |= {f"{key}_file": path.name for key in keys}
 
-    def add_dkim_key(self) -> Path:
+    def add_dkim_key(self) -> None:
         """A key that is there already is kept, since DNS may publish it."""
-        path = self.file.with_suffix(".dkim-key")
-        if not path.exists():
-            self.secrets[path] = generate_key()
+        if not (path := self.file.with_suffix(".dkim-key")).exists():
+            self.add_secret(path.suffix, generate_key())
         self.values["dkim_key_file"] = path.name
-        return path
 
-    def check(self) -> Settings:
-        return check_settings({k: v for k, v in self.values.items() if not k.endswith("_file")})
-
-    def write(self, overwrite: bool) -> list[Path]:
+    def write(self) -> list[Path]:
         """The configuration goes last, so that it never names a file that is missing."""
-        self.check()
-        if self.file in self.secrets:
-            raise OperatorError(f"--config must end in .toml, not {self.file.suffix}")
-        files = self.secrets | {self.file: self._text()}
-        for path in files:
-            refuse_to_overwrite(path, overwrite)
+        check_settings({k: v for k, v in self.values.items() if not k.endswith("_file")})
+        # A JSON string, number or boolean is also one in TOML.
+        lines = (f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in self.values.items())
+        files = self._secrets | {self.file: _HEADING + "".join(sorted(lines))}
         with explain_os_error(f"cannot write to {self.file.parent}"):
             self.file.parent.mkdir(parents=True, exist_ok=True)
             for path, text in files.items():
@@ -113,17 +98,9 @@ class DraftConfig:
             self.file.chmod(0o644)
         return list(files)
 
-    def _text(self) -> str:
-        # A JSON string, number or boolean is also one in TOML.
-        return _HEADING + "".join(
-            f"{key} = {json.dumps(self.values[key], ensure_ascii=False)}\n"
-            for key in sorted(self.values)
-        )
-
-
-def refuse_to_overwrite(path: Path, overwrite: bool) -> None:
-    if path.exists() and not overwrite:
-        raise OperatorError(f"{path} is already there. Edit it, or give --force to replace it.")
+    def _refuse_to_overwrite(self, path: Path) -> None:
+        if path.exists() and not self._overwrite:
+            raise OperatorError(f"{path} is already there. Edit it, or give --force to replace it.")
 
 
 def dns_records(signer: Signer, mail_host: str | None) -> list[str]:

@@ -48,8 +48,12 @@ def convert(
         converter.convert(str(shared / "model"), quantization=quantization)
         tokenizer = converter.get_model_file(TOKENIZER_FILES[kind])
     shutil.copyfile(tokenizer, shared / "sentencepiece.model")
-    _add_source_eos(shared / "model" / "config.json")
-    weights_id = _fingerprint(shared)
+    # These models expect </s> after the input, and Argos's tokenizers do not add it.
+    config = shared / "model" / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_bytes()) | {"add_source_eos": True}))
+    # By the hash, packages still share a model after a copy has broken their links.
+    with (shared / "model" / "model.bin").open("rb") as weights:
+        weights_id = hashlib.file_digest(weights, "sha256").hexdigest()
     for (source, target), prefix in prefixes.items():
         package = into / folder_name((source, target))
         shutil.copytree(shared, package, copy_function=os.link)
@@ -88,17 +92,3 @@ def _as_operator_error(model: str) -> Iterator[None]:
     except Exception as error:  # the hub, Transformers and CTranslate2 share no base class
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
         raise OperatorError(f"{model} cannot be imported: {reason}") from None
-
-
-def _add_source_eos(config: Path) -> None:
-    """These models expect </s> after the input, and Argos's tokenizers do not add it."""
-    config.write_text(json.dumps(json.loads(config.read_bytes()) | {"add_source_eos": True}))
-
-
-def _fingerprint(folder: Path) -> str:
-    """Hash the files, so that packages still share a model after a copy breaks their links."""
-    whole = hashlib.sha256()
-    for path in sorted(path for path in folder.rglob("*") if path.is_file()):
-        with path.open("rb") as file:
-            whole.update(hashlib.file_digest(file, "sha256").digest())
-    return whole.hexdigest()

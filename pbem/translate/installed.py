@@ -8,83 +8,60 @@ import json
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pbem.translate.request import ENGLISH, Pair
 
 CODE = r"[a-z]{2,3}"
+MAX_BYTES = 4 * 10**9
 TOKENIZERS = ("sentencepiece.model", "bpe.model")
+_MAX_METADATA_BYTES = 10**6
 
 
 class BrokenPackage(Exception):
     """Says what is wrong with a folder that should hold a package."""
 
 
-@dataclass(frozen=True, slots=True)
 class Package:
-    folder: Path
-    source: str
-    target: str
-    version: str
-    tokenizer: Path
-    source_prefix: str
-    target_prefix: str
-    origin: str  # the model that it was imported from
-    weights_id: str  # equal for packages that can share one model in memory
-    size: int  # of the weights, in bytes
-
-    @property
-    def pair(self) -> Pair:
-        return self.source, self.target
-
-    @classmethod
-    def read(cls, folder: Path) -> "Package":
+    def __init__(self, folder: Path) -> None:
         try:
-            metadata = read_metadata((folder / "metadata.json").read_bytes())
+            with (folder / "metadata.json").open("rb") as file:
+                metadata = json.loads(file.read(_MAX_METADATA_BYTES))
             weights = (folder / "model" / "model.bin").stat()
-            tokenizer = next((folder / n for n in TOKENIZERS if (folder / n).is_file()), None)
+            tokenizers = [folder / name for name in TOKENIZERS if (folder / name).is_file()]
         except OSError as error:
             name = Path(error.filename or folder).name
             raise BrokenPackage(f"{name} cannot be read: {error.strerror}") from None
-        if tokenizer is None:
+        except (ValueError, RecursionError):
+            raise BrokenPackage("metadata.json is not JSON") from None
+        if not tokenizers:
             raise BrokenPackage(f"it has no {' or '.join(TOKENIZERS)}")
         if not weights.st_size:
             raise BrokenPackage("model.bin is empty")
-
-        def field(key: str) -> str:
-            return str(metadata.get(key) or "")
-
-        return cls(
-            folder=folder,
-            source=field("from_code"),
-            target=field("to_code"),
-            version=field("package_version"),
-            tokenizer=tokenizer,
-            source_prefix=field("source_prefix"),
-            target_prefix=field("target_prefix"),
-            origin=field("imported_from"),
-            weights_id=field("weights_id") or f"{folder}:{weights.st_ino}:{weights.st_mtime_ns}",
-            size=weights.st_size,
+        self.folder, self.tokenizer, self.size = folder, tokenizers[0], weights.st_size
+        self.source, self.target = self.pair = pair_in(metadata)
+        self.version, self.source_prefix, self.target_prefix, self.origin = (
+            str(metadata.get(key) or "")
+            for key in ("package_version", "source_prefix", "target_prefix", "imported_from")
         )
+        own_id = f"{folder}:{weights.st_ino}:{weights.st_mtime_ns}"
+        self.weights_id = str(metadata.get("weights_id") or own_id)
+        """It is equal for packages that can share one model in memory."""
 
 
-def read_metadata(raw: bytes) -> dict[str, Any]:
-    try:
-        metadata = json.loads(raw)
-    except (ValueError, RecursionError):
-        raise BrokenPackage("metadata.json is not JSON") from None
+def pair_in(metadata: Any) -> Pair:
+    """Checks the metadata of a package, or its entry in the index."""
     if not isinstance(metadata, dict) or metadata.get("type", "translate") != "translate":
         raise BrokenPackage("metadata.json does not describe a translation model")
     for key in ("from_code", "to_code"):
         if not isinstance(metadata.get(key), str) or not re.fullmatch(CODE, metadata[key]):
             raise BrokenPackage(f"metadata.json has no language code as {key}")
-    return metadata
+    return metadata["from_code"], metadata["to_code"]
 
 
-def version_order(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d{1,9}", version)]
+def version_order(version: object) -> list[int]:
+    return [int(number) for number in re.findall(r"\d{1,9}", str(version))]
 
 
 class InstalledModels:
@@ -101,7 +78,7 @@ class InstalledModels:
                 # Path.is_file raises where access is denied.
                 if not folder.name.startswith(".") and not os.path.isfile(folder):  # noqa: PTH113
                     try:
-                        found[folder] = Package.read(folder)
+                        found[folder] = Package(folder)
                     except BrokenPackage as problem:
                         found[folder] = problem
         return found

@@ -4,7 +4,6 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -40,7 +39,7 @@ class Model:
         self.size = package.size
         self._tuning = tuning
         self._on_progress = on_progress
-        self._tokenizer = cache(_tokenizer)
+        self._tokenizers: dict[Path, Any] = {}
         self._tokenizer(package).encode("A broken tokenizer fails here, as a broken model does.")
         self._source_vocabulary, self._target_vocabulary = _vocabularies(package.folder / "model")
         self._translator = ctranslate2.Translator(
@@ -119,11 +118,12 @@ class Model:
         start = [prefix] if _LANGUAGE_TOKEN.fullmatch(prefix) else encode(prefix) if prefix else []
         return _Encoded(sentence, start + known, max_output_tokens=5 * len(known) // 2 + 10)
 
-
-def _tokenizer(package: Package) -> Any:
-    if _is_bpe(package):
-        return BPETokenizer(package.tokenizer, *package.pair)
-    return SentencePieceTokenizer(package.tokenizer)
+    def _tokenizer(self, package: Package) -> Any:
+        if (file := package.tokenizer) not in self._tokenizers:
+            is_bpe = _is_bpe(package)
+            new = BPETokenizer(file, *package.pair) if is_bpe else SentencePieceTokenizer(file)
+            self._tokenizers[file] = new
+        return self._tokenizers[file]
 
 
 def _is_bpe(package: Package) -> bool:

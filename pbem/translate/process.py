@@ -26,10 +26,9 @@ class _Crash(TranslationError):
 class TranslatorProcess:
     """For one thread, but any may `close` it."""
 
-    def __init__(self, folder: Path | None, memory_mb: int | None, idle_seconds: float) -> None:
+    def __init__(self, folder: Path | None, memory_mb: int | None) -> None:
         self._folder = InstalledModels(folder).folder.absolute()
         self._memory_mb = memory_mb or memory_for_models_mb()
-        self._idle_seconds = idle_seconds
         self.child = Child(PROGRESS_TIMEOUT)
         self._last_used = time.monotonic()
         self._crashes: Counter[int] = Counter()  # by a hash, so that no message stays in memory
@@ -50,9 +49,9 @@ class TranslatorProcess:
         self._last_used = time.monotonic()
         return results
 
-    def stop_if_idle(self) -> None:
+    def stop_if_idle(self, seconds: float) -> None:
         """End an idle child, which is the one sure way to give its memory back."""
-        if time.monotonic() - self._last_used >= self._idle_seconds:
+        if time.monotonic() - self._last_used >= seconds:
             self.child.stop()
 
     def close(self) -> None:

@@ -1,18 +1,27 @@
 """Installs and removes packages. New ones are staged and tested before they are moved in."""
 
+import lzma
 import shutil
+import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import mkdtemp
+from zipfile import BadZipFile, ZipFile
 
 from pbem.errors import OperatorError, explain_os_error
 from pbem.files import descriptor, lock_or_refuse
 from pbem.translate.check import fault_in
-from pbem.translate.installed import InstalledModels, Package
+from pbem.translate.installed import MAX_BYTES, BrokenPackage, InstalledModels, Package
 from pbem.translate.process import TranslatorProcess
 from pbem.translate.request import ENGLISH, Pair
 
 SPARE_BYTES = 50 * 10**6  # the database and the mail may share this disk
+MAX_FILES = 1000
+MAX_EXPANSION = 20  # weights hardly compress, and vocabularies about threefold
+SMALL_BYTES = 10**6  # too small for a ZIP bomb
+
+_ARCHIVE_ERRORS = (BadZipFile, EOFError, zlib.error, lzma.LZMAError, RuntimeError, ValueError)
 
 
 class Refused(OperatorError):
@@ -54,6 +63,38 @@ def installing(installed: InstalledModels, downloads: Collection[Path] = ()) -> 
         _move_out([*downloads, *folders_of(installed, packages)], staging)
         for package in packages.values():
             package.folder.rename(installed.folder / package.folder.name)
+
+
+def unpack(archive: Path, into: Path, label: str, expected: Pair | None = None) -> Pair:
+    """Make the package's folder inside `into`. `label` is what errors call the archive."""
+    scratch = Path(mkdtemp(dir=into.parent))
+    try:
+        with ZipFile(archive) as zipped:
+            require_space(into, _unpacked_size(zipped, archive.stat().st_size))
+            zipped.extractall(scratch)  # it makes no links, and keeps to the folder and the sizes
+        if len(found := list(scratch.glob("*/metadata.json"))) != 1:
+            raise BrokenPackage("it must hold one folder with a metadata.json")
+        pair = Package(found[0].parent).pair
+        if expected and pair != expected:
+            raise BrokenPackage(f"it holds {'-'.join(pair)}, not {'-'.join(expected)}")
+    except BrokenPackage as problem:
+        raise Refused(f"{label} was not installed: {problem}.") from None
+    except PermissionError as error:
+        raise OperatorError(f"{label} cannot be read: {error.strerror}") from None
+    except _ARCHIVE_ERRORS:
+        raise Refused(f"{label} was not installed: it is damaged, or not an .argosmodel.") from None
+    shutil.rmtree(into / folder_name(pair), ignore_errors=True)  # the last file given wins
+    found[0].parent.rename(into / folder_name(pair))
+    return pair
+
+
+def _unpacked_size(zipped: ZipFile, packed_size: int) -> int:
+    sizes = [member.file_size for member in zipped.infolist()]
+    if len(sizes) > MAX_FILES:
+        raise BrokenPackage(f"it holds {len(sizes)} files, far more than a model needs")
+    if (size := sum(sizes)) > min(MAX_BYTES, max(SMALL_BYTES, MAX_EXPANSION * packed_size)):
+        raise BrokenPackage(f"it would grow from {megabytes(packed_size)} to {megabytes(size)}")
+    return size
 
 
 def remove(installed: InstalledModels, folders: Iterable[Path]) -> None:
@@ -100,7 +141,7 @@ def _try_out(folder: Path, new: set[Pair], installed: dict[Pair, Package]) -> No
         (folder / folder_name(pair)).symlink_to(installed[pair].folder.absolute())
     languages = InstalledModels(folder).languages()
     one_way = [pair for pair in new if ENGLISH not in pair or languages.isdisjoint(pair)]
-    with closing(TranslatorProcess(folder, memory_mb=1, idle_seconds=0)) as translator:
+    with closing(TranslatorProcess(folder, memory_mb=1)) as translator:
         for path in [*((ENGLISH, code, ENGLISH) for code in sorted(languages)), *one_way]:
             if fault := fault_in(translator, path):
                 also = " (one direction was installed before)" if partners else ""

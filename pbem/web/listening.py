@@ -3,7 +3,7 @@
 import asyncio
 import socket
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import uvicorn
@@ -36,8 +36,8 @@ class _Bounded(H11Protocol):
 
 
 @contextmanager
-def listening(setting: str, endpoint: Endpoint, app: ASGIApp) -> Iterator[Callable[[], None]]:
-    """Takes the port at once, and gives the function that starts answering on it."""
+def listening(setting: str, endpoint: Endpoint, app: ASGIApp) -> Iterator[int]:
+    """Gives the port. `setting` is what an error calls the endpoint."""
     config = uvicorn.Config(
         app,
         http=_Bounded,
@@ -53,12 +53,12 @@ def listening(setting: str, endpoint: Endpoint, app: ASGIApp) -> Iterator[Callab
     server = uvicorn.Server(config)
     with _bind(setting, endpoint) as bound:
         thread = threading.Thread(target=server.run, args=[[bound]], name=setting, daemon=True)
+        thread.start()
         try:
-            yield thread.start
+            yield bound.getsockname()[1]
         finally:
             server.should_exit = True
-            if thread.is_alive():
-                thread.join(_STOP_TIMEOUT)
+            thread.join(_STOP_TIMEOUT)
 
 
 def _bind(setting: str, endpoint: Endpoint) -> socket.socket:
@@ -71,6 +71,5 @@ def _bind(setting: str, endpoint: Endpoint) -> socket.socket:
         )
     except (OSError, ValueError) as error:  # ValueError: this machine has no IPv6
         raise OperatorError(
-            f"{setting}: {endpoint} cannot be opened: {describe(error)}. "
-            "Is another pbem serve running?"
+            f"{setting}: {endpoint} cannot be opened: {describe(error)}. Is another pbem running?"
         ) from None

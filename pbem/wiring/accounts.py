@@ -35,8 +35,7 @@ def signer(settings: Settings) -> "Signer | None":
         return None
     from pbem.mail.auth.signing import Signer
 
-    domain = settings.address.rpartition("@")[2]
-    return Signer(domain, settings.dkim_selector, settings.dkim_key_file)
+    return Signer(settings.domain, settings.dkim_selector, settings.dkim_key_file)
 
 
 def _account(

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
 from authlib.integrations.requests_client import OAuth2Session
 from requests import RequestException, Response
@@ -17,7 +17,7 @@ from requests.adapters import HTTPAdapter
 from pbem.config import TOKEN_FILE, Settings
 from pbem.errors import OperatorError, explain_os_error
 from pbem.files import descriptor, hand_to_owner, write_private
-from pbem.mail.transport.endpoint import Endpoint, describe, verifying_context
+from pbem.mail.transport.endpoint import describe, verifying_context
 
 REDIRECT = "http://localhost"
 EXPIRY_MARGIN_SECONDS = 120  # a token this close to expiry is not used
@@ -56,9 +56,6 @@ class Tokens:
     def __init__(self, settings: Settings) -> None:
         settings.require("oauth_client_id")
         settings.require("oauth_token_url")
-        for key in ("oauth_authorize_url", "oauth_token_url"):
-            if (url := getattr(settings, key)) and not _is_secure(url):
-                raise OperatorError(f"{key} must begin with https://")
         self.settings = settings
         self.file = settings.data_dir / TOKEN_FILE
         self._last_token: str | None = None
@@ -236,12 +233,3 @@ def _root_cause(error: BaseException) -> BaseException:
 def _refusal(cause: str) -> GrantRefusedError:
     advice = next((text for sign, text in _ADVICE.items() if sign in cause), _SIGN_IN_AGAIN)
     return GrantRefusedError(f"the provider refused the sign-in ({cause}). {advice}")
-
-
-def _is_secure(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return False
-    local = parts.scheme == "http" and Endpoint("http", parts.hostname or "", 0).loopback
-    return local or (parts.scheme == "https" and bool(parts.hostname))

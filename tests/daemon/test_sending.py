@@ -1,10 +1,10 @@
 import time
 
+from pbem.cli.status import site_status
 from pbem.daemon.monitor.liveness import Liveness
 from pbem.daemon.send.sender import relay_is_down
 from pbem.health.parts import BUDGET, DELIVERY, RELAY
 from pbem.mail.transport import relay
-from pbem.operate.status import site_status
 from pbem.store.models import OutboxItem
 
 ANN, BO = "ann@players.test", "bo@players.test"

@@ -42,7 +42,8 @@ def test_a_busy_port_is_one_line(tmp_path):
         with demo(tmp_path, "--mailbox", "--port", port) as process:
             output, _ = process.communicate(timeout=60)
     assert process.returncode == 1
-    assert output == f"pbem: --port {port} cannot be opened: Address already in use\n"
+    said = f"pbem: --port: http://{HOST}:{port} cannot be opened: Address already in use."
+    assert output.splitlines()[-1].startswith(said) and "Traceback" not in output
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from pbem.cli import build
-from pbem.config import check_settings
+from pbem.config import check_settings, load_settings
 from pbem.errors import OperatorError
 from pbem.mail.transport.endpoint import Account, Endpoint
 from pbem.wiring.oauth import SignIn, Tokens
@@ -49,7 +49,7 @@ def test_pbem_login_prints_a_url_and_takes_the_redirect(provider, new_tokens, mo
         return f' "{provider.consent(url)}"\r'
 
     monkeypatch.setattr("builtins.input", paste)
-    login()
+    login(load_settings())
     assert "Signed in" in capsys.readouterr().out
     assert new_tokens().access_token() in provider.access_tokens
     assert new_tokens().file.stat().st_mode & 0o777 == 0o600

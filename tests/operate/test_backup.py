@@ -11,10 +11,9 @@ import pytest
 from typer.testing import CliRunner
 
 from pbem.cli import build
+from pbem.cli.restore import restore
 from pbem.config import check_settings
 from pbem.errors import OperatorError
-from pbem.operate import restore as restoring
-from pbem.operate.restore import restore_backup
 from pbem.store import schema
 from pbem.store.database import SQLITE_FILE
 from pbem.store.site_values import READING_AGAIN, RESTORED, write_site_value
@@ -78,7 +77,7 @@ def backup(site, tmp_path):
 
 def test_a_site_comes_back_whole_and_private(site, backup, tmp_path):
     new = tmp_path / "new"
-    restore_backup(settings_for(new), backup)
+    restore(settings_for(new), backup)
     files = {str(path.relative_to(new)): path for path in new.rglob("*") if path.is_file()}
     assert set(files) == {SQLITE_FILE, "decks/house.toml", "oauth.json", "site.dkim-key"}
     assert files["oauth.json"].read_text() == "the text of oauth.json"
@@ -108,7 +107,7 @@ def test_a_backup_is_of_one_moment_while_another_writes(site, tmp_path):
             stop.set()
             writer.join()
     for file in backups:
-        restore_backup(settings_for(file.with_suffix("")), file)
+        restore(settings_for(file.with_suffix("")), file)
         left, right = query(
             file.with_suffix(""), "SELECT value FROM marks WHERE name IN ('left', 'right')"
         )
@@ -172,15 +171,16 @@ def test_restore_never_overwrites_a_site(backup, tmp_path, present):
     (tmp_path / "new" / present).write_text("precious")
     before = contents(tmp_path)
     with pytest.raises(OperatorError, match="there is a site already"):
-        restore_backup(settings_for(tmp_path / "new"), backup)
+        restore(settings_for(tmp_path / "new"), backup)
     assert contents(tmp_path) == before
 
 
-def test_restore_keeps_a_newer_sign_in_and_warns_of_another_address(backup, tmp_path):
+def test_restore_keeps_a_newer_sign_in_and_warns_of_another_address(backup, tmp_path, capsys):
     tokens = tmp_path / "new" / "oauth.json"
     tokens.parent.mkdir()
     tokens.write_text("newer")
-    told = restore_backup(settings_for(tokens.parent, address="play@games.test"), backup)
+    restore(settings_for(tokens.parent, address="play@games.test"), backup)
+    told = capsys.readouterr().out.splitlines()
     assert tokens.read_text() == "newer"
     assert f"{tokens} was there already" in told[1]
     assert "lead to games@games.test" in told[2]
@@ -195,7 +195,7 @@ def _flipped(raw):
 def test_a_damaged_backup_is_refused_and_leaves_nothing(backup, tmp_path, harm):
     backup.write_bytes(harm(backup.read_bytes()))
     with pytest.raises(OperatorError, match="is damaged, or is not a backup"):
-        restore_backup(settings_for(tmp_path / "new"), backup)
+        restore(settings_for(tmp_path / "new"), backup)
     assert not (tmp_path / "new").exists()
 
 
@@ -215,7 +215,7 @@ def test_an_unsound_backup_is_refused_and_leaves_nothing(backup, tmp_path, chang
     odd = rewritten(backup, tmp_path / "odd.zip", **change)
     before = contents(tmp_path)
     with pytest.raises(OperatorError, match=complaint):
-        restore_backup(settings_for(tmp_path / "new"), odd)
+        restore(settings_for(tmp_path / "new"), odd)
     assert contents(tmp_path) == before
 
 
@@ -223,9 +223,9 @@ def test_a_restore_that_fails_at_the_last_step_is_undone(backup, tmp_path, monke
     def full(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(restoring.shutil, "move", full)
+    monkeypatch.setattr(shutil, "move", full)
     with pytest.raises(OperatorError, match="nothing was restored: No space left"):
-        restore_backup(settings_for(tmp_path / "new"), backup)
+        restore(settings_for(tmp_path / "new"), backup)
     assert not (tmp_path / "new").exists()
 
 
@@ -254,7 +254,7 @@ def test_a_backup_is_taken_before_a_migration(site, tmp_path, next_release):
     before = dump(site.data_dir)
     open_database(site).close()
     assert not query(site.data_dir, "SELECT * FROM standings")
-    restore_backup(settings_for(tmp_path / "old"), site.data_dir / "before-upgrade-from-0001.zip")
+    restore(settings_for(tmp_path / "old"), site.data_dir / "before-upgrade-from-0001.zip")
     assert dump(tmp_path / "old") == before
 
 

@@ -9,14 +9,13 @@ import pytest
 from typer.testing import CliRunner
 
 from pbem.cli import build
+from pbem.cli.doctor import run_checks
+from pbem.cli.status import site_status
 from pbem.config import load_settings
 from pbem.daemon.daemon import Daemon
 from pbem.errors import OperatorError
-from pbem.health.status_file import Process, StatusFile
+from pbem.health.status_file import Process, status_file
 from pbem.mail.auth.signing import Signer, generate_key
-from pbem.operate.dns_check import check_records
-from pbem.operate.doctor import run_checks
-from pbem.operate.status import site_status
 from pbem.store.database import SQLITE_FILE
 from pbem.wiring.opening import open_database
 from tests.support.players import SERVER, compose
@@ -25,8 +24,18 @@ from tests.support.smtp_sink import Sink
 from tests.support.tiny_models import build_package, install_tiny_models
 
 
-def no_dns(name, kind):
-    raise AssertionError(f"DNS was asked about {name}")
+@pytest.fixture(autouse=True)
+def zone(monkeypatch):
+    """While it is empty, DNS gives no answer."""
+    records = {}
+
+    def look_up(name, kind):
+        if not records:
+            raise OperatorError("DNS gives no answer")
+        return records.get((name, kind), [])
+
+    monkeypatch.setattr("pbem.operate.dns_check.look_up", look_up)
+    return records
 
 
 class Site:
@@ -45,10 +54,10 @@ class Site:
         self.values |= values
         self.file.write_text("".join(f'{key} = "{value}"\n' for key, value in self.values.items()))
 
-    def said(self, topic, timeout=10, lookup=no_dns):
+    def said(self, topic, timeout=10):
         """Stops there, and so spares the later checks."""
         lines = []
-        for name, finding in run_checks(self.file, timeout, lookup):
+        for name, finding in run_checks(self.file, timeout):
             if name == topic:
                 assert finding.fix or finding.verdict in ("ok", "skipped")
                 lines.append(f"{finding.verdict} {finding.text} | {finding.fix}")
@@ -145,14 +154,14 @@ def test_a_running_server_gets_the_probe_and_does_not_answer(site):
     site.relay.change = lambda raw: sent.append(raw) or [raw]
     with (
         Daemon(settings),
-        StatusFile(settings.data_dir, Process(7, 0, "1", ["mail"])) as file,
+        status_file(settings.data_dir, Process(7, 0, "1", ["mail"])) as report,
     ):
         assert "reached the running server" in site.said("probe")
         wait_until(lambda: site_status(settings).figures.queues["inbox"].waiting == 0)
         assert site_status(settings).figures.queues["outbox"].waiting == 0
         assert len(sent) == 1
         assert site.said("database").startswith("ok SQLite")
-        file.write({"relay": "it refused the login"})
+        report({"relay": "it refused the login"})
         assert site.said("server").startswith("FAILED relay: it refused the login")
 
 
@@ -195,17 +204,14 @@ def test_a_model_that_babbles_fails(site):
 
 
 def test_a_game_that_cannot_be_loaded_fails(site, monkeypatch):
-    monkeypatch.setattr("pbem.operate.doctor.installed_games", dict)
+    monkeypatch.setattr("pbem.cli.doctor.installed_games", dict)
     assert re.match(r"FAILED \d+ games cannot be loaded", site.said("games"))
 
 
 def test_dns_is_asked_only_where_a_key_is_set(site, signer):
-    def silent(name, kind):
-        raise OperatorError("DNS gives no answer")
-
     assert site.said("DNS").startswith("skipped")
     site.set(dkim_key_file=signer[1])
-    assert site.said("DNS", lookup=silent).startswith("FAILED DNS gives no answer")
+    assert site.said("DNS").startswith("FAILED DNS gives no answer")
 
 
 @pytest.mark.parametrize(
@@ -222,9 +228,9 @@ def test_dns_is_asked_only_where_a_key_is_set(site, signer):
         ({("_dmarc.games.test", "TXT"): []}, "FAILED DMARC .* missing.*v=DMARC1"),
     ],
 )
-def test_each_record_is_checked(signer, change, expected):
+def test_each_record_is_checked(site, zone, signer, change, expected):
     value = signer[0].record_value
-    zone = {
+    zone |= {
         ("games.test", "MX"): ["mx.games.test"],
         ("mx.games.test", "A"): ["192.0.2.1"],
         ("192.0.2.1", "PTR"): ["mx.games.test"],
@@ -232,8 +238,8 @@ def test_each_record_is_checked(signer, change, expected):
         ("pbem._domainkey.games.test", "TXT"): [f"{value[:99]} {value[99:]}"],
         ("_dmarc.games.test", "TXT"): ["v=DMARC1; p=none"],
     } | change
-    findings = check_records(signer[0], True, lambda *question: zone.get(question, []))
-    wrong = [f"{each.verdict} {each.text} {each.fix}" for each in findings if each.verdict != "ok"]
+    site.set(dkim_key_file=signer[1])
+    wrong = [line for line in site.said("DNS").splitlines() if not line.startswith("ok")]
     assert len(wrong) == bool(expected), wrong
     assert not expected or re.match(expected, wrong[0])
 
@@ -242,11 +248,11 @@ PUBLIC = "2a00:1:2:3::25"
 
 
 @pytest.mark.parametrize(("names", "warns"), [([], True), (["mx.games.test"], False)])
-def test_an_ipv6_address_needs_reverse_dns_of_its_own(signer, names, warns):
-    zone = {
+def test_an_ipv6_address_needs_reverse_dns_of_its_own(site, zone, signer, names, warns):
+    zone |= {
         ("games.test", "MX"): ["mx.games.test"],
         ("mx.games.test", "AAAA"): [PUBLIC],
         (PUBLIC, "PTR"): names,
     }
-    findings = check_records(signer[0], True, lambda *question: zone.get(question, []))
-    assert any(f"reverse DNS of {PUBLIC} is not" in each.text for each in findings) == warns
+    site.set(dkim_key_file=signer[1])
+    assert (f"reverse DNS of {PUBLIC} is not" in site.said("DNS")) == warns

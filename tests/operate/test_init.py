@@ -151,7 +151,7 @@ def test_nothing_is_overwritten_without_force(name):
         (f"--provider fastmail {ADDRESS} --oauth-client-id id", "goes with gmail or microsoft"),
         (f"--provider imap {ADDRESS}", "--imap-url is needed"),
         (f"--provider imap {ADDRESS} --imap-url imaps://me:pw@mail.test", "not hold the password"),
-        (f"--provider imap {ADDRESS} --imap-url 'mail test'", "imap_url has a host"),
+        (f"--provider imap {ADDRESS} --imap-url 'mail test'", "--imap-url has a host"),
         (f"--provider postfix --no-dkim {ADDRESS} --listen 2424", "listen must begin with"),
         (f"--provider postfix --no-dkim {ADDRESS} --moderators me", "must list addresses"),
         (f"--provider postfix --no-dkim {ADDRESS} --web-url http://games.test", "https://"),
@@ -167,25 +167,25 @@ def test_bad_input_gets_one_line_and_writes_nothing(flags, complaint):
 
 
 @pytest.mark.parametrize(
-    ("key", "typed", "url"),
+    ("protocol", "typed", "url"),
     [
-        ("imap_url", "mail.test", "imaps://me%40x.test@mail.test:993/INBOX"),
-        ("imap_url", " Mail.test:143 ", "imap://me%40x.test@mail.test:143/INBOX"),
-        ("imap_url", "imaps://ann@mail.test/My games", "imaps://ann@mail.test:993/My%20games"),
-        ("smtp_url", "mail.test", "smtp://me%40x.test@mail.test:587"),
-        ("smtp_url", "mail.test:465", "smtps://me%40x.test@mail.test:465"),
-        ("smtp_url", "[::1]:25", "smtp://me%40x.test@[::1]:25"),
+        ("imap", "mail.test", "imaps://me%40x.test@mail.test:993/INBOX"),
+        ("imap", " Mail.test:143 ", "imap://me%40x.test@mail.test:143/INBOX"),
+        ("imap", "imaps://ann@mail.test/My games", "imaps://ann@mail.test:993/My%20games"),
+        ("smtp", "mail.test", "smtp://me%40x.test@mail.test:587"),
+        ("smtp", "mail.test:465", "smtps://me%40x.test@mail.test:465"),
+        ("smtp", "[::1]:25", "smtp://me%40x.test@[::1]:25"),
     ],
 )
-def test_a_host_becomes_a_url(key, typed, url):
-    assert server_url(key, typed, "me@x.test") == url
+def test_a_host_becomes_a_url(protocol, typed, url):
+    assert server_url(protocol, typed, "me@x.test") == url
 
 
 def test_models_that_cannot_be_fetched_leave_the_configuration_and_a_next_step(monkeypatch, folder):
-    def offline(settings, name):
-        raise OperatorError(f"no index for {name} at {settings.address}")
+    def offline(settings, pairs):
+        raise OperatorError(f"no index for {len(pairs)} pairs at {settings.address}")
 
-    monkeypatch.setattr("pbem.cli.models.install_preset", offline)
+    monkeypatch.setattr("pbem.cli.models.install_pairs", offline)
     output = init(f"--provider postfix --no-dkim {ADDRESS} --models mild")
-    assert "not installed: no index for mild at games@games.test" in output
+    assert "not installed: no index for 4 pairs at games@games.test" in output
     assert "Next:\n  pbem models install mild\n" in output

@@ -11,10 +11,10 @@ from random import Random
 import pytest
 from sqlmodel import select
 
+from pbem.cli.restore import restore
 from pbem.config import load_settings
 from pbem.kit.record import verify_record
 from pbem.kit.registry import installed_games
-from pbem.operate.restore import restore_backup
 from pbem.referee.tables import play
 from pbem.store.database import SQLITE_FILE, default_url
 from pbem.store.models import OutboxItem, Table
@@ -46,7 +46,7 @@ def test_its_records_verify(release):
 def test_its_games_play_on(release, source, tmp_path):
     settings = load_settings(Path(shutil.copy(release / "pbem.toml", tmp_path)), {})
     if source == "backup.zip":
-        restore_backup(settings, release / source)
+        restore(settings, release / source)
         assert (settings.data_dir / "decks" / "house.toml").exists()
     else:
         settings.data_dir.mkdir()

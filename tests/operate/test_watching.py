@@ -18,6 +18,7 @@ from typer.testing import CliRunner
 
 from pbem.cli import build
 from pbem.cli.serve import run
+from pbem.cli.status import site_status
 from pbem.config import check_settings
 from pbem.daemon.daemon import Daemon
 from pbem.daemon.monitor import systemd
@@ -25,7 +26,6 @@ from pbem.daemon.monitor.liveness import Liveness
 from pbem.errors import OperatorError
 from pbem.health.figures import STUCK_AFTER
 from pbem.health.status_file import running_processes
-from pbem.operate.status import site_status
 from pbem.store.models import OutboxItem
 from tests.support.live import LiveSite
 from tests.support.players import SERVER, compose

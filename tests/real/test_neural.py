@@ -27,7 +27,7 @@ FRENCH = ("en", "fr", "en")
 
 @pytest.fixture(scope="module")
 def translator():
-    with closing(TranslatorProcess(neural_models(), 1000, 600)) as translator:
+    with closing(TranslatorProcess(neural_models(), 1000)) as translator:
         yield translator
 
 

@@ -10,10 +10,10 @@ from random import Random
 import pytest
 from sqlmodel import delete
 
+from pbem.cli.restore import restore
+from pbem.cli.status import site_status
 from pbem.config import check_settings
 from pbem.errors import OperatorError
-from pbem.operate.restore import restore_backup
-from pbem.operate.status import site_status
 from pbem.store.database import SQLITE_FILE
 from pbem.store.models import InboxItem, SiteValue
 from pbem.store.site_values import (
@@ -63,20 +63,20 @@ def everything(settings):
 def test_nothing_is_lost_on_the_way_through_postgresql(postgres, tmp_path):
     direct, after = site(tmp_path / "direct"), site(tmp_path / "after")
     between = site(tmp_path / "between", postgres.new_database(migrated=False))
-    restore_backup(direct, BACKUP)
+    restore(direct, BACKUP)
     with closing(open_database(direct)) as database, database.transaction() as session:
         session.exec(delete(InboxItem))
-    restore_backup(between, back_up(direct, tmp_path / "first.zip"))
-    restore_backup(after, back_up(between, tmp_path / "second.zip"))
+    restore(between, back_up(direct, tmp_path / "first.zip"))
+    restore(after, back_up(between, tmp_path / "second.zip"))
     assert everything(after) == everything(direct)
     assert (after.data_dir / "decks" / "house.toml").exists()
 
 
 def test_a_site_in_postgresql_is_never_overwritten(postgres, tmp_path):
     url = postgres.new_database()
-    restore_backup(site(tmp_path / "one", url), BACKUP)
+    restore(site(tmp_path / "one", url), BACKUP)
     with pytest.raises(OperatorError, match="not empty"):
-        restore_backup(site(tmp_path / "two", url), BACKUP)
+        restore(site(tmp_path / "two", url), BACKUP)
     assert not (tmp_path / "two").exists()
 
 
@@ -101,7 +101,7 @@ def test_a_backup_is_of_one_moment_while_another_writes(postgres, tmp_path):
         finally:
             stop.set()
             writer.join()
-    restore_backup(copy := site(tmp_path / "copy"), file)
+    restore(copy := site(tmp_path / "copy"), file)
     with existing_database(copy) as database, database.reading() as session:
         newest = session.connection().exec_driver_sql("SELECT max(id) FROM inbox").scalar()
         assert read_site_value(session, "last") == newest
@@ -117,9 +117,7 @@ def test_a_live_site_on_postgresql_is_watched_backed_up_and_played_on(postgres, 
         assert "PostgreSQL, schema" in live.pbem("doctor", "--wait", 0).stdout
         assert live.pbem("backup", tmp_path / "backup.zip").returncode == 0
     wait_until(lambda: not site_status(from_afar).running)
-    restore_backup(
-        copy := site(tmp_path / "copy", postgres.new_database()), tmp_path / "backup.zip"
-    )
+    restore(copy := site(tmp_path / "copy", postgres.new_database()), tmp_path / "backup.zip")
     office = Office(database_url(copy))
     with closing(office.database):
         for player in party:

@@ -5,10 +5,10 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from pbem.cli.restore import restore
 from pbem.config import check_settings
 from pbem.durations import HOUR
 from pbem.mail.message import Delivery
-from pbem.operate.restore import restore_backup
 from pbem.referee.inbound.restored import WENT_BACK
 from pbem.store.database import default_url
 from pbem.wiring.backup import write_backup
@@ -31,7 +31,7 @@ def lost_time(office, tmp_path):
         office.accept = lambda raw, sender: (inbox.append(raw), accept(raw, sender))
         yield sites
         arrived = time.time() + HOUR  # the mailbox has a clock of its own
-        restore_backup(settings, tmp_path / "backup.zip")
+        restore(settings, tmp_path / "backup.zip")
         sites.append(restored := Office(default_url(settings.data_dir)))
         restored.now = office.now + 60
         for raw in inbox:

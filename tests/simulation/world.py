@@ -4,7 +4,7 @@ import heapq
 import itertools
 import logging
 from collections import defaultdict
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from email.utils import formatdate
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,13 +12,13 @@ from unittest import mock
 
 from sqlmodel import select
 
+from pbem.cli.restore import restore
 from pbem.config import Settings
 from pbem.daemon.timekeeper import HEARTBEAT, Timekeeper
 from pbem.durations import DAY, HOUR, MINUTE
 from pbem.health.parts import Health
 from pbem.mail.message import Delivery
 from pbem.mail.transport.relay import NoSuchMailbox, Refused
-from pbem.operate.restore import restore_backup
 from pbem.referee.tables import lobby
 from pbem.store import outbox
 from pbem.store.database import Database, sqlite_file
@@ -294,8 +294,8 @@ class World(ExitStack):
             file.unlink()
         self._pass(MINUTE)
         settings = Settings(address=SERVER, data_dir=self._folder, database_url=url)
-        with mock.patch("time.time", return_value=self.office.now):
-            restore_backup(settings, self._folder / "backup.zip")
+        with mock.patch("time.time", return_value=self.office.now), redirect_stdout(None):
+            restore(settings, self._folder / "backup.zip")
         self.office.database = Database(url)
         for moment in self.transcript.moments.values():
             moment.undone |= moment > self._backed_up

@@ -14,8 +14,8 @@ def models(tmp_path_factory):
 def open_translator(models):
     translators = []
 
-    def open_translator(folder=models, idle_seconds=600):
-        translators.append(TranslatorProcess(folder, 100, idle_seconds))
+    def open_translator(folder=models):
+        translators.append(TranslatorProcess(folder, 100))
         return translators[-1]
 
     yield open_translator

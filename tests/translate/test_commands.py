@@ -11,7 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 from pbem.cli import build
-from pbem.cli.models import install_preset
+from pbem.cli.models import install_pairs
 from pbem.config import Settings
 from pbem.errors import OperatorError
 from pbem.translate.check import SENTENCES
@@ -60,7 +60,7 @@ def index(installed, tmp_path, monkeypatch):
         asked[name] += 1
         return mishaps[name].pop(0) if mishaps[name] else None
 
-    monkeypatch.setattr("urllib3.Retry.sleep", lambda _: None)
+    monkeypatch.setattr("pbem.translate.index.sleep", lambda _: None)
     with tiny_index(tmp_path / "index", ["de", "fr"], mishap) as url:
         monkeypatch.setenv("PBEM_MODELS_INDEX", url)
         yield SimpleNamespace(url=url, folder=tmp_path / "index", mishaps=mishaps, asked=asked)
@@ -86,7 +86,7 @@ def test_what_is_installed_needs_no_index(installed):
 def test_an_unreachable_index_names_the_way_out(installed):
     settings = Settings(models_dir=installed.folder, models_index=os.environ["PBEM_MODELS_INDEX"])
     with pytest.raises(OperatorError, match=r"refused.*make hub-models"):
-        install_preset(settings, "classic")
+        install_pairs(settings, pairs_named(["classic"]))
     assert not installed.folder.exists()
 
 
@@ -197,13 +197,10 @@ def link(name):
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
-        ({"p/../../escaped": b"x"}, "outside its folder"),
-        ({"p\\..\\..\\escaped": b"x"}, "outside its folder"),
-        ({link("p/link"): b"../x"}, "is a link"),
-        ({"q/metadata.json": b"{}"}, "more than one"),
+        ({"q/metadata.json": b"{}"}, "one folder"),
         ({"p/zeros": bytes(10**7)}, "would grow"),
         ({f"p/{number}": b"" for number in range(1000)}, "far more"),
-        ({"p/metadata.json": None}, "no metadata.json"),
+        ({"p/metadata.json": None}, "one folder with a metadata.json"),
         ({"p/metadata.json": b"{"}, "not JSON"),
         ({"p/metadata.json": b'{"from_code": "../x", "to_code": "de"}'}, "from_code"),
         ({"p/model/model.bin": None}, "model.bin cannot be read"),
@@ -221,7 +218,20 @@ def test_a_bad_archive_changes_nothing(installed, tmp_path, changes, reason):
                 zipped.writestr(name, content)
     assert reason in refusal("models", "install", "bad.argosmodel")
     assert {path: path.read_bytes() for path in old.rglob("*.*")} == before
-    assert contents(installed.folder) == [old.name] and not list(tmp_path.rglob("escaped"))
+    assert contents(installed.folder) == [old.name]
+
+
+def test_an_archive_makes_no_link_and_nothing_outside_its_folder(installed, tmp_path):
+    archive = pack(build_package("good", "en", "de"), tmp_path)
+    with zipfile.ZipFile(archive, "a") as zipped:
+        top = zipped.namelist()[0].partition("/")[0]
+        for name in (f"{top}/../../escaped", f"{top}\\..\\..\\escaped", f"{tmp_path}/escaped"):
+            zipped.writestr(name, "x")
+        zipped.writestr(link(f"{top}/link"), "../x")
+    pbem("models", "install", archive)
+    [package] = installed.folder.iterdir()
+    assert all(package in path.parents for path in tmp_path.rglob("*escaped"))
+    assert not any(path.is_symlink() for path in package.rglob("*"))
 
 
 def test_a_full_disk_is_noticed_first(installed, index, monkeypatch):

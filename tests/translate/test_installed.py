@@ -71,7 +71,7 @@ from pbem.translate.process import TranslatorProcess
 from pbem.translate.request import Request
 from pbem.translate.installed import InstalledModels
 folder = pathlib.Path({str(models)!r})
-results = TranslatorProcess(folder, 9, 9).translate([Request("a", ("en", "de"))])
+results = TranslatorProcess(folder, 9).translate([Request("a", ("en", "de"))])
 print(len(InstalledModels(folder).languages()), results)
 print({{"ctranslate2", "numpy", "argostranslate", "sentencex"}} & set(sys.modules))
 """

@@ -71,7 +71,7 @@ def test_one_niced_child_serves_every_call_and_knows_no_secret(open_translator, 
     )
     assert isinstance(missing, TranslationError) and chinese == ["丐丑"]
     pid = translator.child.process.pid
-    translator.stop_if_idle()
+    translator.stop_if_idle(600)
     assert translator.translate([HELLO]) == [["Jgnnq", "Hillu"]]
     assert translator.child.process.pid == pid
     assert os.getpriority(os.PRIO_PROCESS, pid) == min(19, os.nice(0) + 10)
@@ -95,10 +95,10 @@ def test_it_opens_no_connection(open_translator, sabotage):
 
 
 def test_an_idle_or_dead_child_is_replaced_when_needed(open_translator):
-    translator = open_translator(idle_seconds=0)
+    translator = open_translator()
     translator.translate([HELLO])
     idle = translator.child.process.pid
-    translator.stop_if_idle()
+    translator.stop_if_idle(0)
     assert not running(idle)
     translator.translate([HELLO])
     os.kill(translator.child.process.pid, signal.SIGKILL)
@@ -166,7 +166,7 @@ import sys, pathlib
 sys.path.insert(0, {str(sabotage)!r})
 from pbem.translate.process import TranslatorProcess
 from pbem.translate.request import Request
-TranslatorProcess(pathlib.Path({str(models)!r}), 9, 9).translate([Request("hang", ("en", "de"))])
+TranslatorProcess(pathlib.Path({str(models)!r}), 9).translate([Request("hang", ("en", "de"))])
 """
     with subprocess.Popen([sys.executable, "-c", code]) as parent:
         child = hanging_child(sabotage)

@@ -3,9 +3,9 @@
 import pytest
 from sqlmodel import select
 
+from pbem.cli.restore import restore
 from pbem.config import check_settings
 from pbem.durations import DAY, HOUR, MINUTE
-from pbem.operate.restore import restore_backup
 from pbem.store.budget import Priority
 from pbem.store.models import Browser, Member, OutboxItem, Person
 from pbem.wiring.backup import write_backup
@@ -173,7 +173,7 @@ def test_sessions_codes_and_replays_die_with_a_restore(office, tmp_path):
     Surfer(office).ask_for_a_code("bo@players.test")
     settings = check_settings({"address": "games@games.test", "data_dir": tmp_path / "site"})
     write_backup(settings, office.database, tmp_path / "backup.zip")
-    restore_backup(settings, tmp_path / "backup.zip")
+    restore(settings, tmp_path / "backup.zip")
     with existing_database(settings) as database, database.reading() as session:
         assert len(session.exec(select(Person)).all()) == len(rows(office, Browser)) == 2
         assert not session.exec(select(Browser)).all()
