@@ -22,7 +22,6 @@ from pbem.referee.inbound.bounces import note_refusal
 from pbem.referee.inbound.handler import apologise, handle_mail
 from pbem.referee.inbound.postmaster import pass_on_if_for_postmaster
 from pbem.referee.inbound.retention import keeps_its_text
-from pbem.referee.notice import Notice
 from pbem.referee.outbound.draft import Drafts
 from pbem.referee.outbound.queueing import queue_mail
 from pbem.referee.outbound.render import as_text
@@ -33,7 +32,7 @@ from pbem.referee.tables.lifecycle import GameEnded, LifecycleEvent
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable
 from pbem.referee.tables.standings import update_standings
 from pbem.referee.tables.transaction import Transaction
-from pbem.referee.tournaments import hooks, upkeep
+from pbem.referee.tournaments import hooks, stages
 from pbem.referee.upkeep import disputes, suspension
 from pbem.referee.upkeep.alerts import alert_moderators
 from pbem.referee.upkeep.prune import prune_in_batches
@@ -44,7 +43,7 @@ from pbem.store.models import Member, OutboxItem, Table, TranslationJob
 log = logging.getLogger(__name__)
 
 E = TypeVar("E", bound=LifecycleEvent)
-Subscriber = Callable[[Transaction, E], Sequence[Notice] | None]
+Subscriber = Callable[[Transaction, E], None]
 
 
 class Referee:
@@ -67,10 +66,9 @@ class Referee:
         with self.database.transaction() as session:
             tx = Transaction(session, self.site)
             yield tx
-            drafts = drafts or Drafts()
-            drafts.add(*suspension.review(tx))
-            self._run_games_on(tx, drafts)
-            queue_mail(tx, drafts)
+            suspension.review(tx)
+            self._run_games_on(tx)
+            queue_mail(tx, drafts or Drafts())
 
     def review_games(self) -> None:
         """At the start: stop the tables whose game is gone, and go on with those that have it."""
@@ -78,7 +76,7 @@ class Referee:
             changed = suspension.tables_to_review(session, self.site)
         self._at_each_table(changed, lambda table: None)
 
-    def _run_games_on(self, tx: Transaction, drafts: Drafts) -> None:
+    def _run_games_on(self, tx: Transaction) -> None:
         """A subscriber may start or end further games, so this goes on until all is quiet."""
         while True:
             for table in tx.tables.values():
@@ -88,14 +86,14 @@ class Referee:
             for event in events:
                 for kind, subscriber in self._subscribers:
                     if isinstance(event, kind):
-                        drafts.add(*subscriber(tx, event) or ())
+                        subscriber(tx, event)
 
     def handle_mail(self, item_id: int, mail: IncomingMail, proof: Proof) -> str | None:
         """Handle one mail of the inbox, once. Gives None if another process has it."""
         with self.transaction(drafts := Drafts()) as tx:
             if not inbox.lock(tx.session, item_id):
                 return None
-            outcome = pass_on_if_for_postmaster(tx, drafts, mail)
+            outcome = pass_on_if_for_postmaster(tx, mail)
             outcome = outcome or handle_mail(tx, drafts, mail, proof)
             if any(draft.erased_address for draft in drafts.by_person.values()):
                 inbox.erase(tx.session, item_id)
@@ -111,13 +109,12 @@ class Referee:
         move = grammar.parse(typed) if grammar.read(typed.partition("\n")[0]) else None
         if not move or not (spec := spec_of(move)) or spec.scope != "admin":
             raise Unreadable(f"That is no ADMIN command. {_advice_on(typed, grammar)}", typed)
-        with self.transaction(drafts := Drafts()) as tx:
+        with self.transaction() as tx:
             outcome = submit(tx, Actor.operator(), [move])
             if isinstance(outcome, Refused):
                 raise outcome.refusal
             if isinstance(outcome, Ask):
                 raise Refusal(outcome.why)
-            drafts.add(*outcome.result.notices)
         return as_text(outcome.result.reply.blocks)
 
     def set_aside(self, item_id: int, mail: IncomingMail, why: str) -> None:
@@ -129,7 +126,7 @@ class Referee:
             inbox.set_aside(tx.session, item_id, mail.mailbox, outcome)
             # Under another fingerprint, so that ADMIN RETRY is not taken for a second copy.
             apologise(tx, drafts, replace(mail, fingerprint=f"aside {item_id}"))
-            drafts.add(*alert_moderators(tx, "aside", f"A mail (number {item_id}) was {outcome}."))
+            alert_moderators(tx, "aside", f"A mail (number {item_id}) was {outcome}.")
 
     def has_work_due(self, until: float) -> bool:
         return any(self._due(until))
@@ -137,7 +134,7 @@ class Referee:
     def _due(self, until: float) -> tuple[Sequence[int], Sequence[int]]:
         """The tables and the tournaments."""
         with self.database.reading() as session:
-            return sweep.due_tables(session, until), upkeep.due(session, until)
+            return sweep.due_tables(session, until), stages.due(session, until)
 
     def sweep(self, until: float) -> int:
         """Do all that fell due by `until`. Gives the number of tables and tournaments."""
@@ -145,9 +142,9 @@ class Referee:
         self._at_each_table(due, lambda table: sweep.sweep_table(table, until))
         for tournament_id in tournaments:
             with self.database.transaction() as session:
-                upkeep.put_off(session, tournament_id, until)
-            with self.transaction(drafts := Drafts()) as tx:
-                drafts.add(*upkeep.stop_waiting(tx, tournament_id))
+                stages.put_off(session, tournament_id, until)
+            with self.transaction() as tx:
+                stages.stop_waiting(tx, tournament_id)
         return len(due) + len(tournaments)
 
     def _at_each_table(self, ids: Sequence[int], work: Callable[[LockedTable], None]) -> None:
@@ -163,14 +160,14 @@ class Referee:
                 self._postpone(table_id, describe(error))
 
     def _postpone(self, table_id: int, why: str) -> None:
-        with self.transaction(drafts := Drafts()) as tx:
+        with self.transaction() as tx:
             row, later = tx.session.get_one(Table, table_id), tx.now + HOUR
             log.error("the table %s fails, and waits an hour: %s", row.name, why)
             row.expires = row.expires and later
             members = update(Member).where(col(Member.table_id) == table_id)
             for due in (col(Member.alarm), col(Member.mail_due)):
                 tx.session.exec(members.where(due.is_not(None)).values({due: later}))
-            drafts.add(*alert_moderators(tx, "table", f"The table {row.name} cannot go on: {why}."))
+            alert_moderators(tx, "table", f"The table {row.name} cannot go on: {why}.")
 
     def translated(self, job_id: int, table_id: int, texts: Sequence[str]) -> None:
         with self.transaction() as tx:
@@ -194,16 +191,16 @@ class Referee:
                 note_refusal(tx, mail, has_no_mailbox=has_no_mailbox)
 
     def alert(self, topic: str, text: str) -> None:
-        with self.transaction(drafts := Drafts()) as tx:
-            drafts.add(*alert_moderators(tx, topic, text))
+        with self.transaction() as tx:
+            alert_moderators(tx, topic, text)
 
     def alert_if_mail_fails(self) -> None:
         with self.database.reading() as session:
             trouble = delivery.trouble(session, self.site.clock())
         if trouble:
             text = f"The clocks of players who are out of reach are stopped, as {trouble}"
-            with self.transaction(drafts := Drafts()) as tx:
-                drafts.add(*alert_moderators(tx, "delivery", text, interval=DAY))
+            with self.transaction() as tx:
+                alert_moderators(tx, "delivery", text, interval=DAY)
 
     def prune(self) -> None:
         for _ in prune_in_batches(self.database, self.site):

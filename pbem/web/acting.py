@@ -17,7 +17,6 @@ from pbem.referee.commands.context import Result
 from pbem.referee.commands.explanations import explain
 from pbem.referee.commands.situation import membership_of, situation_of
 from pbem.referee.notice import ReplyOptions
-from pbem.referee.outbound.draft import Drafts
 from pbem.referee.outbound.news import News, news_blocks
 from pbem.referee.outbound.question_mail import seats_about
 from pbem.referee.submit import Ask, Done, submit
@@ -61,7 +60,7 @@ def refused(why: str, status: HTTPStatus = HTTPStatus.UNPROCESSABLE_ENTITY) -> A
     return Answer([Text(why, "warning")], status)
 
 
-def handle_form(tx: Transaction, drafts: Drafts, cookie: str, fields: Fields) -> Answer:
+def handle_form(tx: Transaction, cookie: str, fields: Fields) -> Answer:
     if not (person := sign_in.person_at(tx, cookie)):
         return refused("You are signed out, so nothing was done.", HTTPStatus.FORBIDDEN)
     if not (context := forms.bound_to(tx, cookie, fields)):
@@ -74,7 +73,7 @@ def handle_form(tx: Transaction, drafts: Drafts, cookie: str, fields: Fields) ->
     key = f"form {person.id} {sorted(each for each in fields.items() if each[0] != 'shown')}"
     if increment(tx.session, key, tx.now, _REMEMBERED) > 1:
         return refused(_DOUBLED, HTTPStatus.CONFLICT)
-    form = _Form(tx, drafts, Actor(person, Trust.SURE, context, fields.get("luck", "")), fields)
+    form = _Form(tx, Actor(person, Trust.SURE, context, fields.get("luck", "")), fields)
     answer = form.handle()
     if not answer.is_done:
         clear_counter(tx.session, key)
@@ -86,7 +85,6 @@ def handle_form(tx: Transaction, drafts: Drafts, cookie: str, fields: Fields) ->
 @dataclass
 class _Form:
     tx: Transaction
-    drafts: Drafts
     actor: Actor
     fields: Fields
 
@@ -155,7 +153,6 @@ class _Form:
         return self._named(". ".join(words))
 
     def _tell(self, plan: Plan, result: Result) -> Answer:
-        self.drafts.add(*result.notices)
         reply = result.reply
         answer = Answer(reply.blocks)
         if reply.about:

@@ -21,8 +21,8 @@ _ASKING = "pbem-asking"
 
 
 def act(visit: Visit) -> Response:
-    with visit.referee.transaction(drafts := Drafts()) as tx:
-        answer = handle_form(tx, drafts, visit.cookie(), visit.fields)
+    with visit.referee.transaction() as tx:
+        answer = handle_form(tx, visit.cookie(), visit.fields)
     visit.answer, visit.name = answer, answer.leads_to or visit.name
     if answer.is_a_receipt:
         return _go_to(f"/t/{visit.name}" if visit.name else "/")

@@ -78,7 +78,7 @@ def test_an_address_in_a_signature_can_be_left_out(office):
 def test_the_size_in_plain_words(office, words):
     text = f"Please run a tournament of plots with {FOUR}, three heats, {words}"
     answer = office.player("Olga").write(text, **SIGNED)
-    assert "plays 3 games at the same time, at tables of up to 3" in " ".join(answer.text.split())
+    assert "plays 3 games at once, at tables of up to 3" in " ".join(answer.text.split())
 
 
 @pytest.mark.parametrize(
@@ -143,9 +143,10 @@ def test_an_organiser_says_in_words_that_they_do_not_play(office, words):
     answer = ann.reply("yes")
     assert "Yet to answer (4)" in answer
     assert "In (1): you" not in answer
-    assert "In (1): you" in ann.reply("playing=yes")
+    assert "So far 1 of 5 have joined" in ann.reply("playing=yes")
     ann.reply("I'm not playing, just organising")
-    assert "Out (1): you" in ann.reply("yes")
+    assert "So far 0 of 4 have joined" in ann.reply("yes")
+    assert "Out (1): you" in ann.reply("STATUS")
 
 
 def test_a_yes_beside_an_absence_is_not_lost(office):
@@ -192,7 +193,7 @@ def test_before_the_start(office):
     club.order(f"INVITE {zed.address}")
     club.order(f"UNINVITE {first.address}")
     assert "taken back your invitation" in first.reply("JOIN")
-    assert "3 games at the same time" in club.order("heats=3 deadline=1d")
+    assert "3 games at once" in club.order("heats=3 deadline=1d")
     assert "Only the tournament's organiser" in zed.reply("START")
     club.join([*others, zed])
     assert len(zed.tables) == 3
@@ -216,13 +217,13 @@ def test_a_nudge_reminds_of_each_table(office):
     for guest in club.guests:
         assert {m.table for m in guest.mails if m.kind == "reminder"} == {"cup-1", "cup-2"}
     assert "You have sent 4 reminders" in club.order("NUDGE cup-2")
-    assert "has no host" in club.guests[0].reply("NUDGE")
+    assert "Only the tournament's organiser" in club.guests[0].reply("NUDGE")
 
 
 def test_an_extension_of_one_table_or_all(office):
     club = club_in_the_heats(office, 4)
     assert club.organiser.reply("EXTEND cup-1 2d", club.answer).kind == "info"
-    assert "cup-1 and cup-2" in club.order("Give everyone 2 more days")
+    assert "at 2 tables" in club.order("Give everyone 2 more days")
     office.advance(6 * DAY)
     assert [mail.table for mail in club.guests[0].mails if mail.kind == "result"] == ["cup-2"]
 
@@ -382,14 +383,14 @@ def test_a_moderators_bot_takes_the_whole_place(office):
     old = club.guests[0]
     office.admin(f"REPLACE cup-1 {old.tables['cup-1'].state['seat']} bot")
     assert "A moderator has taken you out" in old.desk
-    assert club.organiser.desk.text.count("A bot has the seat") == 2
+    assert club.order("STATUS").text.count("A bot has the seat") == 2
 
 
 @pytest.mark.parametrize("command", ["UNSUBSCRIBE", "FORGET ME"])
 def test_the_organiser_hears_of_every_dropout(office, command):
     club = club_in_the_heats(office, 4, options="cards=3")
     club.guests[0].command(command)
-    assert "has left. Bots have the seats" in club.organiser.desk
+    assert "has left. Bots play for them" in club.organiser.desk
     assert (club.guests[0].address in club.organiser.desk) == (command == "UNSUBSCRIBE")
 
 

@@ -132,7 +132,7 @@ def test_resigning_at_a_finished_table_leaves_the_others_and_the_final(office):
     leaver, *others = club.guests
     asked = leaver.reply("RESIGN", leaver.tables["cup-1"])
     assert "whole tournament cup" in leaver.reply("CONFIRM", asked)
-    assert f"{leaver.address} has resigned" in club.organiser.last
+    assert f"{leaver.name} ({leaver.address}) has resigned" in club.organiser.last
     while club.play_on(rng, others):
         pass
     assert set(club.seating["cup-final"].values()) == set(others)

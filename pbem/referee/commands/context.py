@@ -27,8 +27,6 @@ class Result:
     """What came of some commands, apart from the events at their tables."""
 
     reply: Notice
-    notices: list[Notice] = field(default_factory=list)
-    """For other people."""
     counts_as_play: bool = False
     erased_address: str | None = None
     """The actor's, if they asked to be forgotten."""

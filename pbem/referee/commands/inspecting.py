@@ -12,8 +12,9 @@ from pbem.referee.commands.moderating import admin
 from pbem.referee.dates import format_time
 from pbem.referee.tables.describe import pace, waiting_for
 from pbem.referee.tables.names import SeatNamer
+from pbem.referee.tables.transaction import Transaction
 from pbem.store import inbox, queues
-from pbem.store.models import InboxItem, Member, OutboxItem, Role, Ruling
+from pbem.store.models import InboxItem, Member, OutboxItem, Person, Role, Ruling
 
 _MOST_TRACED = 15
 
@@ -28,17 +29,11 @@ def show(ctx: CommandContext, move: Move) -> None:
     ctx.say(waiting_for(table, onlooker))
     seats = []
     for member in (*table.seated, *table.with_role(Role.INVITED)):
-        person = table.people.get(member.id)
-        remarks = {
-            "host": member is table.host,
-            "invited": member.role == Role.INVITED,
-            f"due {format_time(member.due or 0, zone)}": member.may_answer and member.due,
-            f"missed {member.missed}": member.missed,
-            "mail bounces": person and person.bouncing,
-            "away": person and (person.away_until or 0) > table.now,
-        }
-        said = [remark for remark, holds in remarks.items() if holds]
-        seats.append(", ".join([f"Seat: {SeatNamer(table, onlooker).with_seat(member)}", *said]))
+        said = [f"Seat: {SeatNamer(table, onlooker).with_seat(member)}"]
+        if member is table.host or member.role == Role.INVITED:
+            said.append("host" if member is table.host else "invited")
+        remarks = remarks_on(ctx.tx, member, ctx.person, plays_here=table.has_seated(ctx.person))
+        seats.append(", ".join(said + remarks))
     blocks.append(Items(seats))
     if table.started:
         blocks += table.game.show(table.match.view(None))
@@ -50,6 +45,18 @@ def show(ctx: CommandContext, move: Move) -> None:
             Heading("Rulings"),
             Facts([(format_time(r.at, zone), r.command) for r in rulings]),
         ]
+
+
+def remarks_on(tx: Transaction, member: Member, reader: Person, *, plays_here: bool) -> list[str]:
+    """A missed deadline may be a secret from the others at a table, as a translator's is."""
+    person = tx.session.get_one(Person, member.person_id) if member.person_id else Person()
+    remarks = {
+        f"due {format_time(member.due or 0, reader.timezone)}": member.may_answer and member.due,
+        "away": (person.away_until or 0) > tx.now,
+        "mail bounces": person.bouncing,
+        f"has missed {count(member.missed, 'deadline')}": member.missed and not plays_here,
+    }
+    return [remark for remark, holds in remarks.items() if holds]
 
 
 @admin("TRACE <address>", "What became of mail from and to somebody")

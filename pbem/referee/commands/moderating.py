@@ -212,7 +212,7 @@ def announce(ctx: CommandContext, move: Move) -> None:
     there = select(Member.person_id).join(Table).where(places)
     people = tx.session.exec(select(Person).where(col(Person.id).in_(there)))
     readers = [person for person in people if person.gets_mail and person.id not in companions]
-    ctx.result.notices += [from_a_moderator(each, "An announcement", move.text) for each in readers]
+    from_a_moderator(tx, readers, "An announcement", move.text)
     ctx.say(f"Your announcement goes to {count(len(readers), 'player')}.")
 
 

@@ -34,12 +34,15 @@ OTHER_COMPOSERS: list[Callable[[Transaction, Draft], ComposedMail | None]] = []
 
 
 def queue_mail(tx: Transaction, drafts: Drafts) -> None:
+    drafts.add(*tx.notices)
+    tx.notices.clear()
     page_timing.review(tx, drafts)
     owed, budget = _all_owed(tx, drafts), Budget(tx)
     for draft in [*owed, *talk_timing.due(tx, owed)]:
         _queue(tx, draft, budget)
     if warning := budget.warning():
-        (alerts := Drafts()).add(*alert_moderators(tx, "budget", warning, interval=DAY))
+        alert_moderators(tx, "budget", warning, interval=DAY)
+        (alerts := Drafts()).add(*tx.notices)
         for draft in alerts.by_person.values():
             _queue(tx, draft, budget)
     talk_timing.schedule(tx)

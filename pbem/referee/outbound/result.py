@@ -55,8 +55,7 @@ def _honours(table: LockedTable, namer: SeatNamer) -> list[Block]:
     found = deeds_at(table) if table.match.over else ()
     deeds = (Deeds(honour, member.id, amount) for honour, member, amount in found)
     names = {member.id: mention(member) for member in table.members}
-    cards = namer.blocks(awards(deeds, names, {m.id: m.seat or "" for m in table.members}))
-    return [Heading("Honours and dishonours"), *cards] if cards else []
+    return namer.blocks(awards(deeds, names, {m.id: m.seat or "" for m in table.members}))
 
 
 def _rematch_offer(site: Site, table: LockedTable, member: Member) -> list[Block]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from pbem.kit import Honour
-from pbem.kit.page import Block, Card
+from pbem.kit.page import Block, Card, Heading
 from pbem.kit.words import count, listing
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.store.models import Member
@@ -35,18 +35,18 @@ def deeds_at(table: LockedTable) -> Iterator[tuple[Honour, Member, int]]:
 def awards(
     deeds: Iterable[Deeds], names: Mapping[int, str], colours: Mapping[int, str]
 ) -> list[Block]:
-    """A card for each honour, which names whoever did most."""
+    """A card for each honour, which names whoever did most, in the order of `names`."""
     totals: dict[str, tuple[Honour, Counter[int]]] = {}
     for honour, doer, amount in deeds:
         totals.setdefault(honour.title, (honour, Counter()))[1][doer] += amount
     cards: list[Block] = []
     for honour, total in totals.values():
         most = max(total.values())
-        first, *rest = doers = [doer for doer in sorted(total) if total[doer] == most]
+        first, *rest = doers = [doer for doer in names if total[doer] == most]
         if most > 0 and len(doers) <= _MAX_SHARING:
             who = listing([names[doer] for doer in doers]) + (" each" if rest else "")
             deed = honour.deed.format(count(most, honour.unit))
             cards.append(
                 Card(honour.title, [f"{who} {deed}."], "" if rest else colours.get(first, ""))
             )
-    return cards
+    return [Heading("Honours and dishonours"), *cards] if cards else []

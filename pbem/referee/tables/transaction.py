@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
@@ -13,7 +14,17 @@ from pbem.referee.tables.lifecycle import LifecycleEvent
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
 from pbem.store import site_values
 from pbem.store.database import upsert
-from pbem.store.models import IN_PLAY, LIVE, PLACES, Member, Person, Role, Table, Tournament
+from pbem.store.models import (
+    IN_PLAY,
+    LIVE,
+    PLACES,
+    Entrant,
+    Member,
+    Person,
+    Role,
+    Table,
+    Tournament,
+)
 
 _THE_TABLE = col(Table.id) == bindparam("table_id")
 _LOCK = select(Table.id).where(_THE_TABLE).with_for_update(key_share=True)
@@ -45,6 +56,8 @@ class Transaction:
         self.tables_without_game: dict[int, LockedTable] = {}
         """Kept apart, as they can neither run on nor be mailed."""
         self.lifecycle_events: list[LifecycleEvent] = []
+        self.notices: list[Any] = []
+        """Those that `notice.tell` has made, and that are not yet queued."""
         self._locked: dict[int, LockedTable] = {}
 
     @cached_property
@@ -92,6 +105,7 @@ class Transaction:
                 self.tables,
                 self.tables_without_game,
                 self.lifecycle_events,
+                self.notices,
                 self._locked,
             ):
                 each.clear()
@@ -175,6 +189,14 @@ class Transaction:
             .where(col(Table.status).in_(LIVE))
             .order_by(col(Table.id))
         ).all()
+
+    def live_tournaments(self, person: Person) -> Sequence[Tournament]:
+        """Lists those that they organise, play in or are invited to, without locking them."""
+        is_in = Entrant.person_id == person.id, Entrant.role != Role.GONE
+        entered = col(Tournament.id).in_(select(Entrant.tournament_id).where(*is_in))
+        theirs = select(Tournament).where(entered | (col(Tournament.organiser_id) == person.id))
+        live = theirs.where(col(Tournament.status).in_(LIVE))
+        return self.session.exec(live.order_by(col(Tournament.id))).all()
 
     def take_lifecycle_events(self) -> list[LifecycleEvent]:
         events = self.lifecycle_events.copy()

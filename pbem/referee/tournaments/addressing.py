@@ -5,77 +5,73 @@ from dataclasses import replace
 from functools import partial
 
 from pbem.kit import Move, Refusal
-from pbem.referee.act import Step
+from pbem.referee.act import NeedsProof, Step
 from pbem.referee.actor import Actor, ReplyContext, Trust
-from pbem.referee.commands.catalogue import CommandSpec, Handler, Position, picks_a_table, spec_of
+from pbem.referee.commands.catalogue import CommandSpec, Position, picks_a_table, spec_of
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.tables.transaction import Transaction
-from pbem.referee.tournaments.locked_tournament import LockedTournament, live_tournaments
-from pbem.store.models import Person, Role, Status, Tournament
+from pbem.referee.tournaments.locked_tournament import LockedTournament
+from pbem.store.models import Person, Role
 
 TournamentHandler = Callable[[CommandContext, LockedTournament, Move], None]
-Wrapper = Callable[[Handler, CommandContext, Move], None]
-_HANDLERS: dict[str, tuple[Handler, Trust]] = {}
-_WRAPPERS: dict[str, Wrapper] = {}
+IN_ITS_MAIL: dict[str, TournamentHandler] = {}
+"""What a command does in reply to a tournament's own mail, or with a tournament's name."""
+AT_ITS_TABLES: dict[str, TournamentHandler] = {}
+"""What it does at one of its tables, for a moderator or for somebody in the tournament."""
 _WARNINGS = {
     "CLOSE": "CLOSE calls off the whole tournament, and ends all its games.",
     "RESIGN": "RESIGN leaves the whole tournament, and not only one game.",
 }
 
 
-def at_a_tournament(
-    *names: str, once_started: Trust = Trust.NONE
+def handles(
+    where: dict[str, TournamentHandler], *names: str
 ) -> Callable[[TournamentHandler], TournamentHandler]:
-    """Register what the commands of these names do there, and any further trust that they need."""
-
     def register(handler: TournamentHandler) -> TournamentHandler:
-        def handle(ctx: CommandContext, move: Move) -> None:
-            handler(ctx, own_tournament(ctx, move.get("table")), move)
-
-        _HANDLERS.update(dict.fromkeys(names, (handle, once_started)))
+        where.update(dict.fromkeys(names, handler))
         return handler
 
     return register
 
 
-def around(name: str) -> Callable[[Wrapper], Wrapper]:
-    """Register what a command does anywhere else. The wrapper is given its usual handler."""
-    return lambda wrapper: _WRAPPERS.setdefault(name, wrapper)
-
-
 def route(ctx: CommandContext, steps: Sequence[Step]) -> Iterator[Step]:
     """Gives each command its handler and trust. A name, or a NEW, holds for those after it."""
-    tournament_id = ctx.actor.context.tournament_id
-    is_for_one = bool(tournament_id)
+    is_for_one = bool(own := ctx.actor.context.tournament_id)
     for move, spec in steps:
-        if not (declared := spec_of(move)):
-            yield move, spec
-            continue
+        declared, name = spec_of(move), move.get("table")
         if picks_a_table(move):
-            tournament_id = ctx.tx.tournament_id(name) if (name := move.get("table")) else None
-            is_for_one = bool(tournament_id) or spec.scope == "tournament"
-        handler, needs = spec.handler, _trust_needed(ctx, move, declared) or spec.needs
-        if is_for_one and move.name in _HANDLERS:
-            handler, once_started = _HANDLERS[move.name]
-            row = ctx.tx.session.get(Tournament, tournament_id) if tournament_id else None
-            if row and row.status == Status.PLAYING:
-                needs = max(needs, once_started)
-        elif move.name in _WRAPPERS:
-            handler = partial(_WRAPPERS[move.name], handler)
-        yield move, replace(spec, handler=handler, needs=needs)
+            is_for_one = bool(name and ctx.tx.tournament_id(name)) or spec.scope == "tournament"
+        if declared and is_for_one and move.name in IN_ITS_MAIL:
+            yield move, replace(spec, handler=partial(_in_its_mail, spec))
+        elif declared and move.name in AT_ITS_TABLES:
+            # A tournament's token is good at its own tables.
+            table_id = own and name and ctx.tx.table_id(name)
+            is_own = table_id and ctx.tx.lock(table_id).row.tournament_id == own
+            needs = declared.needs if is_own else spec.needs
+            yield move, replace(spec, handler=partial(_at_a_table, spec), needs=needs)
+        else:
+            yield move, spec
 
 
-def _trust_needed(ctx: CommandContext, move: Move, declared: CommandSpec) -> Trust | None:
-    """A tournament's token is good for the organiser's commands at its tables, and no token is
-    good at another tournament. Gives None where neither rule applies."""
-    tx, context, named = ctx.tx, ctx.actor.context, move.get("table")
-    if not (declared.needs and context.by_token and named):
-        return None
-    if table_id := tx.table_id(named):
-        is_organising = declared.scope == "host" and context.tournament_id
-        in_it = is_organising and tx.lock(table_id).row.tournament_id == context.tournament_id
-        return declared.needs if in_it else None
-    return None if tx.tournament_id(named) in (None, in_context(ctx)) else Trust.SURE
+def _in_its_mail(spec: CommandSpec, ctx: CommandContext, move: Move) -> None:
+    if spec.scope == "admin":
+        tournament = LockedTournament(ctx.tx, ctx.tx.tournament_id(move["table"]) or 0)
+    else:
+        tournament = own_tournament(ctx, move.get("table"))
+    if spec.scope == "host":
+        tournament.require_run_by(ctx.person)
+    IN_ITS_MAIL[move.name](ctx, tournament, move)
+
+
+def _at_a_table(spec: CommandSpec, ctx: CommandContext, move: Move) -> None:
+    tournament_id = ctx.table(move.get("table")).row.tournament_id
+    tournament = LockedTournament(ctx.tx, tournament_id) if tournament_id else None
+    if not tournament or not (spec.scope == "admin" or tournament.has(ctx.person)):
+        spec.handler(ctx, move)
+        return
+    if spec.scope == "host":
+        tournament.require_run_by(ctx.person)
+    AT_ITS_TABLES[move.name](ctx, tournament, move)
 
 
 def in_context(ctx: CommandContext) -> int | None:
@@ -91,8 +87,10 @@ def own_tournament(ctx: CommandContext, name: str | None = None) -> LockedTourna
     tournament_id = ctx.tx.tournament_id(name) if name else in_context(ctx)
     if tournament_id is None:
         raise Refusal("That is for a tournament. Reply to one of its mails.")
+    if ctx.actor.context.by_token and tournament_id != in_context(ctx):
+        require_proof(ctx)  # no token is good at another tournament
     tournament = LockedTournament(ctx.tx, tournament_id)
-    if ctx.person is not tournament.organiser and not tournament.entrant_for(ctx.person.id):
+    if not tournament.has(ctx.person):
         name = tournament.row.name
         raise Refusal(f"You are not invited to {name}. STANDINGS {name} shows how it goes.")
     if ctx.reply.about or ctx.reply.tournament_id not in (None, tournament_id):
@@ -101,9 +99,14 @@ def own_tournament(ctx: CommandContext, name: str | None = None) -> LockedTourna
     return tournament
 
 
+def require_proof(ctx: CommandContext) -> None:
+    if ctx.actor.trust < Trust.SURE:
+        raise NeedsProof
+
+
 def place(tx: Transaction, person: Person, named: str | None) -> ReplyContext | None:
     """A mail with no token is for the tournament in its subject, or for the writer's only one."""
-    theirs = [row for row in live_tournaments(tx, person) if named in (None, row.name)]
+    theirs = [row for row in tx.live_tournaments(person) if named in (None, row.name)]
     if not theirs or (not named and tx.live_tables(person)):
         return None
     return ReplyContext(tournament_id=None if theirs[1:] else theirs[0].id)

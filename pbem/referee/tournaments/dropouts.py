@@ -1,15 +1,14 @@
 """Leaving a tournament that has started, and taking over a place in one."""
 
 from pbem.kit import Refusal
-from pbem.referee.notice import Notice
 from pbem.referee.tables import departures
 from pbem.referee.tables.locked_table import Membership
 from pbem.referee.tables.mentions import mention
-from pbem.referee.tables.transitions import change_role, invite_again
+from pbem.referee.tables.transitions import change_role
 from pbem.referee.tournaments.locked_tournament import LockedTournament
 from pbem.store.models import Entrant, Person, Role
 
-BOTS_HAVE_THE_SEATS = "Bots have the seats, until you REPLACE them."
+BOTS_HAVE_THE_SEATS = "Bots play for them, unless you send REPLACE with a substitute."
 
 
 def seats_of(tournament: LockedTournament, entrant: Entrant) -> list[Membership]:
@@ -41,55 +40,49 @@ def require_impartial(
             raise Refusal(f"You play with them at {name}, so {other_judge} must rule on that.")
 
 
-def take_out(tournament: LockedTournament, entrant: Entrant, judge: str) -> list[Notice]:
+def take_out(tournament: LockedTournament, entrant: Entrant, judge: str) -> None:
     if entrant.role != Role.SEATED:
         raise Refusal("They have already left the tournament.")
     drop_out(tournament, entrant)
     news = f"{judge} has taken you out of the tournament, and bots have your seats."
-    return [tournament.tell(entrant, news)]
+    tournament.tell(tournament.people[entrant.id], news)
 
 
-def was_knocked_out(tournament: LockedTournament, reserve: Entrant, replaced: Entrant) -> bool:
-    """Says whether the reserve missed the final, and so can stand in for this finalist."""
-    return replaced.is_finalist and tournament.is_still_in(reserve) and not reserve.is_finalist
-
-
-def enter_in_place_of(tournament: LockedTournament, replaced: Entrant, person: Person) -> Entrant:
-    """Enter a substitute without an invitation. `take_over` then gives them the seats."""
-    substitute = tournament.entrant_for(person.id) or tournament.add_entrant(person)
-    if substitute.was_drawn and not was_knocked_out(tournament, substitute, replaced):
-        raise Refusal(f"{person.address} has, or has had, a place in this tournament.")
-    if substitute.role == Role.GONE:
-        invite_again(substitute)
-    if substitute.role == Role.INVITED:
-        change_role(substitute, Role.SEATED)
-        substitute.name = person.known_as
-    substitute.replaces_id = replaced.id
-    return substitute
+def was_knocked_out(tournament: LockedTournament, person: Person, replaced: Entrant) -> bool:
+    """Says whether the person missed the final, and so can stand in for this finalist."""
+    reserve = tournament.entrant_for(person.id)
+    is_free = reserve and tournament.is_still_in(reserve) and not reserve.is_finalist
+    return replaced.is_finalist and bool(is_free)
 
 
 def withdraw_spent_invitations(tournament: LockedTournament) -> None:
     """A substitute is invited to the games under way, and not to a later final."""
-    by_id = {entrant.id: entrant for entrant in tournament.entrants}
     for guest in tournament.with_role(Role.INVITED):
-        if guest.replaces_id and not seats_of(tournament, by_id[guest.replaces_id]):
+        if guest.replaces_id and not seats_of(tournament, replaced_by(tournament, guest)):
             change_role(guest, Role.GONE)
 
 
+def replaced_by(tournament: LockedTournament, substitute: Entrant) -> Entrant:
+    return tournament.tx.session.get_one(Entrant, substitute.replaces_id)
+
+
 def take_over(
-    tournament: LockedTournament, substitute: Entrant, judge: str = "The organiser"
-) -> list[Notice]:
-    """They get the seats, and the points of the games that they finish."""
-    replaced = next(each for each in tournament.entrants if each.id == substitute.replaces_id)
-    person, seats = tournament.people[substitute.id], seats_of(tournament, replaced)
+    tournament: LockedTournament, replaced: Entrant, person: Person, judge: str = "The organiser"
+) -> None:
+    """The person gets the seats, and the points of the games that they finish."""
+    earlier = tournament.entrant_for(person.id)
+    if earlier and earlier.was_drawn and not was_knocked_out(tournament, person, replaced):
+        raise Refusal(f"{person.address} has, or has had, a place in this tournament.")
+    substitute = tournament.enter(person, Role.SEATED)
+    substitute.replaces_id = replaced.id
     substitute.was_drawn, substitute.is_finalist = True, replaced.is_finalist
-    for table, holder in seats:
+    for table, holder in seats_of(tournament, replaced):
         departures.make_way_for(table, person, holder.seat)
-        table.announce_to(holder, f"{judge} has given your place, at all your tables, to another.")
+        table.announce_to(holder, f"{judge} has given your place in the tournament to another.")
         successor = departures.replace_member(table, holder, person)
         successor.seen = 0
         table.announce(f"{judge} has brought in a substitute: {mention(successor)}.")
     if replaced.role == Role.SEATED:
         change_role(replaced, Role.GONE)
     withdraw_spent_invitations(tournament)
-    return [tournament.tell_organiser(f"{person.address} has taken over from {replaced.name}.")]
+    tournament.report(substitute, f"has taken over from {replaced.name}.")

@@ -3,31 +3,27 @@
 from pbem.kit import Move, Refusal, Wordings
 from pbem.kit.errors import Ambiguous
 from pbem.kit.words import closest
-from pbem.referee.commands.catalogue import Handler, Position, command
+from pbem.referee.commands.catalogue import Position, command
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.queries import ASKING, show_game_standings
 from pbem.referee.commands.starting import ask_for_a_name
 from pbem.referee.tables import play
-from pbem.referee.tournaments import dropouts, entry, ranking
-from pbem.referee.tournaments.addressing import (
-    around,
-    at_a_tournament,
-    in_context,
-)
-from pbem.referee.tournaments.locked_tournament import LockedTournament, live_tournaments
+from pbem.referee.tournaments import dropouts, entry, ranking, stages
+from pbem.referee.tournaments.addressing import AT_ITS_TABLES, IN_ITS_MAIL, handles, in_context
+from pbem.referee.tournaments.locked_tournament import LockedTournament
 from pbem.store.models import Entrant, Role, Status
 
 
 def _own_entrant(ctx: CommandContext, tournament: LockedTournament) -> Entrant:
+    tournament.require_live()
     if entrant := tournament.entrant_for(ctx.person.id):
         return entrant
     raise Refusal("You organise this tournament, and do not play in it. CLOSE calls it off.")
 
 
-@at_a_tournament("JOIN")
+@handles(IN_ITS_MAIL, "JOIN")
 def join(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
-    tournament.require_live()
-    entrant, contribution = _own_entrant(ctx, tournament), play.contribution(ctx.actor.nonce)
+    entrant = _own_entrant(ctx, tournament)
     if move.get("seat"):
         raise Refusal("Seats are given out in turn in a tournament. A plain JOIN will do.")
     if entrant.role == Role.SEATED:
@@ -43,17 +39,17 @@ def join(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
     ctx.person.unsubscribed = False
     ctx.say(f"You have a place in the tournament {tournament.row.name}.")
     ask_for_a_name(ctx)
-    entry.accept(tournament, entrant, contribution)
+    entrant.contribution = play.contribution(ctx.actor.nonce)
     if is_substitute:
-        ctx.result.notices += dropouts.take_over(tournament, entrant)
-        return
-    entry.check_room(len(tournament.with_role(Role.SEATED)))
-    ctx.result.notices += entry.start_if_all_answered(tournament)
+        dropouts.take_over(tournament, dropouts.replaced_by(tournament, entrant), ctx.person)
+    else:
+        tournament.enter(ctx.person, Role.SEATED)
+        entry.check_room(len(tournament.with_role(Role.SEATED)))
+        stages.start_if_all_answered(tournament)
 
 
-@at_a_tournament("DECLINE", "LEAVE")
+@handles(IN_ITS_MAIL, "DECLINE", "LEAVE")
 def leave(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
-    tournament.require_live()
     entrant = _own_entrant(ctx, tournament)
     if entrant.role == Role.GONE:
         raise Refusal("You have no place in this tournament now.")
@@ -61,14 +57,14 @@ def leave(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None
         raise Refusal("The tournament has started. To leave it for good, send RESIGN.")
     declined = entrant.role == Role.INVITED
     ctx.say("You have declined the invitation." if declined else "You have left the tournament.")
-    why = "has declined" if declined else "has left"
-    ctx.result.notices += entry.strike_off(tournament, entrant, why)
+    entry.strike_off(tournament, entrant, "has declined." if declined else "has left.")
 
 
-@at_a_tournament("RESIGN")
+@handles(IN_ITS_MAIL, "RESIGN")
+@handles(AT_ITS_TABLES, "RESIGN")
 def resign(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
     entrant = _own_entrant(ctx, tournament)
-    if not (tournament.live and entrant.was_drawn and entrant.role == Role.SEATED):
+    if not entrant.was_drawn or entrant.role != Role.SEATED:
         leave(ctx, tournament, move)
         return
     dropouts.drop_out(tournament, entrant)
@@ -76,35 +72,14 @@ def resign(ctx: CommandContext, tournament: LockedTournament, move: Move) -> Non
         f"You have resigned from the whole tournament {tournament.row.name}, and bots have taken "
         "your seats. You get the results when the games end."
     )
-    if ctx.person is not tournament.organiser:
-        news = f"{ctx.person.address} has resigned. {dropouts.BOTS_HAVE_THE_SEATS}"
-        ctx.result.notices.append(tournament.tell_organiser(news))
+    tournament.report(entrant, f"has resigned. {dropouts.BOTS_HAVE_THE_SEATS}")
 
 
-@around("RESIGN")
-def resign_at_a_table(usual: Handler, ctx: CommandContext, move: Move) -> None:
-    if tournament_id := in_context(ctx):
-        tournament = LockedTournament(ctx.tx, tournament_id)
-        entrant = tournament.entrant_for(ctx.person.id)
-        if tournament.live and entrant and entrant.role == Role.SEATED:
-            resign(ctx, tournament, move)
-            return
-    usual(ctx, move)
-
-
-@around("GAMES")
-def games(usual: Handler, ctx: CommandContext, move: Move) -> None:
-    for row in live_tournaments(ctx.tx, ctx.person):
-        ctx.say(f"You have a part in the tournament {row.name}.")
-        ctx.reply.suggest("To see it", f"STATUS {row.name}")
-    usual(ctx, move)
-
-
-@at_a_tournament("STATUS")
+@handles(IN_ITS_MAIL, "STATUS")
 def status(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
-    """While it is live, each of its mails says how it stands."""
     entrant = tournament.entrant_for(ctx.person.id)
     is_out = entrant and entrant.role == Role.GONE and ctx.person is not tournament.organiser
+    ctx.reply.show_result = True
     if is_out or not tournament.live:
         _show_standings(ctx, tournament)
 
@@ -132,7 +107,7 @@ def standings(ctx: CommandContext, move: Move) -> None:
         ctx.reply.title = "The standings"
         _show_standings(ctx, LockedTournament(tx, tournament_id))
         return
-    known = [*(row.name for row in live_tournaments(tx, ctx.person)), *tx.site.games]
+    known = [*(row.name for row in tx.live_tournaments(ctx.person)), *tx.site.games]
     if not name and ctx.actor.context.by_token and ctx.actor.context.table_id:
         show_game_standings(ctx, ctx.table().game)
         return
@@ -144,11 +119,13 @@ def standings(ctx: CommandContext, move: Move) -> None:
 
 
 def _show_standings(ctx: CommandContext, tournament: LockedTournament) -> None:
-    name = tournament.row.name
-    if tournament.row.status in (Status.FORMING, Status.CLOSED):
-        state = "has not started" if tournament.live else "was called off"
-        ctx.say(f"The tournament {name} {state}.")
-        return
-    if not tournament.live:
-        ctx.reply.say(ranking.verdict(tournament, ctx.person), "strong")
-    ctx.reply.blocks += ranking.standings(tournament, ctx.person)
+    row = tournament.row
+    if tournament.forming:
+        ctx.say(f"The tournament {row.name} has not started.")
+        ctx.reply.blocks.append(ranking.rules(row.size))
+    elif row.status == Status.CLOSED:
+        ctx.say(f"The tournament {row.name} was called off.")
+    else:
+        if not tournament.live:
+            ctx.reply.say(ranking.verdict(tournament, ctx.person), "strong")
+        ctx.reply.blocks += ranking.standings(tournament, ctx.person)

@@ -1,21 +1,48 @@
-"""Opening a tournament, and the answers to its invitations."""
+"""Opening a tournament with its options, and the answers to its invitations."""
 
 import secrets
 from collections.abc import Mapping
+from typing import Any
 
-from pbem.kit import Refusal
+from pbem.kit import Option, Refusal
 from pbem.kit.match import AnyGame
+from pbem.kit.options import read_options
 from pbem.kit.words import count
-from pbem.referee.notice import Notice
-from pbem.referee.tables import lobby
+from pbem.referee.site import Site
+from pbem.referee.tables import lobby, options
 from pbem.referee.tables.lifecycle import PersonLost
 from pbem.referee.tables.transaction import Transaction
-from pbem.referee.tables.transitions import change_role, invite_again
-from pbem.referee.tournaments import bulletins, dropouts, options, stages
-from pbem.referee.tournaments.locked_tournament import LockedTournament, live_tournaments
+from pbem.referee.tables.transitions import change_role
+from pbem.referee.tournaments import dropouts, stages
+from pbem.referee.tournaments.locked_tournament import LockedTournament
 from pbem.store.models import Entrant, Person, Role, Tournament
 
 _FEWEST_INVITED = 3
+_MAX_PLAYERS = 64
+_MAX_HEATS = 6
+_USUAL_SIZE = 4
+_NOT_FOR_TOURNAMENTS = {
+    "players": "For the number of players at each table, write size=4.",
+    "bots": "A tournament is for people. A bot only takes over from somebody who drops out.",
+}
+
+
+def tournament_options(game: AnyGame) -> list[Option]:
+    size = min(game.players, key=lambda players: abs(players - _USUAL_SIZE))
+    return [
+        Option.whole("heats", "How many games each plays first", range(1, _MAX_HEATS + 1), 2),
+        Option.whole("size", "How many sit at a table, and play the final", game.players, size),
+    ]
+
+
+def read_all(site: Site, game: AnyGame, typed: Mapping[str, str]) -> dict[str, Any]:
+    """The value of each option of the tournament, its tables and its game. Raises `Refusal`."""
+    for name in sorted(typed.keys() & _NOT_FOR_TOURNAMENTS.keys()):
+        raise Refusal(f"A tournament has no option {name}. {_NOT_FOR_TOURNAMENTS[name]}")
+    of_tables = options.table_options(game, site.min_deadline)
+    known = [*tournament_options(game), *of_tables, *game.options]
+    known = [option for option in known if option.name not in _NOT_FOR_TOURNAMENTS]
+    return read_options(known, {**game.faster, **typed})
 
 
 def plan(
@@ -24,7 +51,7 @@ def plan(
     """The tournament that is asked for, and whether its organiser plays. Nothing is stored."""
     if not tx.site.may_host(organiser.address or "@"):
         raise Refusal("Only some people may open tables or tournaments here.")
-    values = options.read_all(tx.site, game, typed)
+    values = read_all(tx.site, game, typed)
     players, fewest = guests + values["playing"], max(values["size"], _FEWEST_INVITED)
     if players < fewest:
         raise Refusal(
@@ -39,85 +66,61 @@ def plan(
         game=game.name,
         rules_version=game.version,
         organiser_id=organiser.id,
+        options=dict(typed),
+        heats=values["heats"],
+        size=values["size"],
+        table_columns=options.columns_for(tx.site, game, organiser, values),
         seed=secrets.token_hex(32),
         created=tx.now,
         expires=tx.now + lobby.INVITATION_LIFETIME,
-        **options.columns_for(tx.site, game, organiser, typed),
     )
     return row, values["playing"]
 
 
 def check_room(players: int) -> None:
-    if players > options.MAX_PLAYERS:
-        raise Refusal(f"That makes {players} players. A tournament takes {options.MAX_PLAYERS}.")
+    if players > _MAX_PLAYERS:
+        raise Refusal(f"That makes {players} players. A tournament takes {_MAX_PLAYERS}.")
 
 
-def invite(tournament: LockedTournament, guest: Person) -> Notice | None:
-    """Gives the invitation, unless we may not write to them."""
-    entrant = tournament.entrant_for(guest.id)
+def invite(tournament: LockedTournament, guest: Person) -> bool:
+    """Gives whether we may write to them."""
+    entrant, row = tournament.entrant_for(guest.id), tournament.row
     if entrant and entrant.role != Role.GONE:
         raise Refusal(f"{guest.address} is already invited, or has a place.")
     if entrant and entrant.was_drawn:
         raise Refusal(f"{guest.address} has left this tournament, and cannot come back into it.")
     if not guest.gets_mail:
-        return None
-    if entrant:
-        invite_again(entrant)
-    entrant = entrant or tournament.add_entrant(guest)
-    entrant.may_return = True
-    if tournament.forming:
-        tournament.row.expires = tournament.tx.now + lobby.INVITATION_LIFETIME
-    return bulletins.invitation(tournament, guest)
+        return False
+    tournament.enter(guest, Role.INVITED).may_return = True
+    if row.expires:
+        row.expires = max(row.expires, tournament.tx.now + lobby.INVITATION_LIFETIME)
+    tournament.send(guest, "invitation", "Invitation")
+    return True
 
 
-def accept(tournament: LockedTournament, entrant: Entrant, contribution: str) -> None:
-    if entrant.role == Role.GONE:
-        invite_again(entrant)
-    change_role(entrant, Role.SEATED)
-    entrant.name, entrant.contribution = tournament.people[entrant.id].known_as, contribution
-
-
-def strike_off(tournament: LockedTournament, entrant: Entrant, why: str) -> list[Notice]:
-    """Remove somebody who has no seat yet. The organiser is told their address, and `why`."""
+def strike_off(tournament: LockedTournament, entrant: Entrant, why: str) -> None:
+    """Remove somebody who has no seat yet, and tell the organiser why."""
     change_role(entrant, Role.GONE)
-    person = tournament.people[entrant.id]
-    if person is tournament.organiser:
-        return start_if_all_answered(tournament)
-    news = tournament.tell_organiser(f"{person.address or 'A guest'} {why}.")
-    return [news, *start_if_all_answered(tournament)]
+    tournament.report(entrant, why)
+    stages.start_if_all_answered(tournament)
 
 
-def start_if_all_answered(tournament: LockedTournament) -> list[Notice]:
-    if tournament.forming and not tournament.with_role(Role.INVITED) and can_start(tournament):
-        return stages.start_heats(tournament)
-    return []
-
-
-def can_start(tournament: LockedTournament) -> bool:
-    return len(tournament.with_role(Role.SEATED)) >= stages.FEWEST_PLAYERS
-
-
-def on_person_lost(tx: Transaction, lost: PersonLost) -> list[Notice]:
+def on_person_lost(tx: Transaction, lost: PersonLost) -> None:
     """Nobody waits for an answer that cannot come. Seats are looked after by their tables."""
-    notices, person = [], tx.session.get_one(Person, lost.person_id)
-    for row in live_tournaments(tx, person):
+    person = tx.session.get_one(Person, lost.person_id)
+    for row in tx.live_tournaments(person):
         tournament = LockedTournament(tx, row.id)
         entrant = tournament.entrant_for(person.id)
         if tournament.forming and person is tournament.organiser and not lost.by_a_bounce:
-            notices += stages.call_off(tournament, "its organiser has left.")
-        elif entrant and entrant.role == Role.INVITED:
-            why = (
-                "cannot be reached: the invitation bounced" if lost.by_a_bounce else "has declined"
-            )
-            notices += strike_off(tournament, entrant, why)
-        elif not entrant or entrant.role != Role.SEATED:
+            stages.call_off(tournament, "its organiser has left.")
+        elif not entrant or entrant.role == Role.GONE:
             continue
+        elif entrant.role == Role.INVITED:
+            bounced = "cannot be reached: the invitation bounced."
+            strike_off(tournament, entrant, bounced if lost.by_a_bounce else "has declined.")
         elif lost.by_a_bounce:
-            news = f"Our mail to {person.address} bounces, and stops until they write to us."
-            notices.append(tournament.tell_organiser(news))
+            tournament.report(entrant, "gets no mail until they write to us, as ours bounces.")
         elif tournament.forming:
-            notices += strike_off(tournament, entrant, "has left")
-        elif person is not tournament.organiser and dropouts.seats_of(tournament, entrant):
-            news = f"{person.address or 'A player'} has left. {dropouts.BOTS_HAVE_THE_SEATS}"
-            notices.append(tournament.tell_organiser(news))
-    return notices
+            strike_off(tournament, entrant, "has left.")
+        elif dropouts.seats_of(tournament, entrant):
+            tournament.report(entrant, f"has left. {dropouts.BOTS_HAVE_THE_SEATS}")

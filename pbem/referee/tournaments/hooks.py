@@ -5,10 +5,9 @@ from pbem.referee.commands import catalogue, situation, slots
 from pbem.referee.inbound import placing
 from pbem.referee.outbound import queueing
 from pbem.referee.tables.lifecycle import GameEnded, MailBounced, PersonLost
-from pbem.referee.tournaments import addressing, entry, mail, options, stages, upkeep
-from pbem.referee.upkeep import erasure, prune
+from pbem.referee.tournaments import addressing, entry, mail, stages
 
-from pbem.referee.tournaments import entering, organising, rulings  # noqa: F401  # isort: skip
+from pbem.referee.tournaments import entering, organising  # noqa: F401  # isort: skip
 
 SUBSCRIPTIONS = (
     (GameEnded, stages.on_game_ended),
@@ -18,9 +17,7 @@ SUBSCRIPTIONS = (
 
 placing.OTHER_PLACES.append(addressing.place)
 situation.OTHER_POSITIONS.append(addressing.position_of)
-slots.OTHER_OPTIONS.append(options.tournament_options)
+slots.OTHER_OPTIONS.append(entry.tournament_options)
 act.ROUTERS.append(addressing.route)
 catalogue.WARNINGS.append(addressing.warnings_for)
 queueing.OTHER_COMPOSERS.append(mail.compose)
-erasure.OTHER_TRACES.append(upkeep.traces_of)
-prune.OTHER_STEPS.append(upkeep.prune_tickets)

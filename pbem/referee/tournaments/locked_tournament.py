@@ -2,25 +2,20 @@
 
 import hmac
 from collections.abc import Sequence
+from typing import Any
 
 from sqlmodel import col, select
 
 from pbem.kit import Refusal
 from pbem.kit.match import AnyGame
-from pbem.referee.notice import Bulletin, Notice
+from pbem.kit.page import Block, Text
+from pbem.referee.notice import Bulletin, tell
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.transaction import Transaction
+from pbem.referee.tables.transitions import change_role, invite_again
 from pbem.store.models import LIVE, Entrant, Person, Role, Status, Table, Tournament
 
-
-def live_tournaments(tx: Transaction, person: Person) -> Sequence[Tournament]:
-    """Lists those that they organise, play in or are invited to, without locking them."""
-    entered = select(Entrant.tournament_id).where(
-        Entrant.person_id == person.id, Entrant.role != Role.GONE
-    )
-    theirs = col(Tournament.id).in_(entered) | (col(Tournament.organiser_id) == person.id)
-    live = select(Tournament).where(theirs, col(Tournament.status).in_(LIVE))
-    return tx.session.exec(live.order_by(col(Tournament.id))).all()
+FEWEST_PLAYERS = 2
 
 
 class LockedTournament:
@@ -36,6 +31,8 @@ class LockedTournament:
         self.people = {entrant.id: person for entrant, person in rows}
         """Each person is kept under the id of their entrant."""
         self.organiser = session.get_one(Person, self.row.organiser_id)
+        self.not_before = 0.0
+        """What `send` sends waits in the outbox until then."""
 
     @property
     def installed_game(self) -> AnyGame | None:
@@ -46,11 +43,6 @@ class LockedTournament:
         if game := self.installed_game:
             return game
         raise Refusal("That tournament's game is not installed here at present.")
-
-    @property
-    def title(self) -> str:
-        """Gives the title of its game."""
-        return game.title if (game := self.installed_game) else self.row.game
 
     @property
     def live(self) -> bool:
@@ -69,15 +61,19 @@ class LockedTournament:
         if not self.forming:
             raise Refusal(f"The tournament {self.row.name} has already started.")
 
+    def require_run_by(self, person: Person) -> None:
+        if person is not self.organiser:
+            raise Refusal("Only the tournament's organiser can do that.")
+        self.require_live()
+
     # Who is in it
 
     def with_role(self, role: Role) -> list[Entrant]:
         return [entrant for entrant in self.entrants if entrant.role == role]
 
     @property
-    def places_taken(self) -> int:
-        """Counts those who are in, or have yet to answer."""
-        return sum(entrant.role != Role.GONE for entrant in self.entrants)
+    def can_start(self) -> bool:
+        return len(self.with_role(Role.SEATED)) >= FEWEST_PLAYERS
 
     def entrant_for(self, person_id: int | None) -> Entrant | None:
         """A person has one at most, even after they have left."""
@@ -89,13 +85,32 @@ class LockedTournament:
         has_left = person.unsubscribed or person.banned or not person.address
         return entrant.role == Role.SEATED and not has_left
 
-    def add_entrant(self, person: Person) -> Entrant:
-        entrant = Entrant(tournament_id=self.row.id, person_id=person.id, role=Role.INVITED)
-        self.tx.session.add(entrant)
-        self.tx.session.flush()
-        self.entrants.append(entrant)
-        self.people[entrant.id] = person
+    def has(self, person: Person) -> bool:
+        return person is self.organiser or self.entrant_for(person.id) is not None
+
+    def enter(self, person: Person, role: Role) -> Entrant:
+        """Invite or seat somebody who is new, or who has left without having played."""
+        entrant = self.entrant_for(person.id)
+        if not entrant:
+            entrant = Entrant(tournament_id=self.row.id, person_id=person.id, role=Role.INVITED)
+            self.tx.session.add(entrant)
+            self.tx.session.flush()
+            self.entrants.append(entrant)
+            self.people[entrant.id] = person
+        if entrant.role == Role.GONE:
+            invite_again(entrant)
+        if entrant.role != role:
+            change_role(entrant, role)
+            entrant.name = person.known_as
         return entrant
+
+    def called(self, entrant: Entrant) -> str:
+        """Names an entrant to the organiser, who supplied the address and so may see it."""
+        person = self.people[entrant.id]
+        if person is self.organiser:
+            return "you"
+        both = entrant.name and person.address and f"{entrant.name} ({person.address})"
+        return both or person.address or person.known_as
 
     # Its tables
 
@@ -114,23 +129,27 @@ class LockedTournament:
 
     # Telling people
 
-    def notice(self, person: Person, bulletin: Bulletin, title: str) -> Notice:
-        return Notice(person, title, tournament_id=self.row.id, bulletin=bulletin)
+    def send(
+        self, person: Person, bulletin: Bulletin, title: str, *blocks: Block, **fields: Any
+    ) -> None:
+        fields |= {
+            "tournament_id": self.row.id,
+            "bulletin": bulletin,
+            "not_before": self.not_before,
+        }
+        tell(self.tx, [person], title, *blocks, **fields)
 
-    def tell(self, entrant: Entrant, text: str) -> Notice:
-        notice = self.notice(self.people[entrant.id], "news", "News")
-        notice.say(text)
-        return notice
+    def tell(self, person: Person, text: str) -> None:
+        self.send(person, "news", "News", Text(text, "strong"))
 
-    def tell_organiser(self, text: str) -> Notice:
-        notice = self.notice(self.organiser, "news", "News")
-        notice.say(text, "strong")
-        return notice
+    def report(self, entrant: Entrant, deed: str) -> None:
+        """Tell the organiser what has become of somebody else."""
+        if entrant.person_id != self.organiser.id:
+            self.tell(self.organiser, f"{self.called(entrant)} {deed}")
 
     def readers(self) -> list[Person]:
         """The organiser and all who were drawn to play, or before the start all who are in."""
         started = any(entrant.was_drawn for entrant in self.entrants)
         readers = [e for e in self.entrants if (e.was_drawn if started else e.role != Role.GONE)]
-        people = {self.organiser.id: self.organiser}
-        people |= {entrant.person_id: self.people[entrant.id] for entrant in readers}
-        return list(people.values())
+        people = (self.people[entrant.id] for entrant in readers)
+        return [self.organiser, *(person for person in people if person is not self.organiser)]

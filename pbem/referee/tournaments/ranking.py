@@ -1,4 +1,4 @@
-"""Points by placing, and the order of a tournament's players."""
+"""Points by placing, the order of a tournament's players, and their honours."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -7,6 +7,7 @@ from statistics import fmean
 from pbem.kit.page import Block, Grid, Heading, Text
 from pbem.kit.words import count
 from pbem.referee.tables import standings as ratings
+from pbem.referee.tables.honours import Deeds, awards, deeds_at
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tournaments.locked_tournament import LockedTournament
 from pbem.store.models import Entrant, Person, Role
@@ -26,13 +27,14 @@ class Result:
     """Their score over the table's mean."""
 
 
-def rules(size: int) -> str:
-    return (
+def rules(size: int) -> Text:
+    return Text(
         f"First place at a table earns {count(size, 'point')} and last place 1, with the others "
         "evenly between. Players who tie share the points of their places. A game earns nothing if "
         "a bot or missed deadlines made most of your moves. Equal points are ranked by wins, then "
         "by scores against each table's mean, then by lot. The final decides the top places, and "
-        "the heats break a tie in it."
+        "the heats break a tie in it.",
+        "small",
     )
 
 
@@ -59,9 +61,10 @@ def record(tournament: LockedTournament, table: LockedTable, *, played_out: bool
             share = float(scores[seat]) / mean if mean > 0 else 1
             result = Result(result.is_final, points[seat], seat in winners, share)
         entrant.results = [*entrant.results, asdict(result)]
-        earned = f"This game earns you {_in_points(result.points)} in {tournament.row.name}."
         if not result.is_final:
-            table.announce_to(member, f"{earned} STANDINGS {tournament.row.name} shows them all.")
+            earned, name = count(_rounded(result.points), "point"), tournament.row.name
+            news = f"This game earns you {earned} in {name}. STANDINGS {name} shows everyone's."
+            table.announce_to(member, news)
 
 
 def ranked(tournament: LockedTournament) -> list[Entrant]:
@@ -86,11 +89,6 @@ def contenders(tournament: LockedTournament) -> list[Entrant]:
     return [entrant for entrant in ranked(tournament) if tournament.is_still_in(entrant)]
 
 
-def name_of(entrant: Entrant, reader: Person) -> str:
-    """Names are quoted, being their owners' words."""
-    return "you" if entrant.person_id == reader.id else entrant.name
-
-
 def verdict(tournament: LockedTournament, reader: Person) -> str:
     name = tournament.row.name
     champion = next((e for e in tournament.entrants if e.id == tournament.row.champion_id), None)
@@ -99,7 +97,7 @@ def verdict(tournament: LockedTournament, reader: Person) -> str:
     finals = [_points(_results(e, final=True)) for e in contenders(tournament) if e.is_finalist]
     text = f"The champion of {name} is {champion.name}."
     if champion.person_id == reader.id:
-        text += " That is you!"
+        text += " Congratulations!"
     if len(finals) > 1 and finals[0] == finals[1]:
         text += " The final was tied, so the rule below decided."
     return text
@@ -119,16 +117,31 @@ def standings(tournament: LockedTournament, reader: Person) -> list[Block]:
         wins = sum(result.won for result in heats)
         number = f"#{place}" if entrant.results or not tournament.live else "-"
         final = _rounded(_points(_results(entrant, final=True))) if entrant.is_finalist else "-"
-        rows.append([number, name, final, _rounded(_points(heats)), str(len(heats)), str(wins)])
+        cells = number, name, final, _rounded(_points(heats)), len(heats), wins
+        rows.append([str(cell) for cell in cells])
     header = ["", "Player", "Final", "Points", "Heats", "Wins"]
     if not has_final:
         for row in (header, *rows):
             del row[2]
+    heading = Heading(f"The standings of {tournament.row.name}")
+    return [heading, Grid(header, rows), rules(tournament.row.size)]
+
+
+def deeds_in(tournament: LockedTournament) -> list[Deeds]:
+    rows = tournament.table_rows() if tournament.installed_game else ()
+    tables = [table for row in rows if (table := tournament.tx.table(row.id)).match.over]
     return [
-        Heading(f"The standings of {tournament.row.name}"),
-        Grid(header, rows),
-        Text(rules(tournament.row.size), "small"),
+        Deeds(honour, entrant.id, amount)
+        for table in tables
+        for honour, member, amount in deeds_at(table)
+        if (entrant := tournament.entrant_for(member.person_id)) and entrant.was_drawn
     ]
+
+
+def honours(tournament: LockedTournament, deeds: list[Deeds], reader: Person) -> list[Block]:
+    names = {each.id: "You" for each in tournament.entrants if each.person_id == reader.id}
+    names |= {each.id: each.name for each in tournament.entrants if each.id not in names}
+    return awards(deeds, names, {})
 
 
 def _results(entrant: Entrant, *, final: bool) -> list[Result]:
@@ -139,9 +152,6 @@ def _points(results: Sequence[Result]) -> float:
     return round(sum(result.points for result in results), _DIGITS)
 
 
-def _rounded(points: float) -> str:
-    return f"{round(points, 2):g}"
-
-
-def _in_points(points: float) -> str:
-    return f"{_rounded(points)} {'point' if points == 1 else 'points'}"
+def _rounded(points: float) -> float:
+    """A whole number has no decimal point."""
+    return int(points) if points == int(points) else round(points, 2)

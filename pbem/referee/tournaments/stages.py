@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from random import Random
 
-from pbem.kit.words import count
-from pbem.referee.notice import Notice
+from sqlmodel import Session, col, select, update
+
+from pbem.durations import HOUR
 from pbem.referee.tables import lobby, play
 from pbem.referee.tables.lifecycle import GameEnded
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tables.transitions import change_role, change_status
-from pbem.referee.tournaments import bulletins, dropouts, options, ranking, schedule
-from pbem.referee.tournaments.locked_tournament import LockedTournament
-from pbem.store.models import Entrant, Role, Status, Table
+from pbem.referee.tournaments import dropouts, mail, ranking, schedule
+from pbem.referee.tournaments.locked_tournament import FEWEST_PLAYERS, LockedTournament
+from pbem.store.models import Entrant, Role, Status, Table, Tournament
 
-FEWEST_PLAYERS = 2
+_NOT_A_TABLES = ("name", "playing", "heats", "size")
 _NAME_STEM = 14
 """Leaves room for "-final" in a table's name."""
 _GAME_MISSING = "its game is no longer installed here."
@@ -22,11 +23,36 @@ Seats = Sequence[tuple[Entrant, str | None]]
 """Each player of a table, and the seat that they claim."""
 
 
-def start_heats(tournament: LockedTournament) -> list[Notice]:
+def due(session: Session, until: float) -> Sequence[int]:
+    return session.exec(select(Tournament.id).where(col(Tournament.expires) <= until)).all()
+
+
+def put_off(session: Session, tournament_id: int, until: float) -> None:
+    """Make it due again in an hour, so that a failure to start it holds up nothing else."""
+    its = update(Tournament).where(col(Tournament.id) == tournament_id)
+    session.exec(its.where(col(Tournament.expires) <= until).values(expires=until + HOUR))
+
+
+def stop_waiting(tx: Transaction, tournament_id: int) -> None:
+    """Start the tournament or call it off, now that the invitations have lapsed."""
+    tournament = LockedTournament(tx, tournament_id)
+    if tournament.forming and tournament.can_start:
+        start_heats(tournament)
+    elif tournament.forming:
+        call_off(tournament, "too few people joined it in time.")
+
+
+def start_if_all_answered(tournament: LockedTournament) -> None:
+    if tournament.forming and tournament.can_start and not tournament.with_role(Role.INVITED):
+        start_heats(tournament)
+
+
+def start_heats(tournament: LockedTournament) -> None:
     """Start all the heats at once, so that they take no longer than one game."""
     row, players = tournament.row, tournament.with_role(Role.SEATED)
     if not tournament.installed_game:
-        return call_off(tournament, _GAME_MISSING)
+        call_off(tournament, _GAME_MISSING)
+        return
     for silent in tournament.with_role(Role.INVITED):
         change_role(silent, Role.GONE)
     change_status(row, Status.PLAYING)
@@ -39,55 +65,43 @@ def start_heats(tournament: LockedTournament) -> list[Notice]:
     for number, (heat, table) in enumerate(tables, 1):
         seats = [(players[place.player], place.claim) for place in table]
         _open_table(tournament, str(number), heat, seats)
-    started = (
-        f"The heats have started, with {len(players)} players at {count(len(tables), 'table')}."
-    )
-    return [tournament.tell_organiser(started)]
+    tournament.tell(tournament.organiser, f"The heats have started, with {len(players)} players.")
 
 
-def on_game_ended(tx: Transaction, ended: GameEnded) -> list[Notice]:
+def on_game_ended(tx: Transaction, ended: GameEnded) -> None:
     table = tx.table(ended.table_id)
     if table.row.tournament_id is None:
-        return []
+        return
     # Under its lock, exactly one of the tables that end at the same time sees that it is the last.
     tournament = LockedTournament(tx, table.row.tournament_id)
     if not tournament.live:
-        return []
+        return
     ranking.record(tournament, table, played_out=ended.played_out)
     dropouts.withdraw_spent_invitations(tournament)
     tournament.row.tables_left -= 1
     if tournament.row.tables_left:
-        return []
-    return _finish(tournament) if table.row.heat is None else _start_final(tournament)
+        return
+    contenders = ranking.contenders(tournament)
+    if table.row.heat is None or len(contenders) < FEWEST_PLAYERS:
+        _end(tournament, Status.OVER)
+        tournament.row.champion_id = contenders[0].id if contenders else None
+        mail.send_closing(tournament, tournament.readers())
+    elif tournament.installed_game:
+        finalists = contenders[: tournament.row.size]
+        _open_table(tournament, "final", None, [(entrant, None) for entrant in finalists])
+        for entrant in finalists:
+            entrant.is_finalist = True
+        mail.send_standings(tournament, tournament.readers())
+    else:
+        call_off(tournament, _GAME_MISSING)
 
 
-def call_off(tournament: LockedTournament, why: str) -> list[Notice]:
-    notices = [bulletins.called_off(tournament, reader, why) for reader in tournament.readers()]
-    tables = tournament.live_tables()
+def call_off(tournament: LockedTournament, why: str) -> None:
+    mail.send_called_off(tournament, tournament.readers(), why)
     _end(tournament, Status.CLOSED if tournament.forming else Status.OVER)
-    for table in tables:
+    for table in tournament.live_tables():
         table.announce(f"The tournament is called off: {why}")
         play.end(table, Status.OVER)
-    return notices
-
-
-def _start_final(tournament: LockedTournament) -> list[Notice]:
-    finalists = ranking.contenders(tournament)[: tournament.row.size]
-    if len(finalists) < FEWEST_PLAYERS:
-        return _finish(tournament)
-    if not tournament.installed_game:
-        return call_off(tournament, _GAME_MISSING)
-    _open_table(tournament, "final", None, [(entrant, None) for entrant in finalists])
-    for entrant in finalists:
-        entrant.is_finalist = True
-    return [bulletins.heats_are_over(tournament, reader) for reader in tournament.readers()]
-
-
-def _finish(tournament: LockedTournament) -> list[Notice]:
-    _end(tournament, Status.OVER)
-    if contenders := ranking.contenders(tournament):
-        tournament.row.champion_id = contenders[0].id
-    return bulletins.closing(tournament, tournament.readers())
 
 
 def _end(tournament: LockedTournament, status: Status) -> None:
@@ -99,6 +113,7 @@ def _open_table(tournament: LockedTournament, suffix: str, heat: int | None, sea
     """Bots fill it up if the game needs more players."""
     tx, event, game = tournament.tx, tournament.row, tournament.game
     wanted = f"{event.name[:_NAME_STEM].rstrip('-')}-{suffix}"
+    typed = {**game.faster, **event.options}  # for a rematch
     row = Table(
         name=lobby.free_name(tx, None) if tx.name_is_taken(wanted) else wanted,
         game=event.game,
@@ -106,7 +121,7 @@ def _open_table(tournament: LockedTournament, suffix: str, heat: int | None, sea
         host_id=event.organiser_id,
         tournament_id=event.id,
         heat=heat,
-        options=options.for_a_table(game, event.options),
+        options={name: value for name, value in typed.items() if name not in _NOT_A_TABLES},
         players=max(len(seats), game.players[0]),
         created=tx.now,
         seed=tournament.luck(f"table {suffix}"),
@@ -118,6 +133,6 @@ def _open_table(tournament: LockedTournament, suffix: str, heat: int | None, sea
         member = table.add_member(tournament.people[entrant.id], Role.SEATED, seat=claim)
         member.contribution = entrant.contribution
     stage = f"heat {heat} of {event.heats}" if heat else "the final"
-    table.announce(f"This is {stage} in the tournament {event.name}. To resign is to leave it all.")
+    table.announce(f"This is {stage} in {event.name}. If you resign, you leave the tournament.")
     play.start(table)
     event.tables_left += 1

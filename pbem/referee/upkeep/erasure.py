@@ -19,6 +19,7 @@ from pbem.referee.upkeep.sign_in import sign_out_everywhere
 from pbem.store import forgotten
 from pbem.store.database import contains_bytes
 from pbem.store.models import (
+    Entrant,
     InboxItem,
     Member,
     OutboxItem,
@@ -28,21 +29,18 @@ from pbem.store.models import (
     StoredEvent,
     Table,
     Ticket,
+    Tournament,
     TranslationJob,
 )
 from pbem.store.outbox import WAITING
-
-OTHER_TRACES: list[Callable[[Session, Person], tuple[Sequence[Any], set[int]]]] = []
-"""Each gives further rows with the person's `name`, and the ids of those who met them there."""
 
 
 def forget(tx: Transaction, person: Person) -> None:
     session = tx.session
     leave_everywhere(tx, person)
     memberships = session.exec(select(Member).where(Member.person_id == person.id)).all()
-    traces = [find(session, person) for find in OTHER_TRACES]
-    entries = [row for rows, _ in traces for row in rows]
-    places = [*memberships, *entries]
+    entries = session.exec(select(Entrant).where(Entrant.person_id == person.id)).all()
+    places: list[Member | Entrant] = [*memberships, *entries]
     people = [person, *_people_at_other_addresses(tx, person)]
     ids = [each.id for each in people]
     addresses = {address for address in (person.address, *person.aliases) if address}
@@ -50,10 +48,17 @@ def forget(tx: Transaction, person: Person) -> None:
     pattern = _pattern_for(addresses, names - {""}, first_names=bool(person.name))
 
     at_their_tables = col(Member.table_id).in_([member.table_id for member in memberships])
+    their_tournaments = select(Tournament.id).where(
+        col(Tournament.id).in_([entry.tournament_id for entry in entries])
+        | (col(Tournament.organiser_id) == person.id)
+    )
+    entrants = select(Entrant.person_id).where(col(Entrant.tournament_id).in_(their_tournaments))
+    organisers = select(Tournament.organiser_id).where(col(Tournament.id).in_(their_tournaments))
     naming = or_(*(contains_bytes(session, col(InboxItem.raw), a.encode()) for a in addresses))
     typed_it = select(InboxItem.sender).where(naming)
     others = {
-        *(each for _, met in traces for each in met),
+        *session.exec(entrants),
+        *session.exec(organisers),
         *session.exec(select(Member.person_id).where(at_their_tables)),
         *(known.id for each in tx.site.moderators if (known := tx.find_person(each))),
         *session.exec(select(Ticket.person_id).where(_mentions(col(Ticket.held), addresses))),

@@ -7,7 +7,7 @@ they have been looked through, so that a run costs only as much as has aged sinc
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, exists, or_
+from sqlalchemy import ColumnElement, exists
 from sqlmodel import Session, col, delete, select
 
 from pbem.referee.site import Site
@@ -25,6 +25,7 @@ from pbem.store.models import (
     StoredEvent,
     Table,
     Ticket,
+    Tournament,
 )
 from pbem.store.site_values import read_site_value, write_site_value
 
@@ -33,8 +34,6 @@ TABLES = 5
 
 Condition = ColumnElement[bool]
 Clear = Callable[[Session, Condition, float], None]
-OTHER_STEPS: list[Callable[[Database, float], Iterator[None]]] = []
-"""Each prunes rows of its own that are older than the given time, and yields between batches."""
 
 
 def prune_in_batches(database: Database, site: Site) -> Iterator[None]:
@@ -48,11 +47,13 @@ def prune_in_batches(database: Database, site: Site) -> Iterator[None]:
         (col(Browser.key), col(Browser.expires) < now),
     ):
         yield from _delete_all(database, key, gone)
-    yield from scan_once(database, "tables", Table.ended, old, TABLES, _clear_tables)
-    for step in OTHER_STEPS:
-        yield from step(database, old)
-    yield from scan_once(database, "tickets", Ticket.created, old, ROWS, _clear_tickets)
-    yield from scan_once(database, "people", Person.created, old, ROWS, _clear_strangers)
+    for name, time, most, clear in (
+        ("tables", Table.ended, TABLES, _clear_tables),
+        ("tournaments", Tournament.ended, TABLES, _clear_tournaments),
+        ("tickets", Ticket.created, ROWS, _clear_tickets),
+        ("people", Person.created, ROWS, _clear_strangers),
+    ):
+        yield from _scan_once(database, name, time, old, most, clear)
     database.empty_journal()
 
 
@@ -65,7 +66,7 @@ def _delete_all(database: Database, key: Any, these: Condition) -> Iterator[None
         yield
 
 
-def scan_once(
+def _scan_once(
     database: Database, name: str, time: Any, old: float, most: int, clear: Clear
 ) -> Iterator[None]:
     """Give each row to `clear` once, when its `time` has become older than `old`."""
@@ -76,7 +77,7 @@ def scan_once(
             aged = select(time).where(unseen, time < old).order_by(time)
             times = session.exec(aged.limit(most)).all()
             if found := len(times):
-                clear(session, and_(unseen, time <= times[-1]), old)
+                clear(session, unseen & (time <= times[-1]), old)
                 write_site_value(session, f"pruned {name}", times[-1])
         yield
 
@@ -89,8 +90,12 @@ def _clear_tables(session: Session, these: Condition, old: float) -> None:
     """Delete the reply tokens and the talk of these tables."""
     tables = select(Table.id).where(these)
     members = select(Member.id).where(col(Member.table_id).in_(tables))
-    delete_tickets(session, col(Ticket.member_id).in_(members), old)
+    _delete_tickets(session, col(Ticket.member_id).in_(members), old)
     _clear_talk(session, tables)
+
+
+def _clear_tournaments(session: Session, these: Condition, old: float) -> None:
+    _delete_tickets(session, col(Ticket.tournament_id).in_(select(Tournament.id).where(these)), old)
 
 
 def _clear_talk(session: Session, tables: Any) -> None:
@@ -102,17 +107,18 @@ def _clear_talk(session: Session, tables: Any) -> None:
 
 
 def _clear_tickets(session: Session, these: Condition, old: float) -> None:
-    """Delete the tickets that belong nowhere, or were issued after their game had ended."""
+    """Delete the tickets that belong nowhere, or were issued after the end of their games."""
     of_nothing = col(Ticket.member_id).is_(None) & col(Ticket.tournament_id).is_(None)
     table_over = exists().where(
         col(Member.id) == Ticket.member_id, col(Table.id) == Member.table_id, col(Table.ended) < old
     )
+    over = exists().where(col(Tournament.id) == Ticket.tournament_id, col(Tournament.ended) < old)
     theirs = select(Table.id).join(Member).join(Ticket).where(these, col(Table.ended) < old)
     _clear_talk(session, theirs)
-    delete_tickets(session, and_(these, or_(of_nothing, table_over)), old)
+    _delete_tickets(session, these & (of_nothing | table_over | over), old)
 
 
-def delete_tickets(session: Session, these: Condition, old: float) -> None:
+def _delete_tickets(session: Session, these: Condition, old: float) -> None:
     gone = delete(Ticket).where(these).returning(col(Ticket.person_id))
     owners = set(session.connection().scalars(gone))
     _clear_strangers(session, col(Person.id).in_(owners), old)

@@ -2,8 +2,9 @@
 
 from sqlmodel import Session, col, select
 
+from pbem.kit.page import Text
 from pbem.referee.dates import clock_time_between
-from pbem.referee.notice import Notice
+from pbem.referee.notice import tell
 from pbem.referee.site import Site
 from pbem.referee.tables import deadlines, play
 from pbem.referee.tables.locked_table import LockedTable
@@ -24,39 +25,36 @@ def tables_to_review(session: Session, site: Site) -> list[int]:
     ]
 
 
-def review(tx: Transaction) -> list[Notice]:
+def review(tx: Transaction) -> None:
     """For the end of a transaction: bring each of its tables into line with what is installed."""
     for table in tx.tables.values():
         if table.row.suspended:
             _go_on(table)
-    return [notice for table in tx.tables_without_game.values() for notice in _stop(tx, table)]
+    for table in tx.tables_without_game.values():
+        _stop(tx, table)
 
 
-def _stop(tx: Transaction, table: LockedTable) -> list[Notice]:
+def _stop(tx: Transaction, table: LockedTable) -> None:
     """Stop all of a table's clocks, since none of its mail can be drawn without its game."""
-    row, is_news = table.row, not table.row.suspended
+    row = table.row
     for member in table.members:
         member.alarm = member.mail_due = None
     if not table.live:
         row.suspended = None
-        return _tell_of_the_end(table) if row.ended == table.now else []
+        if row.ended == table.now:
+            present = (table.people.get(m.id) for m in table.members if m.role != Role.GONE)
+            news = Text(f"The table {row.name} is over, with no winner.", "strong")
+            why = Text("Its game is not installed here any more.")
+            tell(tx, filter(None, present), "A table has ended", news, why, unplaced=True)
+        return
+    if not row.suspended:
+        text = (
+            f"The game {row.game} is not installed at version {row.rules_version}, so its tables, "
+            f"such as {row.name}, stand still. Install it again, or end them with ADMIN TERMINATE."
+        )
+        alert_moderators(tx, f"game {row.game}", text)
     lifetime = {"lifetime": row.expires - table.now} if row.expires else {}
     row.suspended, row.expires = (row.suspended or {"since": table.now}) | lifetime, None
-    text = (
-        f"The game {row.game} is not installed at version {row.rules_version}, so {row.name} and "
-        "any other table of it stand still. Install it again, or end them with ADMIN TERMINATE."
-    )
-    return alert_moderators(tx, f"game {row.game}", text) if is_news else []
-
-
-def _tell_of_the_end(table: LockedTable) -> list[Notice]:
-    present = (member for member in table.members if member.role != Role.GONE)
-    people = filter(None, (table.people.get(member.id) for member in present))
-    notices = [Notice(person, "A table has ended", unplaced=True) for person in people]
-    for notice in notices:
-        notice.say(f"The table {table.row.name} is over, with no winner.", "strong")
-        notice.say("Its game is not installed here any more.")
-    return notices
 
 
 def _go_on(table: LockedTable) -> None:
