@@ -23,6 +23,7 @@ _OPTIONAL = re.compile(r" ?\[([^]]*)]")
 
 class Blank(NamedTuple):
     name: str
+    title: str
     values: list[str]
     """All that it may hold, if there are few."""
     example: str
@@ -69,7 +70,10 @@ def inputs_for(grammar: Grammar, choice: Choice) -> Inputs | None:
     for name in names[:-1] if command.text else names:
         slot = command.slots.get(name)
         values = list(slot.words or slot.hints) if slot and not slot.rest else []
-        blanks.append(Blank(name, values, slot.example if slot else "", name not in required))
+        title = slot.title if slot and slot.title else name.capitalize()
+        blanks.append(
+            Blank(name, title, values, slot.example if slot else "", name not in required)
+        )
     return Inputs(command, blanks, draft)
 
 

@@ -103,9 +103,9 @@ def test_a_rider_cannot_join_a_deal_that_is_redeemed():
     assert table.state.scores == {"red": 1, "blue": 1, "green": 0}
     assert table.state.hands == {"red": 11, "blue": 11, "green": 12}
     assert table.story == (
-        "In round 4, red and blue cashed in deal 1: both played fair. red took 1 and blue 1. "
-        "blue passed."
+        "In round 4, red and blue cashed in deal 1: both played fair. red took 1 and blue 1."
     )
+    assert "blue passed." in [event.text for event in table.events]
     assert "Your ride fell through. There is no deal 1." in private_news(table, "green")[0]
 
 
@@ -145,7 +145,8 @@ def test_an_agreement_that_takes_a_last_card_leaves_a_third_player_their_else():
         "red: DEAL blue DISSENT", "blue: DEAL red DISSENT", "green: DEAL red DISSENT ELSE PASS"
     )
     assert len(table.state.deals) == 1 and not table.state.proposals
-    assert "green passed" in table.story and "red has no cards" in private_news(table, "green")[0]
+    assert "green passed." in [event.text for event in table.events]
+    assert "red has no cards" in private_news(table, "green")[0]
 
 
 def test_of_two_agreements_only_the_first_gets_the_last_place():

@@ -65,7 +65,7 @@ def test_a_whole_game_of_messenger(office):
     plainly(next_to_move(party), "looks fine, send it on")
     plainly(next_to_move(party), "I counter with 5 and a bribe of 1 for Freedonia. Fine wood.")
     plainly(next_to_move(party), "no changes")
-    assert "price: 5\nFreedonia's bribe: 1" in next_to_move(party).last.text
+    assert "price: 5\nFreedonia's red bribe: 1" in next_to_move(party).last.text
     plainly(next_to_move(party), "I accept your offer")
     assert [player.last.kind for player in party] == ["result"] * 3
 

@@ -151,7 +151,7 @@ def test_a_tapped_mute_ends_the_flood(order):
 
 @pytest.mark.parametrize(
     ("count", "told", "ends"),
-    [(2, "Either way the talks end", True), (4, "puts you out.\n", False)],
+    [(2, "Right or wrong, it ends the talks", True), (4, "puts you out.\n", False)],
 )
 def test_an_accusation_says_what_it_would_end(office, count, told, ends):
     party = office.party("messenger", count, "languages=mild")

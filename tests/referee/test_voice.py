@@ -17,9 +17,9 @@ COLOURS = r"(?i)\b(?:yellow|blue|red|green|purple|orange)\b"
 TURN, PART_OF_A_SHEET, SHORT, INVITATION, SHORT_GAME = 200, 120, 80, 160, 3000
 
 
-def words_in(mail):
-    """Apart from what players wrote."""
-    ours = re.sub(r"(?m)^\|.*", "", mail.text)
+def words_in(mail, left_out=r"\|"):
+    """Apart from what players wrote, and from the lines that begin with `left_out`."""
+    ours = re.sub(rf"(?m)^(\||{left_out}).*", "", mail.text)
     return sum(any(map(str.isalnum, word)) for word in ours.split())
 
 
@@ -83,6 +83,36 @@ def test_the_short_mails_of_messenger_keep_their_budgets(office, options):
     mails = [m for guest in party[1:] for m in guest.mails[:-1] if not has_the_board(m)]
     assert not [(words_in(mail), mail) for mail in mails if words_in(mail) > budget_of(mail)]
     assert len(mails) > 6
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(size(2, 30)))
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_a_turn_of_intrigue_keeps_its_budget_apart_from_how_round_1_ended(office, players, seed):
+    with seeded_luck(seed):
+        party = office.party("messenger", players, "languages=mild style=intrigue")
+        party.play_out(haggler(3))
+    turns = [mail for player in party for mail in player.mails if mail.kind == "turn"]
+    receipts = "The attachment|You have a seat|You chose to accept"
+    left_out = rf"{receipts}|\w+ accepted a price"
+    assert not [(count, mail) for mail in turns if (count := words_in(mail, left_out)) > TURN]
+    assert len(turns) >= 8
+
+
+def test_the_dice_are_called_bribes_from_the_first_turn(office):
+    party = office.party("messenger", 2, "languages=none")
+    assert "RED <bribe> GREEN <bribe>" in party.mover.last.text
+    party.mover.reply("OFFER 3 RED 1 GREEN 2 Hello.")
+    assert "Freedonia's red bribe: 1\nPottsylvania's green bribe: 2" in party.mover.last.text
+
+
+def test_a_pass_that_closes_a_round_is_told_once(office):
+    party = office.party("plots", 3, "pace=together")
+    party[0].reply(f"DEAL {party[1].seat} COOPERATE")
+    party[1].reply("PASS")
+    closing = party[2].reply("PASS")
+    assert "You chose to pass." in closing and "passed" not in closing.text
+    assert re.search(r"(?i)you\b.* passed", party[2].reply("HISTORY").text)
 
 
 @pytest.mark.slow

@@ -90,6 +90,7 @@ def test_an_offer_is_made_of_dice_and_its_message_is_never_read(office):
     page = first.page
     [offer] = [command for command in page.commands if command.startswith("OFFER")]
     assert len(page.all("[name=blank-price]")) == 6 and len(page.all("[name=blank-red]")) == 7
+    assert "Red bribe, for Freedonia" in page and "Green bribe, for Pottsylvania" in page
     words = "ACCEPT <price> [RED 6]\nRESIGN"
     page.press(offer, blanks={"price": "3", "green": "2"}, message=words)
     assert first.seat.moves == [f"OFFER 3 GREEN 2\n{words}"]

@@ -15,17 +15,13 @@ from pbem.games.messenger.view import Delegate, View
 from pbem.kit.page import Block, Card, Dice, Die, Facts, Quote, Score, Scores, Text
 from pbem.kit.words import amount, listing
 
-_GUESS_FIRST: Final = " Guess before you haggle, as they may accept at once."
-_PAID: Final = {
-    "motive": "for {} motive",
-    "special": "for {} special win",
-    "bribes": "in bribes",
-    "government": "from {} government",
-    "walkover": "for the walkover",
-    "favour": "for the country's favour",
-    "own_favour": "for a private favour",
-    "guess": "for the right guess",
+_CAUSES: Final = {
+    "special": "special win",
+    "favour": "country's favour",
+    "own_favour": "private favour",
+    "guess": "right guess",
 }
+"""What people call the causes of points, where that is not their key."""
 
 
 def show(view: View) -> list[Block]:
@@ -35,7 +31,7 @@ def show(view: View) -> list[Block]:
     if view.seat in view.removed:
         blocks.append(Text("You are out of these talks, and can only look on.", "warning"))
     elif view.stakes and view.stakes.role == "translator" and not view.offers:
-        blocks.append(Text("Each offer's message will come to you, to pass on or to alter."))
+        blocks.append(Text("Messages will come to you, to pass on or alter."))
     question = [*_dice(view), *_words(view), *_stakes(view)]
     blocks += [replace(block, with_question=view.asked) for block in question]
     return [*blocks, *_favours(view), *_cards(view)]
@@ -65,8 +61,8 @@ def card_block(card: Motive, country: Country, owner: str, special_price: str) -
 def dice_of(offer: Offer) -> list[Die]:
     dice = [
         Die("white", offer.price, "price"),
-        Die("red", offer.red, "Freedonia's bribe"),
-        Die("green", offer.green, "Pottsylvania's bribe"),
+        Die("red", offer.red, "Freedonia's red bribe"),
+        Die("green", offer.green, "Pottsylvania's green bribe"),
     ]
     return [die for die in dice if die.pips]
 
@@ -75,8 +71,8 @@ def in_points(value: Fraction) -> str:
     return f"{amount(value)} point" if 0 < value <= 1 else f"{amount(value)} points"
 
 
-def shares(points: Points, whose: str) -> list[str]:
-    return [f"{amount(n)} {_PAID[cause].format(whose)}" for cause, n in points.items() if n]
+def shares(points: Points) -> list[str]:
+    return [f"{_CAUSES.get(cause, cause)} {amount(n)}" for cause, n in points.items() if n]
 
 
 def _score(view: View, delegate: Delegate) -> Score:
@@ -87,9 +83,9 @@ def _score(view: View, delegate: Delegate) -> Score:
 
 
 def _dice(view: View) -> Iterator[Block]:
-    if view.offer and not view.asked and not view.offer_is_answered:
+    if view.live_offer and not view.asked:
         yield Text(f"{view.offer_from}'s offer:")
-    dice = dice_of(view.offer) if view.offer and not view.offer_is_answered else []
+    dice = dice_of(view.live_offer) if view.live_offer else []
     yield Dice([*dice, Die("white", view.market, "market price")])
 
 
@@ -110,11 +106,11 @@ def _words(view: View) -> Iterator[Block]:
 
 
 def _stakes(view: View) -> Iterator[Block]:
-    if view.stakes and view.offer and not view.offer_is_answered:
+    if view.stakes and (offer := view.live_offer):
         decides = view.asked and view.draft is None
         labels = ("If you accept", "If you reject") if decides else ("If accepted", "If rejected")
-        deal, no_deal = (view.stakes.points(view.offer, accepted=each) for each in (True, False))
-        pays = _pay(deal, *_chances(view, view.offer, deal)), _pay(no_deal, Fraction(0), [])
+        deal, no_deal = (view.stakes.points(offer, accepted=each) for each in (True, False))
+        pays = _pay(deal, *_chances(view, offer, deal)), _pay(no_deal, Fraction(0), [])
         yield Facts(list(zip(labels, pays, strict=True)), secret=True)
 
 
@@ -126,21 +122,21 @@ def _chances(view: View, offer: Offer, points: Points) -> tuple[Fraction, list[s
         bribes = points.pop("bribes")
         if offer.bribes < AUDIT_DIE:
             most += bribes
-            ways.append(f"{amount(bribes)} in bribes, at a {offer.bribes} in {AUDIT_DIE} risk")
+            ways.append(f"bribes {amount(bribes)}, at {offer.bribes / AUDIT_DIE:.0%} risk")
         else:
-            ways.append("no bribes, as they are sure to be seized")
+            ways.append("bribes sure to be seized")
     if view.favour:
         own = terms.own_favour_points if view.own_favour else 0
         most += terms.guess_points + max(terms.favour_points, own)
-        ways.append(f"{amount(terms.guess_points)} if your side guesses right")
-        ways.append(f"{amount(terms.favour_points)} if theirs does")
+        ways.append(f"your guess {amount(terms.guess_points)}")
+        ways.append(f"theirs {amount(terms.favour_points)}")
         if view.own_favour:
             ways[-1] += f", or {amount(own)} if they pick yours"
     return most, ways
 
 
 def _pay(sure: Points, more: Fraction, ways: list[str]) -> str:
-    least, parts = total(sure), [*shares(sure, "your"), *ways]
+    least, parts = total(sure), [*shares(sure), *ways]
     span = f"{amount(least)} to {amount(least + more)} points" if more else in_points(least)
     return f"{span} ({'; '.join(parts)})" if parts else "nothing"
 
@@ -150,22 +146,24 @@ def _favours(view: View) -> Iterator[Block]:
         return
     country, terms = view.stakes.country, view.rules
     if guesses(view):
-        names = [f"{each.name} ({number})" for number, each in enumerate(view.candidates, 1)]
-        guess = f" Your guess is {view.guess.name}." if view.guess else _GUESS_FIRST
-        text = f"{other(country)} wants {listing(names, 'or')}.{guess}"
+        names = [
+            f"{each.brief} ({number}{', guessed' if each == view.guess else ''})"
+            for number, each in enumerate(view.candidates, 1)
+        ]
+        text = f"{other(country)} wants {listing(names, 'or')}."
         yield Text(text, secret=True, choices=guesses(view))
-    among = f", one of six {view.favour.family}" if view.favour.family else ""
-    title, lines = f"Your secret favour: {view.favour.name}{among}", []
+    wanted = view.own_favour or view.favour
+    title, lines = f"Your secret favour: {wanted.name}", []
     if view.own_favour:
-        title = f"Your own secret favour: {view.own_favour.name}"
-        others = (each.name for each in view.known_favours if each != view.favour)
-        lines.append(f"{country} wants {view.favour.name}, not {listing([*others], 'or')}.")
+        others = [each.brief for each in view.known_favours if each not in (wanted, view.favour)]
+        lines.append(f"{country} wants {view.favour.name}. The rest are {listing(others)}.")
+    elif wanted.family and not view.offers:
+        title += f", of six {wanted.family}"
     if not view.offers:
-        how = "Bend the hints to yours" if view.own_favour else "Hint at it"
         pay = terms.own_favour_points if view.own_favour else terms.favour_points
-        lines.append(f"{how}. If {other(country)} picks it, a deal pays you {amount(pay)} more.")
-    forbidden = [word for favour in view.known_favours for word in favour.forbidden]
-    lines.append(f"Never write: {', '.join(forbidden)}")
+        lines.append(f"If {other(country)} picks yours, a deal pays {amount(pay)} more.")
+    rest = ["other candidates"] if view.known_favours[1:] else []
+    lines.append(f"Never write {listing([*wanted.forbidden, *rest], 'or')}.")
     yield Card(title, lines, COLOURS[country], secret=True)
 
 
@@ -176,23 +174,25 @@ def _cards(view: View) -> Iterator[Block]:
             owner = "Your card" if each.card else "Your secret card"
             card = card_block(view.card, each.country, owner, special_price)
             story, motive, special = card.lines
-            lines = [motive, special] if view.stakes.may_meet_special else [motive]
-            lines = lines if view.offers else [story, *lines]
-            yield replace(card, lines=lines, secret=not each.card)
+            wanted = {
+                story: not view.offers,
+                motive: not view.live_offer,  # the stakes of an offer include it
+                special: view.stakes.may_meet_special,
+            }
+            yield replace(card, lines=list(filter(wanted.get, wanted)), secret=not each.card)
             if not view.offers or (view.asked and view.draft is None):
-                yield Text(_income(view.stakes, audit=view.rules.audit))
+                yield Text(_income(view.stakes, warn=view.rules.audit and not view.live_offer))
         elif each.card:
             card = card_block(each.card, each.country, f"{each.seat}'s card", special_price)
             yield replace(card, lines=card.lines[1:])
 
 
-def _income(stakes: Stakes, *, audit: bool) -> str:
+def _income(stakes: Stakes, *, warn: bool) -> str:
     pip = amount(stakes.bribe_points / (1 if stakes.players == 2 else 2))
-    colour = "red or green" if stakes.serves_both else COLOURS[stakes.country]
-    bribe = f"a {colour} bribe{' that escapes the audit' if audit else ''}"
-    text = f"A deal pays you {pip} for each pip of {bribe}"
+    bribe = "both bribes" if stakes.serves_both else f"the {COLOURS[stakes.country]} bribe"
+    text = f"A deal pays {pip} × {bribe}{', unless seized' if warn else ''}"
     reward, buys = amount(stakes.government_points), stakes.country == FREEDONIA
     if stakes.serves_both or stakes.market == (1 if buys else 6):
         return f"{text}."
-    measure = "price and bribes total under" if buys else "the price is over"
+    measure = "price plus bribes is under" if buys else "the price is over"
     return f"{text}, and {reward} if {measure} {stakes.market}."

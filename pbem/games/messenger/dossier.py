@@ -93,7 +93,7 @@ def _outcome(state: State, talks: _Talks) -> Iterator[Block]:
         if ended and player.removed:
             lines.append("Was removed, and scored nothing")
         elif ended:
-            parts = shares(ended.points[seat], "the")
+            parts = shares(ended.points[seat])
             earned = f"Scored {in_points(total(ended.points[seat]))}"
             lines.append(f"{earned}: {listing(parts)}" if parts else earned)
         yield replace(card, lines=lines)

@@ -32,6 +32,11 @@ class Favour:
     family: str = ""
     """What it is easily confused with, such as "things to sail"."""
 
+    @property
+    def brief(self) -> str:
+        """Within a family, one word tells it apart."""
+        return self.id if self.family else self.name
+
 
 @dataclass
 class Wish:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from pbem.games.messenger.commands import ASIDE, EDIT, OFFER
-from pbem.games.messenger.seats import COLOURS, FREEDONIA, other
+from pbem.games.messenger.seats import FREEDONIA, other
 from pbem.games.messenger.state import MACHINE, Player, State
 from pbem.games.messenger.view import View
 from pbem.kit import Choice, Decision, Move, Translation
@@ -35,11 +35,11 @@ def _prompt(state: State, player: Player) -> str:
         return f"{news} You may change nothing in it, so please pass it on."
     buys = player.country == FREEDONIA
     if round.offer is None:
-        trade = f"You are {'buying' if buys else 'selling'} lumber for {player.country}."
-        return f"{trade} Make an offer{', and hint at your favour' if round.wishes else ''}."
+        trade = f"You {'buy' if buys else 'sell'} lumber for {player.country}."
+        return f"{trade} Make an offer{', hinting at your favour' if round.wishes else ''}."
     news = f"{other(player.country)} {'asks' if buys else 'bids'} {round.offer.price}"
     last = "" if state.may_offer else ", and that is the last offer"
-    return f"{news} for the lumber{last}. Will you take it?"
+    return f"{news}{last}. Do you accept?"
 
 
 def choices(view: View) -> list[Choice]:
@@ -69,24 +69,23 @@ def _acceptances(view: View, about: list[str]) -> list[Choice]:
 
 
 def example(view: View) -> str | None:
-    if not (view.asked and view.stakes):
+    if not view.asked:
         return None
     if view.draft is not None:
         return "Pass it on."
     if view.may_offer:
-        return f"I offer {view.market}, {COLOURS[view.stakes.country]} 1: We are old friends."
+        return f"I offer {view.market}: Lovely trees."
     return f"I accept, and grant {view.candidates[0].name}." if view.candidates else "I accept."
 
 
 def hints(view: View) -> list[tuple[str, str]]:
     forms = {
-        "ACCEPT": ("To take it", "ACCEPT AND GRANT <favour>" if view.candidates else "ACCEPT"),
-        "REJECT": ("To leave", "REJECT"),
-        "FORWARD": ("To pass it on", "FORWARD"),
-        "EDIT": ("To change it", EDIT.form),
-        "OFFER": ("To haggle", "OFFER <price> RED <n> GREEN <n> <message>"),
+        "ACCEPT": "ACCEPT AND GRANT <favour>" if view.candidates else "ACCEPT",
+        "EDIT": EDIT.form,
+        "OFFER": "OFFER <price> RED <bribe> GREEN <bribe> <message>",
     }
-    return list(dict.fromkeys(forms[choice.command.split()[0]] for choice in choices(view)))
+    verbs = dict.fromkeys(choice.command.split()[0] for choice in choices(view))
+    return [("Commands", forms.get(verb, verb)) for verb in verbs]
 
 
 def guesses(view: View) -> list[Choice]:
@@ -129,9 +128,10 @@ def _what_an_accusation_ends(view: View) -> str:
     at_risk = (view.seat, *view.may_accuse, *view.may_accuse_of_mistranslation)
     last = [d.seat for d in active if d.seat in at_risk and sizes[d.country] == 1]
     guilty = "guilty" if view.may_accuse_of_mistranslation else "selfish"
-    removal = f"An accusation puts a {guilty} player out. A wrong one puts you out."
+    right = "" if view.offers else f"Accusing a {guilty} player puts them out. "  # said once
+    removal = f"{right}A wrong accusation puts you out."
     if set(last) == set(at_risk):
-        return f"{removal} Either way the talks end."
+        return f"{removal} Right or wrong, it ends the talks."
     return f"{removal} Without {listing(last, 'or')}, the talks end." if last else removal
 
 

@@ -31,7 +31,7 @@ def deal_round(number: int, seats: Collection[str], rules: Rules, chance: Chance
 def opening(round: Round) -> Event:
     opener = round.negotiator(round.first).seat
     text = f"The market price is {round.market}, and the first offer falls to {opener}."
-    return Event(EVERYONE, text, key=True)
+    return Event(EVERYONE, text, key=True, passing=True)
 
 
 def end_round(state: State, ending: Ending, story: str, chance: Chance) -> list[Event]:
@@ -52,8 +52,9 @@ def end_round(state: State, ending: Ending, story: str, chance: Chance) -> list[
         return [ended]
     state.round = deal_round(round.number + 1, round.players, state.rules, chance)
     scores = listing([f"{seat} {amount(total(earned))}" for seat, earned in points.items()])
-    swap = f"Round 1 paid {scores}. Now the countries swap, and everyone has a new card."
-    return [ended, Event(EVERYONE, swap, headline="Round 2 begins."), opening(state.round)]
+    paid = Event(EVERYONE, f"Round 1 paid {scores}.", passing=True)
+    swap = "Round 2 begins, with countries swapped."
+    return [ended, paid, Event(EVERYONE, swap, headline=swap), opening(state.round)]
 
 
 def _audit_story(round: Round) -> str:

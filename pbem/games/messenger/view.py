@@ -94,9 +94,9 @@ class View:
     """The last few before the latest that was delivered, from each country in turn."""
 
     @property
-    def offer_is_answered(self) -> bool:
-        """By another, which is on its way and which the reader has not seen."""
-        return self.offer_delivered and self.under_way_to is not None
+    def live_offer(self) -> Offer | None:
+        """The `offer`, unless another that the reader has not seen is on its way in answer."""
+        return None if self.offer_delivered and self.under_way_to else self.offer
 
     @property
     def asked(self) -> bool:

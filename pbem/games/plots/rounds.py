@@ -177,11 +177,12 @@ class _Resolution:
 
     def _events(self) -> list[Event]:
         """Tells the whole round in one paragraph. The board shows its proposals."""
-        told = [*self.story, *([f"{listing(self.passed)} passed."] if self.passed else [])]
-        text = f"In round {self.round}, {' '.join(told) or 'nothing was settled.'}"
+        text = f"In round {self.round}, {' '.join(self.story) or 'nothing was settled.'}"
         paid = [fact for fact in self.facts if isinstance(fact, Redemption)]
-        story = Event(EVERYONE, text, key=bool(paid), reveals=True, headline=scandal(paid))
-        return [story, *self.asides, *(Event((), "", fact=fact) for fact in self.facts if fact)]
+        events = [Event(EVERYONE, text, key=bool(paid), reveals=True, headline=scandal(paid))]
+        if self.passed:  # A pass cannot fall through, so it is no news to whoever chose it.
+            events.append(Event(EVERYONE, f"{listing(self.passed)} passed.", passing=True))
+        return [*events, *self.asides, *(Event((), "", fact=fact) for fact in self.facts if fact)]
 
 
 def _why_not(state: State, seat: str, plan: Plan) -> str:
