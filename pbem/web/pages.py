@@ -116,6 +116,8 @@ def _tournament(visit: Visit) -> Response:
 def _table(visit: Visit, table: LockedTable, member: Member) -> Response:
     visit.watches, events = (table.row.id, table.row.revision), table.events_for(member, 0)
     story = [event for event in events if not event.speaker_id]
+    sheet = sheets.sheet_of(table, member) if table.listens_to(member) else []
+    still_open = "; ".join(part.title for part in sheet if not part.sealed)
     return visit.show(
         "table",
         table.context_for(member),
@@ -123,7 +125,8 @@ def _table(visit: Visit, table: LockedTable, member: Member) -> Response:
         table=table,
         member=member,
         blocks=_position(visit.tx, table, member, _latest(story, has_played=member.asked > 1)),
-        sheet=sheets.sheet_of(table, member) if table.listens_to(member) else [],
+        sheet=sheet,
+        still_open=SeatNamer(table, member).text(still_open),
         awaited=waiting_for(table, member),
         story=story,
         told=lambda events: news_blocks(table, member, News(events, is_the_whole_story=True))[1:],

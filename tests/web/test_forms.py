@@ -85,6 +85,20 @@ def test_a_sheet_is_one_press_and_can_be_changed_or_undone(office):
     assert len(page.press("UNDO").all("[checked][value^='ACCEPT DISSENT']")) == 1
 
 
+def test_half_a_sheet_is_told_what_is_still_open(office):
+    ann, bo, cy = guests(office, "plots", 3, "pace=together")
+    for guest in (bo, cy):
+        guest.page.press(f"DEAL {ann.seat.seat} COOPERATE")
+    page = ann.page.press("PASS")
+    assert not page.all("#still-open")
+    to_bo, to_cy = (c for c in page.commands if c.startswith("DECLINE"))
+    if cy.seat.seat in to_bo:
+        to_bo, to_cy = to_cy, to_bo
+    page = page.press(to_bo)
+    assert f"Still open: Answer {cy.player.name}; Make one move." in page
+    assert not page.press(to_cy, "PASS").all("#still-open")
+
+
 def test_an_offer_is_made_of_dice_and_its_message_is_never_read(office):
     first, second = guests(office, "messenger", 2, "languages=none")
     page = first.page

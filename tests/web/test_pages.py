@@ -10,8 +10,10 @@ from unittest import mock
 
 import pytest
 
+from pbem.kit.page import Growth, Score
 from pbem.kit.record import verify_record
 from pbem.referee.tables.locked_table import GAME_MISSING
+from pbem.web.visit import _TEMPLATES
 from tests.support.direct import seats_of
 from tests.support.players import any_choice
 from tests.support.web import URL, Surfer, signed_in
@@ -233,6 +235,15 @@ def test_the_start_is_no_longer_news_in_the_second_round(office):
     party[1].reply("PASS")
     page = surfer.get(f"/t/{party.name}")
     assert "round 2" in page.text.lower() and "has started" not in page.all("#board")[0].text()
+
+
+def test_lines_of_equal_scores_run_side_by_side():
+    rows = [[0, 0, 0], [4, 4, 0], [4, 8, 0]]
+    scores = [[*map(Score, ("red", "blue", "green"), row)] for row in rows]
+    chart = _TEMPLATES.get_template("blocks.html.j2").module.growth(Growth("123", scores))
+    lines = [points.split() for points in re.findall(r'points="([^"]*)"', chart)]
+    heights = [[float(point.split(",")[1]) for point in step] for step in zip(*lines, strict=True)]
+    assert heights == [[127.5, 130, 132.5], [68.75, 71.25, 130], [70, 10, 130]]
 
 
 def test_the_result_leads_to_the_rematch(office):
