@@ -53,11 +53,8 @@ def any_address(value: str) -> str:
 
 def _sender(value: str) -> str:
     """An address, or a domain written as `@example.org`."""
-    return (
-        any_address(f"anyone{value}").removeprefix("anyone")
-        if value[0] == "@"
-        else any_address(value)
-    )
+    stand_in = "anyone" if value.startswith("@") else ""
+    return any_address(stand_in + value).removeprefix(stand_in)
 
 
 def _duties(values: tuple[str, ...]) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
@@ -50,6 +51,7 @@ def build(wanted: list[str]) -> "typer.Typer":
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a player's script
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # it would search every package
     # What is imported stays until the end, so looking for garbage in it would only take time.
     gc.disable()
     app = build([word for word in sys.argv[1:] if word in SUBCOMMANDS][:1])
