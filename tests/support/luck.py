@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from unittest import mock
 
 from pbem.referee.tables import lobby
-from pbem.referee.tournaments import entry
+from pbem.referee.tournaments import opening
 from tests.support import players
 
 
@@ -26,7 +26,7 @@ def seeded_luck(seed=0):
     luck = Luck(seed)
     with (
         mock.patch.object(lobby, "secrets", luck),
-        mock.patch.object(entry, "secrets", luck),
+        mock.patch.object(opening, "secrets", luck),
         mock.patch.object(players, "message_numbers", itertools.count(seed * 10**9)),
     ):
         yield

@@ -10,7 +10,7 @@ from pbem.referee.outbound.seat_page import headline, standing
 from pbem.referee.outbound.state_json import json_attachment
 from pbem.referee.site import Site
 from pbem.referee.tables import standings, table_talk
-from pbem.referee.tables.honours import Deeds, awards, deeds_at
+from pbem.referee.tables.honours import awards, deeds_at
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.names import SeatNamer
@@ -53,7 +53,7 @@ def _scores(table: LockedTable) -> Scores:
 
 def _honours(table: LockedTable, namer: SeatNamer) -> list[Block]:
     found = deeds_at(table) if table.match.over else ()
-    deeds = (Deeds(honour, member.id, amount) for honour, member, amount in found)
+    deeds = ((honour, member.id, amount) for honour, member, amount in found)
     names = {member.id: mention(member) for member in table.members}
     return namer.blocks(awards(deeds, names, {m.id: m.seat or "" for m in table.members}))
 

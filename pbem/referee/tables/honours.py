@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
 
 from pbem.kit import Honour
 from pbem.kit.page import Block, Card, Heading
@@ -12,12 +11,8 @@ from pbem.store.models import Member
 
 _MAX_SHARING = 3
 """An honour that more would share says nothing of any of them."""
-
-
-class Deeds(NamedTuple):
-    honour: Honour
-    doer: int
-    amount: int
+Deeds = tuple[Honour, int, int]
+"""Of which kind, by whom, and how many."""
 
 
 def deeds_at(table: LockedTable) -> Iterator[tuple[Honour, Member, int]]:

@@ -14,21 +14,19 @@ from pbem.referee.tournaments.locked_tournament import LockedTournament
 from pbem.store.models import Person, Role
 
 TournamentHandler = Callable[[CommandContext, LockedTournament, Move], None]
-IN_ITS_MAIL: dict[str, TournamentHandler] = {}
-"""What a command does in reply to a tournament's own mail, or with a tournament's name."""
-AT_ITS_TABLES: dict[str, TournamentHandler] = {}
-"""What it does at one of its tables, for a moderator or for somebody in the tournament."""
+_HANDLERS: dict[str, TournamentHandler] = {}
+_ALSO_AT_ITS_TABLES = ("RESIGN", "NUDGE", "EXTEND", "ADMIN REPLACE")
 _WARNINGS = {
     "CLOSE": "CLOSE calls off the whole tournament, and ends all its games.",
     "RESIGN": "RESIGN leaves the whole tournament, and not only one game.",
 }
 
 
-def handles(
-    where: dict[str, TournamentHandler], *names: str
-) -> Callable[[TournamentHandler], TournamentHandler]:
+def at_a_tournament(*names: str) -> Callable[[TournamentHandler], TournamentHandler]:
+    """Register what the commands of these names do there. The host's are the organiser's."""
+
     def register(handler: TournamentHandler) -> TournamentHandler:
-        where.update(dict.fromkeys(names, handler))
+        _HANDLERS.update(dict.fromkeys(names, handler))
         return handler
 
     return register
@@ -41,37 +39,38 @@ def route(ctx: CommandContext, steps: Sequence[Step]) -> Iterator[Step]:
         declared, name = spec_of(move), move.get("table")
         if picks_a_table(move):
             is_for_one = bool(name and ctx.tx.tournament_id(name)) or spec.scope == "tournament"
-        if declared and is_for_one and move.name in IN_ITS_MAIL:
-            yield move, replace(spec, handler=partial(_in_its_mail, spec))
-        elif declared and move.name in AT_ITS_TABLES:
-            # A tournament's token is good at its own tables.
-            table_id = own and name and ctx.tx.table_id(name)
-            is_own = table_id and ctx.tx.lock(table_id).row.tournament_id == own
-            needs = declared.needs if is_own else spec.needs
-            yield move, replace(spec, handler=partial(_at_a_table, spec), needs=needs)
-        else:
+        if not declared or move.name not in (_HANDLERS if is_for_one else _ALSO_AT_ITS_TABLES):
             yield move, spec
+            continue
+        # A tournament's token is good at its own tables.
+        table_id = own and name and ctx.tx.table_id(name)
+        is_good_there = table_id and ctx.tx.lock(table_id).row.tournament_id == own
+        handler = partial(_handle, spec, is_for_one=is_for_one)
+        yield move, replace(declared if is_good_there else spec, handler=handler)
 
 
-def _in_its_mail(spec: CommandSpec, ctx: CommandContext, move: Move) -> None:
-    if spec.scope == "admin":
+def _handle(spec: CommandSpec, ctx: CommandContext, move: Move, *, is_for_one: bool) -> None:
+    name, is_a_ruling = move.get("table"), spec.scope == "admin"
+    if is_for_one and is_a_ruling:
         tournament = LockedTournament(ctx.tx, ctx.tx.tournament_id(move["table"]) or 0)
+    elif is_for_one:
+        tournament = own_tournament(ctx, name)
+    elif tournament_id := ctx.table(name).row.tournament_id:
+        tournament = LockedTournament(ctx.tx, tournament_id)
+        tournament.only_table = ctx.table(name)
     else:
-        tournament = own_tournament(ctx, move.get("table"))
+        return spec.handler(ctx, move)
     if spec.scope == "host":
-        tournament.require_run_by(ctx.person)
-    IN_ITS_MAIL[move.name](ctx, tournament, move)
+        require_organiser(ctx, tournament)
+    if is_a_ruling or tournament.has(ctx.person):
+        return _HANDLERS[move.name](ctx, tournament, move)
+    return spec.handler(ctx, move)
 
 
-def _at_a_table(spec: CommandSpec, ctx: CommandContext, move: Move) -> None:
-    tournament_id = ctx.table(move.get("table")).row.tournament_id
-    tournament = LockedTournament(ctx.tx, tournament_id) if tournament_id else None
-    if not tournament or not (spec.scope == "admin" or tournament.has(ctx.person)):
-        spec.handler(ctx, move)
-        return
-    if spec.scope == "host":
-        tournament.require_run_by(ctx.person)
-    AT_ITS_TABLES[move.name](ctx, tournament, move)
+def require_organiser(ctx: CommandContext, tournament: LockedTournament) -> None:
+    if ctx.person is not tournament.organiser:
+        raise Refusal("Only the tournament's organiser can do that.")
+    tournament.require_live()
 
 
 def in_context(ctx: CommandContext) -> int | None:

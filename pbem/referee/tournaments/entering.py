@@ -1,4 +1,4 @@
-"""A player's commands in a tournament."""
+"""How a player joins a tournament, leaves it, and asks how it stands."""
 
 from pbem.kit import Move, Refusal, Wordings
 from pbem.kit.errors import Ambiguous
@@ -8,10 +8,13 @@ from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.queries import ASKING, show_game_standings
 from pbem.referee.commands.starting import ask_for_a_name
 from pbem.referee.tables import play
-from pbem.referee.tournaments import dropouts, entry, ranking, stages
-from pbem.referee.tournaments.addressing import AT_ITS_TABLES, IN_ITS_MAIL, handles, in_context
+from pbem.referee.tables.lifecycle import PersonLost
+from pbem.referee.tables.transaction import Transaction
+from pbem.referee.tables.transitions import change_role
+from pbem.referee.tournaments import dropouts, ranking, stages
+from pbem.referee.tournaments.addressing import at_a_tournament, in_context
 from pbem.referee.tournaments.locked_tournament import LockedTournament
-from pbem.store.models import Entrant, Role, Status
+from pbem.store.models import Entrant, Person, Role, Status
 
 
 def _own_entrant(ctx: CommandContext, tournament: LockedTournament) -> Entrant:
@@ -21,7 +24,7 @@ def _own_entrant(ctx: CommandContext, tournament: LockedTournament) -> Entrant:
     raise Refusal("You organise this tournament, and do not play in it. CLOSE calls it off.")
 
 
-@handles(IN_ITS_MAIL, "JOIN")
+@at_a_tournament("JOIN")
 def join(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
     entrant = _own_entrant(ctx, tournament)
     if move.get("seat"):
@@ -44,11 +47,10 @@ def join(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
         dropouts.take_over(tournament, dropouts.replaced_by(tournament, entrant), ctx.person)
     else:
         tournament.enter(ctx.person, Role.SEATED)
-        entry.check_room(len(tournament.with_role(Role.SEATED)))
         stages.start_if_all_answered(tournament)
 
 
-@handles(IN_ITS_MAIL, "DECLINE", "LEAVE")
+@at_a_tournament("DECLINE", "LEAVE")
 def leave(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
     entrant = _own_entrant(ctx, tournament)
     if entrant.role == Role.GONE:
@@ -57,11 +59,10 @@ def leave(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None
         raise Refusal("The tournament has started. To leave it for good, send RESIGN.")
     declined = entrant.role == Role.INVITED
     ctx.say("You have declined the invitation." if declined else "You have left the tournament.")
-    entry.strike_off(tournament, entrant, "has declined." if declined else "has left.")
+    _strike_off(tournament, entrant, "has declined." if declined else "has left.")
 
 
-@handles(IN_ITS_MAIL, "RESIGN")
-@handles(AT_ITS_TABLES, "RESIGN")
+@at_a_tournament("RESIGN")
 def resign(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
     entrant = _own_entrant(ctx, tournament)
     if not entrant.was_drawn or entrant.role != Role.SEATED:
@@ -75,7 +76,35 @@ def resign(ctx: CommandContext, tournament: LockedTournament, move: Move) -> Non
     tournament.report(entrant, f"has resigned. {dropouts.BOTS_HAVE_THE_SEATS}")
 
 
-@handles(IN_ITS_MAIL, "STATUS")
+def _strike_off(tournament: LockedTournament, entrant: Entrant, why: str) -> None:
+    """Remove somebody who has no seat yet, and tell the organiser why."""
+    change_role(entrant, Role.GONE)
+    tournament.report(entrant, why)
+    stages.start_if_all_answered(tournament)
+
+
+def on_person_lost(tx: Transaction, lost: PersonLost) -> None:
+    """Nobody waits for an answer that cannot come. Seats are looked after by their tables."""
+    person = tx.session.get_one(Person, lost.person_id)
+    for row in tx.live_tournaments(person):
+        tournament = LockedTournament(tx, row.id)
+        entrant = tournament.entrant_for(person.id)
+        if tournament.forming and person is tournament.organiser and not lost.by_a_bounce:
+            stages.call_off(tournament, "its organiser has left.")
+        elif not entrant or entrant.role == Role.GONE:
+            continue
+        elif entrant.role == Role.INVITED:
+            bounced = "cannot be reached: the invitation bounced."
+            _strike_off(tournament, entrant, bounced if lost.by_a_bounce else "has declined.")
+        elif lost.by_a_bounce:
+            tournament.report(entrant, "gets no mail until they write to us, as ours bounces.")
+        elif tournament.forming:
+            _strike_off(tournament, entrant, "has left.")
+        elif dropouts.seats_of(tournament, entrant):
+            tournament.report(entrant, f"has left. {dropouts.BOTS_HAVE_THE_SEATS}")
+
+
+@at_a_tournament("STATUS")
 def status(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
     entrant = tournament.entrant_for(ctx.person.id)
     is_out = entrant and entrant.role == Role.GONE and ctx.person is not tournament.organiser
@@ -107,15 +136,14 @@ def standings(ctx: CommandContext, move: Move) -> None:
         ctx.reply.title = "The standings"
         _show_standings(ctx, LockedTournament(tx, tournament_id))
         return
-    known = [*(row.name for row in tx.live_tournaments(ctx.person)), *tx.site.games]
     if not name and ctx.actor.context.by_token and ctx.actor.context.table_id:
         show_game_standings(ctx, ctx.table().game)
         return
-    if not name:
-        raise Ambiguous("You did not say which.", [f"STANDINGS {each}" for each in known])
-    if guess := closest(name, known):
-        raise Ambiguous("Nothing here has that name.", [f"STANDINGS {guess}"])
-    raise Refusal(f"There is no game or tournament of that name. Try STANDINGS {known[0]}.")
+    known = [*(row.name for row in tx.live_tournaments(ctx.person)), *tx.site.games]
+    if name and (guess := closest(name, known)):
+        known = [guess]
+    why = "There is no game or tournament of that name." if name else "You did not say which."
+    raise Ambiguous(why, [f"STANDINGS {each}" for each in known])
 
 
 def _show_standings(ctx: CommandContext, tournament: LockedTournament) -> None:

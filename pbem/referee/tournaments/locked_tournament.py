@@ -16,6 +16,12 @@ from pbem.referee.tables.transitions import change_role, invite_again
 from pbem.store.models import LIVE, Entrant, Person, Role, Status, Table, Tournament
 
 FEWEST_PLAYERS = 2
+_MAX_PLAYERS = 64
+
+
+def check_room(players: int) -> None:
+    if players > _MAX_PLAYERS:
+        raise Refusal(f"That makes {players} players. A tournament takes {_MAX_PLAYERS}.")
 
 
 class LockedTournament:
@@ -31,6 +37,8 @@ class LockedTournament:
         self.people = {entrant.id: person for entrant, person in rows}
         """Each person is kept under the id of their entrant."""
         self.organiser = session.get_one(Person, self.row.organiser_id)
+        self.only_table: LockedTable | None = None
+        """The table that a command is for, unless it is for them all."""
         self.not_before = 0.0
         """What `send` sends waits in the outbox until then."""
 
@@ -61,11 +69,6 @@ class LockedTournament:
         if not self.forming:
             raise Refusal(f"The tournament {self.row.name} has already started.")
 
-    def require_run_by(self, person: Person) -> None:
-        if person is not self.organiser:
-            raise Refusal("Only the tournament's organiser can do that.")
-        self.require_live()
-
     # Who is in it
 
     def with_role(self, role: Role) -> list[Entrant]:
@@ -85,6 +88,9 @@ class LockedTournament:
         has_left = person.unsubscribed or person.banned or not person.address
         return entrant.role == Role.SEATED and not has_left
 
+    def seated(self, person: Person) -> Entrant | None:
+        return next((e for e in self.with_role(Role.SEATED) if e.person_id == person.id), None)
+
     def has(self, person: Person) -> bool:
         return person is self.organiser or self.entrant_for(person.id) is not None
 
@@ -102,6 +108,8 @@ class LockedTournament:
         if entrant.role != role:
             change_role(entrant, role)
             entrant.name = person.known_as
+        if self.forming:
+            check_room(len(self.entrants) - len(self.with_role(Role.GONE)))
         return entrant
 
     def called(self, entrant: Entrant) -> str:

@@ -1,7 +1,6 @@
 """Points by placing, the order of a tournament's players, and their honours."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
 from statistics import fmean
 
 from pbem.kit.page import Block, Grid, Heading, Text
@@ -11,20 +10,6 @@ from pbem.referee.tables.honours import Deeds, awards, deeds_at
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tournaments.locked_tournament import LockedTournament
 from pbem.store.models import Entrant, Person, Role
-
-_DIGITS = 6
-"""Thirds that add up to the same must compare as equal."""
-
-
-@dataclass(frozen=True)
-class Result:
-    """What one player earned at one table. It is stored by the names of its fields."""
-
-    is_final: bool
-    points: float
-    won: bool
-    share: float
-    """Their score over the table's mean."""
 
 
 def rules(size: int) -> Text:
@@ -53,16 +38,17 @@ def record(tournament: LockedTournament, table: LockedTable, *, played_out: bool
     winners = table.game.winners(table.match.state) if played_out else ()
     points = points_for(ratings.places(scores, winners), tournament.row.size)
     mean, finishers = fmean(map(float, scores.values())), ratings.finishers(table)
+    is_final, name = table.row.heat is None, tournament.row.name
     for member, seat in zip(table.seated, seats, strict=True):
         if not (entrant := tournament.entrant_for(member.person_id)) or entrant.role != Role.SEATED:
             continue
-        result = Result(table.row.heat is None, 0, won=False, share=0)
-        if member in finishers:
-            share = float(scores[seat]) / mean if mean > 0 else 1
-            result = Result(result.is_final, points[seat], seat in winners, share)
-        entrant.results = [*entrant.results, asdict(result)]
-        if not result.is_final:
-            earned, name = count(_rounded(result.points), "point"), tournament.row.name
+        share = float(scores[seat]) / mean if mean > 0 else 1
+        result = {"points": points[seat], "won": seat in winners, "share": share}
+        if member not in finishers:
+            result = dict.fromkeys(result, 0)
+        entrant.results = [*entrant.results, {"is_final": is_final, **result}]
+        if not is_final:
+            earned = count(_rounded(result["points"]), "point")
             news = f"This game earns you {earned} in {name}. STANDINGS {name} shows everyone's."
             table.announce_to(member, news)
 
@@ -71,14 +57,13 @@ def ranked(tournament: LockedTournament) -> list[Entrant]:
     """All who were drawn to play. Those who have left come last."""
 
     def merit(entrant: Entrant) -> tuple[object, ...]:
-        final, heats = _results(entrant, final=True), _results(entrant, final=False)
         return (
             tournament.is_still_in(entrant),
             entrant.is_finalist,
-            _points(final),
-            _points(heats),
-            sum(result.won for result in heats),
-            round(sum(result.share for result in heats), _DIGITS),
+            _total(entrant, "points", final=True),
+            _total(entrant, "points"),
+            _total(entrant, "won"),
+            _total(entrant, "share"),
             tournament.luck(f"lot {entrant.id}"),
         )
 
@@ -94,7 +79,7 @@ def verdict(tournament: LockedTournament, reader: Person) -> str:
     champion = next((e for e in tournament.entrants if e.id == tournament.row.champion_id), None)
     if champion is None:
         return f"The tournament {name} is over, and nobody has won it."
-    finals = [_points(_results(e, final=True)) for e in contenders(tournament) if e.is_finalist]
+    finals = [_total(e, "points", final=True) for e in contenders(tournament) if e.is_finalist]
     text = f"The champion of {name} is {champion.name}."
     if champion.person_id == reader.id:
         text += " Congratulations!"
@@ -104,9 +89,9 @@ def verdict(tournament: LockedTournament, reader: Person) -> str:
 
 
 def standings(tournament: LockedTournament, reader: Person) -> list[Block]:
-    rows, has_final = [], any(_results(entrant, final=True) for entrant in tournament.entrants)
+    rows = []
+    has_final = any(each["is_final"] for entrant in tournament.entrants for each in entrant.results)
     for place, entrant in enumerate(ranked(tournament), 1):
-        heats = _results(entrant, final=False)
         marks = {
             "you": entrant.person_id == reader.id,
             "final": entrant.is_finalist and not has_final,
@@ -114,11 +99,11 @@ def standings(tournament: LockedTournament, reader: Person) -> list[Block]:
         }
         said = ", ".join(mark for mark, holds in marks.items() if holds)
         name = f"{entrant.name} ({said})" if said else entrant.name
-        wins = sum(result.won for result in heats)
         number = f"#{place}" if entrant.results or not tournament.live else "-"
-        final = _rounded(_points(_results(entrant, final=True))) if entrant.is_finalist else "-"
-        cells = number, name, final, _rounded(_points(heats)), len(heats), wins
-        rows.append([str(cell) for cell in cells])
+        final = _rounded(_total(entrant, "points", final=True)) if entrant.is_finalist else "-"
+        heats = sum(not result["is_final"] for result in entrant.results)
+        points, wins = _rounded(_total(entrant, "points")), _total(entrant, "won")
+        rows.append([number, name, *map(str, (final, points, heats, wins))])
     header = ["", "Player", "Final", "Points", "Heats", "Wins"]
     if not has_final:
         for row in (header, *rows):
@@ -131,7 +116,7 @@ def deeds_in(tournament: LockedTournament) -> list[Deeds]:
     rows = tournament.table_rows() if tournament.installed_game else ()
     tables = [table for row in rows if (table := tournament.tx.table(row.id)).match.over]
     return [
-        Deeds(honour, entrant.id, amount)
+        (honour, entrant.id, amount)
         for table in tables
         for honour, member, amount in deeds_at(table)
         if (entrant := tournament.entrant_for(member.person_id)) and entrant.was_drawn
@@ -144,12 +129,10 @@ def honours(tournament: LockedTournament, deeds: list[Deeds], reader: Person) ->
     return awards(deeds, names, {})
 
 
-def _results(entrant: Entrant, *, final: bool) -> list[Result]:
-    return [Result(**stored) for stored in entrant.results if stored["is_final"] == final]
-
-
-def _points(results: Sequence[Result]) -> float:
-    return round(sum(result.points for result in results), _DIGITS)
+def _total(entrant: Entrant, field: str, *, final: bool = False) -> float:
+    """Adds up the heats or the final. It is rounded, so that equal sums of thirds are equal."""
+    total: float = sum(each[field] for each in entrant.results if each["is_final"] == final)
+    return round(total, 6)
 
 
 def _rounded(points: float) -> float:
