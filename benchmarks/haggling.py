@@ -12,9 +12,9 @@ from benchmarks.rig import row
 from pbem.translate.copies import Guard
 from pbem.translate.engine import Engine
 from pbem.translate.installed import InstalledModels
+from pbem.translate.model import Tuning
 from pbem.translate.request import Request
 from pbem.translate.text import LOST
-from pbem.translate.tuning import Tuning
 from tests.support.neural import neural_models
 
 FOLDER = Path(__file__).parents[1] / "tests" / "translate" / "haggling"

@@ -16,8 +16,8 @@ from sentencex import segment
 
 from benchmarks.chrf import chrf
 from pbem.translate.installed import InstalledModels, Package
+from pbem.translate.model import Tuning
 from pbem.translate.request import Pair, legs
-from pbem.translate.tuning import Tuning
 
 # Our engine at Argos's settings.
 STOCK = Tuning(

@@ -16,9 +16,9 @@ from rich.table import Table
 from benchmarks.stock_argos import OFFERS, StockArgos, survival
 from pbem.translate.engine import Engine
 from pbem.translate.installed import InstalledModels
+from pbem.translate.model import Tuning
 from pbem.translate.names import chain_named
 from pbem.translate.request import ENGLISH, Request, TranslationError
-from pbem.translate.tuning import Tuning
 from tests.support.neural import neural_models
 
 TOGETHER, LONE = OFFERS[:16], OFFERS[16:20]

@@ -15,7 +15,7 @@ import typer
 from pbem.cli.models import install_pairs
 from pbem.config import Settings, load_settings
 from pbem.demo.autoplay import play_both_games, play_tournament
-from pbem.demo.mail_server import HOST, running_site
+from pbem.demo.mail import HOST, running_site
 from pbem.demo.mailbox import Mailbox
 from pbem.errors import OperatorError
 from pbem.kit.words import listing

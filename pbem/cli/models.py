@@ -9,13 +9,19 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TransferSpeedColu
 from pbem.cli.options import Configured
 from pbem.config import Settings
 from pbem.errors import OperatorError
-from pbem.translate import staging
 from pbem.translate.convert import convert
 from pbem.translate.index import Listing, fetch_index
 from pbem.translate.installed import InstalledModels, Package
 from pbem.translate.names import pairs_named, presets
 from pbem.translate.request import ENGLISH, Pair
-from pbem.translate.staging import folders_of, installing, megabytes, unpack
+from pbem.translate.staging import (
+    folder_name,
+    folders_of,
+    installing,
+    megabytes,
+    require_space,
+    unpack,
+)
 
 models = typer.Typer(no_args_is_help=True)
 
@@ -111,7 +117,8 @@ def remove(
                 f"{name} is not installed in {installed.folder}. Nothing was removed."
             )
         to_remove.update(found)
-    staging.remove(installed, to_remove)
+    with installing(installed, unwanted=to_remove):
+        pass  # nothing takes their place
     print(f"Removed {', '.join(sorted(folder.name for folder in to_remove))}.")
 
 
@@ -149,7 +156,7 @@ def install_pairs(settings: Settings, pairs: list[Pair], replace: bool = False) 
     columns = ("{task.description}", BarColumn(), DownloadColumn(), TransferSpeedColumn())
     with Progress(*columns) as progress:
         for listings in by_language.values():
-            archives = [installed.folder / f".{staging.folder_name(e.pair)}.zip" for e in listings]
+            archives = [installed.folder / f".{folder_name(e.pair)}.zip" for e in listings]
             with installing(installed, archives) as folder:
                 for listing, archive in zip(listings, archives, strict=True):
                     _fetch(listing, archive, folder, progress)
@@ -162,7 +169,7 @@ def _fetch(listing: Listing, archive: Path, folder: Path, progress: Progress) ->
         task, part = progress.add_task(name, total=None), folder / ".download"
 
         def watch(done: int, size: int | None) -> None:
-            staging.require_space(folder, (size or 0) - done)
+            require_space(folder, (size or 0) - done)
             progress.update(task, completed=done, total=size)
 
         listing.download(part, watch)

@@ -13,29 +13,19 @@ from pbem.faults import explain
 from pbem.kit.words import count
 from pbem.store.copying import copy_site
 from pbem.store.database import Database, sqlite_file
-from pbem.wiring.database import database_url, lock_folder
+from pbem.wiring.database import database_url, existing_database, lock_folder
 
-Url = Annotated[
-    str,
-    typer.Argument(
-        metavar="URL",
-        help="An empty database, as postgresql://user@host/name. PGPASSWORD may hold the password.",
-    ),
-]
+_HELP = "An empty database, as postgresql://user@host/name. PGPASSWORD may hold the password."
 
 
-def move_database(settings: Configured, url: Url) -> None:
-    source_url = database_url(settings)
-    file = sqlite_file(source_url)
-    if file is None:
+def move_database(settings: Configured, url: Annotated[str, typer.Argument(help=_HELP)]) -> None:
+    if not (file := sqlite_file(database_url(settings))):
         raise OperatorError("database_url already names PostgreSQL. Set it only after the move.")
-    if not file.is_file():
-        raise OperatorError(f"There is no database at {file}. Check data_dir.")
     if not url.strip().startswith("postgres"):
         raise OperatorError("The URL must begin with postgresql://")
     with (
+        existing_database(settings) as source,
         lock_folder(file.parent),
-        closing(Database(source_url)) as source,
         closing(Database(database_url(check_settings({"database_url": url})))) as target,
     ):
         try:

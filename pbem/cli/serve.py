@@ -14,7 +14,7 @@ from pbem.cli.options import Configured
 from pbem.daemon.daemon import Daemon
 from pbem.daemon.monitor.liveness import Liveness
 from pbem.daemon.monitor.systemd import Notifier, set_up_logging
-from pbem.health.status_file import Process, Report, status_file
+from pbem.health.status_file import Process, status_file
 
 log = logging.getLogger("pbem")
 
@@ -56,23 +56,18 @@ def run(daemon: Daemon, liveness: Liveness, systemd: Notifier) -> None:
             stack.enter_context(listening("http", settings.http, monitor(liveness)))
         log.info("serving as %s", settings.address)
         systemd.send(READY=1)
-        _watch(daemon, liveness, systemd, report)
+        reported = None
+        while not daemon.stopping.is_set():
+            hung_or_dead, troubles = liveness.needing_restart(), liveness.troubles()
+            # It is fed through any outage elsewhere, as restarts would only add refused logins.
+            if not hung_or_dead:
+                systemd.send(WATCHDOG=1)
+            if troubles != reported:
+                for part, trouble in hung_or_dead.items():
+                    log.critical("%s: %s, and the server needs a restart", part, trouble)
+                summary = "; ".join(f"{part}: {trouble}" for part, trouble in troubles.items())
+                systemd.send(STATUS=summary or f"serving as {settings.address}")
+                reported = troubles
+            report(troubles)
+            daemon.stopping.wait(min(_CHECK_INTERVAL, systemd.watchdog_seconds / 4))
         systemd.send(STOPPING=1, STATUS="stopping")
-
-
-def _watch(daemon: Daemon, liveness: Liveness, systemd: Notifier, report: Report) -> None:
-    """The watchdog is fed through any outage elsewhere: restarts would only add refused logins."""
-    pause = min(_CHECK_INTERVAL, systemd.watchdog_seconds / 4)
-    reported = None
-    while not daemon.stopping.is_set():
-        hung_or_dead, troubles = liveness.needing_restart(), liveness.troubles()
-        if not hung_or_dead:
-            systemd.send(WATCHDOG=1)
-        if troubles != reported:
-            for part, trouble in hung_or_dead.items():
-                log.critical("%s: %s, and the server needs a restart", part, trouble)
-            summary = "; ".join(f"{part}: {trouble}" for part, trouble in troubles.items())
-            systemd.send(STATUS=summary or f"serving as {daemon.settings.address}")
-            reported = troubles
-        report(troubles)
-        daemon.stopping.wait(pause)

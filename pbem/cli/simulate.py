@@ -45,9 +45,10 @@ def simulate(
         Path | None, typer.Option(metavar="FILE", help="Also draw the table, as an SVG file.")
     ] = None,
 ) -> None:
-    game = _game(name)
-    typed = _pairs(options or ())
-    tempers = _tempers(game, bots)
+    game = installed_games()[_one_of(sorted(installed_games()), name.casefold(), "game")]
+    typed, known = _pairs(options or ()), list(dict.fromkeys([*game.tempers, RANDOM]))
+    named = (bots or "").casefold().replace(",", " ").split()
+    tempers = [_one_of(known, each, f"{game.title} bot") for each in named or game.tempers]
     size = _size(game, typed.pop("players", players), len(tempers) if bots else 0)
     if plot and (plot.suffix.lower() != ".svg" or not plot.parent.is_dir()):
         raise OperatorError(f"--plot {plot}: name a .svg file in a folder that exists")
@@ -76,17 +77,17 @@ def simulate(
     console.print(_table(traits))
     console.print("± gives the 95% interval. A shared win is split.")
     if plot:
-        _plot(traits, plot)
+        from pbem.cli.charts import draw, score_and_wins  # its library is slow to load
+
+        with explain_os_error(f"--plot {plot}"):
+            plot.write_text(draw([score_and_wins(*trait) for trait in traits.items()]), "utf-8")
 
 
-def _game(name: str) -> AnyGame:
-    games = installed_games()
-    if name.casefold() not in games:
-        raise OperatorError(
-            f"There is no game called {name}.{did_you_mean(name, games)} "
-            f"The games are {listing(sorted(games))}."
-        )
-    return games[name.casefold()]
+def _one_of(known: list[str], typed: str, kind: str) -> str:
+    if typed not in known:
+        hint = f"{did_you_mean(typed, known)} The {kind}s are {listing(known)}."
+        raise OperatorError(f"There is no {kind} called {typed}.{hint}")
+    return typed
 
 
 def _pairs(options: Sequence[str]) -> dict[str, str]:
@@ -97,18 +98,6 @@ def _pairs(options: Sequence[str]) -> dict[str, str]:
             raise OperatorError(f"{option} is not an option. Write it as name=value.")
         pairs[name] = value
     return pairs
-
-
-def _tempers(game: AnyGame, bots: str | None) -> list[str]:
-    tempers = (bots or "").casefold().replace(",", " ").split() or list(game.tempers)
-    known = list(dict.fromkeys([*game.tempers, RANDOM]))
-    for temper in tempers:
-        if temper not in known:
-            raise OperatorError(
-                f"{game.title} has no bot called {temper}.{did_you_mean(temper, known)} "
-                f"Its bots are {listing(known)}."
-            )
-    return tempers
 
 
 def _size(game: AnyGame, asked: int | str | None, bots: int) -> int:
@@ -135,10 +124,3 @@ def _table(traits: dict[str, list[Row]]) -> Table:
 def _figure(estimate: Estimate, scale: int, places: int) -> str:
     margin = f"{estimate.margin * scale:.{places}f}" if isfinite(estimate.margin) else "?"
     return f"{estimate.mean * scale:.{places}f} ± {margin}"
-
-
-def _plot(traits: dict[str, list[Row]], file: Path) -> None:
-    from pbem.cli.charts import draw, score_and_wins
-
-    with explain_os_error(f"--plot {file}"):
-        file.write_text(draw([score_and_wins(*trait) for trait in traits.items()]), "utf-8")

@@ -10,8 +10,7 @@ from rich.console import Console
 from rich.panel import Panel
 from rich.text import Text
 
-from pbem.demo.mail import PLAYERS, Received, name_of, new_mail, reply_to
-from pbem.demo.mail_server import MailServer
+from pbem.demo.mail import PLAYERS, MailServer, Received, name_of
 from pbem.errors import OperatorError
 
 console = Console(markup=False, highlight=False, emoji=False)
@@ -66,7 +65,7 @@ def play_tournament(server: MailServer) -> None:
 def _play(server: MailServer, host: str, opening: str) -> Iterator[tuple[Received, str | None]]:
     """Send the opening. Then yield each mail that arrives, with the reply that it gets."""
     _show_sent(name_of(host), opening)
-    server.send(new_mail(host, f"SET JSON on\n{opening}"))
+    server.send(host, f"SET JSON on\n{opening}")
     offers, last_reply = iter(_OFFERS), ""
     while True:
         try:
@@ -84,7 +83,7 @@ def _play(server: MailServer, host: str, opening: str) -> Iterator[tuple[Receive
             raise OperatorError("the demo's server refused a scripted player's mail.")
         yield mail, reply
         if reply:
-            server.send(reply_to(mail, "SET JSON on\nJOIN" if reply == "JOIN" else reply))
+            server.reply(mail, "SET JSON on\nJOIN" if reply == "JOIN" else reply)
             last_reply = reply
 
 

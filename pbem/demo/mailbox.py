@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Awaitable, Callable
-from email.message import EmailMessage
 from typing import Any
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
@@ -19,8 +18,7 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from pbem.demo.mail import PLAYERS, SERVER, Received, new_mail, reply_to
-from pbem.demo.mail_server import HOST, MailServer
+from pbem.demo.mail import HOST, PLAYERS, SERVER, MailServer, Received
 from pbem.resources import TEMPLATES
 
 _APP_POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'"
@@ -78,15 +76,14 @@ class Mailbox:
 
     async def send(self, request: Request) -> Response:
         try:
-            mail = self._write(_Draft.model_validate_json(await request.body()))
-            await run_in_threadpool(self.server.send, mail)
+            await run_in_threadpool(self._send, _Draft.model_validate_json(await request.body()))
         except ValidationError:
             raise HTTPException(400, "That is not a mail.") from None
         except (ValueError, OSError) as error:
             raise HTTPException(400, f"The mail was not sent: {error}") from None
         return Response(status_code=204)
 
-    def _write(self, draft: _Draft) -> EmailMessage:
+    def _send(self, draft: _Draft) -> None:
         if draft.sender not in {*PLAYERS, *(mail.recipient for mail in self.server.mails)}:
             raise HTTPException(404, "There is no such mailbox.")
         if draft.link:
@@ -95,10 +92,11 @@ class Mailbox:
             if re.sub(r"\+[a-z0-9]+@", "@", address) != SERVER:
                 raise HTTPException(400, f"The demo delivers only to {SERVER}.")
             subject = parse_qs(link.query).get("subject", [""])[0]
-            return new_mail(draft.sender, draft.text, subject, address)
-        if draft.answers is None:
-            return new_mail(draft.sender, draft.text)
-        return reply_to(self._mail(draft.answers), draft.text)
+            self.server.send(draft.sender, draft.text, subject, address)
+        elif draft.answers is None:
+            self.server.send(draft.sender, draft.text)
+        else:
+            self.server.reply(self._mail(draft.answers), draft.text)
 
     def _mail(self, number: int) -> Received:
         if not 0 <= number < len(self.server.mails):

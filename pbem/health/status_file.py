@@ -30,12 +30,10 @@ class Process:
     problems: dict[str, str] = field(default_factory=dict)
 
 
-Report = Callable[[dict[str, str]], None]
-"""Takes the daemon's problems. Each call is also a sign of life."""
-
-
 @contextmanager
-def status_file(data_dir: Path, process: Process) -> Iterator[Report]:
+def status_file(data_dir: Path, process: Process) -> Iterator[Callable[[dict[str, str]], None]]:
+    """Gives the function that takes the daemon's problems. Each call is also a sign of life."""
+
     def report(problems: dict[str, str]) -> None:
         with suppress(OSError):  # a full disk
             text = json.dumps(asdict(replace(process, problems=problems))).encode()

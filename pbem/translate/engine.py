@@ -10,9 +10,8 @@ from pathlib import Path
 from pbem.translate import text
 from pbem.translate.copies import Guard
 from pbem.translate.installed import InstalledModels, Package
-from pbem.translate.model import Model, Sentence
+from pbem.translate.model import Model, Sentence, Tuning
 from pbem.translate.request import ENGLISH, Pair, Request, Result, TranslationError, legs
-from pbem.translate.tuning import Tuning
 
 
 @dataclass

@@ -2,8 +2,10 @@
 
 import json
 import math
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,9 +15,23 @@ from argostranslate.tokenizer import BPETokenizer, SentencePieceTokenizer
 from pbem.translate.installed import Package
 from pbem.translate.request import ENGLISH
 from pbem.translate.text import LOST, clean_output, has_words, with_full_stop
-from pbem.translate.tuning import Tuning
 
 _LANGUAGE_TOKEN = re.compile(r">>\w+<<")  # how a Marian model is told which language to write
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True, slots=True)
+class Tuning:
+    """`python -m benchmarks.translation_tuning` compares the choices."""
+
+    # A wide beam keeps more meaning on the way out of English, and adds little on the way back.
+    beam_out: int = 2
+    beam_back: int = 1
+    beam_retry: int = 4
+    length_penalty: float = 0.5  # with more, a model runs on after a short sentence
+    batch_tokens: int = 512
+    allow_copies: bool = False  # let unknown words, or a whole message, through untranslated
+    threads: int = min(_CORES, 4)  # each works on a batch of its own
 
 
 class Sentence(NamedTuple):

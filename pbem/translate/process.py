@@ -1,26 +1,37 @@
 """Runs the models in a child process, so that a crash or a hang cannot stop the daemon."""
 
 import logging
+import os
 import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from pbem.child import Child, ChildFailed, ChildUnavailable
 from pbem.translate.installed import InstalledModels
 from pbem.translate.request import Request, Result, TranslationError
 from pbem.translate.text import LOST
-from pbem.translate.tuning import memory_for_models_mb
 
 PROGRESS_TIMEOUT = 120.0  # seconds for loading one model or translating one batch
 MAX_CRASHES = 3
 PROBE_TEXT = "Good morning."
+_LEFT_FOR_THE_REST_MB = 1000
+_LEAST_SHARE = 0.3
 
 log = logging.getLogger(__name__)
 
 
 class _Crash(TranslationError):
     """The child died or hung while it had this request."""
+
+
+def memory_for_models_mb() -> int:
+    """About 300 MB of 1 GB, which holds one hop's models at a time, and 1,000 MB of 2 GB."""
+    total = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") >> 20
+    with suppress(OSError, ValueError):  # a container's limit, which is "max" if there is none
+        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()) >> 20)
+    return max(round(total * _LEAST_SHARE), total - _LEFT_FOR_THE_REST_MB)
 
 
 class TranslatorProcess:

@@ -4,7 +4,7 @@ import lzma
 import shutil
 import zlib
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import mkdtemp
 from zipfile import BadZipFile, ZipFile
@@ -46,23 +46,33 @@ def require_space(folder: Path, size: int) -> None:
 
 
 @contextmanager
-def installing(installed: InstalledModels, downloads: Collection[Path] = ()) -> Iterator[Path]:
+def installing(installed: InstalledModels, unwanted: Collection[Path] = ()) -> Iterator[Path]:
     """A folder to put packages in. They replace those of their pairs, all of them or none.
 
-    `downloads` are deleted once they are installed or refused, and outlast any other failure.
+    What is `unwanted` goes once they are installed or refused, and outlasts any other failure.
     """
-    with _staging_folder(installed) as staging:
-        (new := staging / "new").mkdir()
+    folder = installed.folder
+    staging = folder / ".staging"  # on the same disk, so that renames are atomic
+    with explain_os_error(f"models_dir {folder} cannot be changed"), ExitStack() as stack:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = stack.enter_context(descriptor(folder))
+        lock_or_refuse(lock, f"another command is changing {folder}. Let it finish.")
+        shutil.rmtree(staging, ignore_errors=True)  # left by a command that was killed
+        stack.callback(shutil.rmtree, staging, ignore_errors=True)
+        (new := staging / "new").mkdir(parents=True)
         try:
             yield new
             packages = InstalledModels(new).packages()
             _try_out(new, set(packages), installed.packages())
         except Refused:
-            _move_out(filter(Path.exists, downloads), staging)
+            for path in unwanted:
+                path.unlink(missing_ok=True)
             raise
-        _move_out([*downloads, *folders_of(installed, packages)], staging)
+        old = Path(mkdtemp(dir=staging))
+        for path in (*unwanted, *folders_of(installed, packages)):
+            path.rename(old / path.name)
         for package in packages.values():
-            package.folder.rename(installed.folder / package.folder.name)
+            package.folder.rename(folder / package.folder.name)
 
 
 def unpack(archive: Path, into: Path, label: str, expected: Pair | None = None) -> Pair:
@@ -97,11 +107,6 @@ def _unpacked_size(zipped: ZipFile, packed_size: int) -> int:
     return size
 
 
-def remove(installed: InstalledModels, folders: Iterable[Path]) -> None:
-    with _staging_folder(installed) as staging:
-        _move_out(folders, staging)
-
-
 def folders_of(installed: InstalledModels, pairs: Iterable[Pair]) -> list[Path]:
     """Every version of these pairs, and any folder with the name that we would give one."""
     names = {pair: folder_name(pair) for pair in pairs}
@@ -110,28 +115,6 @@ def folders_of(installed: InstalledModels, pairs: Iterable[Pair]) -> list[Path]:
         for folder, found in installed.scan().items()
         if folder.name in names.values() or (isinstance(found, Package) and found.pair in names)
     ]
-
-
-@contextmanager
-def _staging_folder(installed: InstalledModels) -> Iterator[Path]:
-    """An empty hidden folder on the same disk as the models, so that renames are atomic."""
-    folder, staging = installed.folder, installed.folder / ".staging"
-    with explain_os_error(f"models_dir {folder} cannot be changed"):
-        folder.mkdir(parents=True, exist_ok=True)
-        with descriptor(folder) as lock:
-            lock_or_refuse(lock, f"another command is changing {folder}. Let it finish.")
-            shutil.rmtree(staging, ignore_errors=True)  # left by a command that was killed
-            staging.mkdir()
-            try:
-                yield staging
-            finally:
-                shutil.rmtree(staging, ignore_errors=True)
-
-
-def _move_out(folders: Iterable[Path], staging: Path) -> None:
-    (old := staging / "old").mkdir()
-    for folder in folders:
-        folder.rename(old / folder.name)
 
 
 def _try_out(folder: Path, new: set[Pair], installed: dict[Pair, Package]) -> None:

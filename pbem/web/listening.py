@@ -51,7 +51,15 @@ def listening(setting: str, endpoint: Endpoint, app: ASGIApp) -> Iterator[int]:
         headers=[("Connection", "close")],
     )
     server = uvicorn.Server(config)
-    with _bind(setting, endpoint) as bound:
+    ipv6 = ":" in endpoint.host
+    address, family = (endpoint.host, endpoint.port), socket.AF_INET6 if ipv6 else socket.AF_INET
+    try:  # here, because uvicorn would only log a failure, on its own thread
+        bound = socket.create_server(address, family=family, dualstack_ipv6=ipv6)
+    except (OSError, ValueError) as error:  # ValueError: this machine has no IPv6
+        raise OperatorError(
+            f"{setting}: {endpoint} cannot be opened: {describe(error)}. Is another pbem running?"
+        ) from None
+    with bound:
         thread = threading.Thread(target=server.run, args=[[bound]], name=setting, daemon=True)
         thread.start()
         try:
@@ -59,17 +67,3 @@ def listening(setting: str, endpoint: Endpoint, app: ASGIApp) -> Iterator[int]:
         finally:
             server.should_exit = True
             thread.join(_STOP_TIMEOUT)
-
-
-def _bind(setting: str, endpoint: Endpoint) -> socket.socket:
-    """Bound here, because uvicorn would only log a failure, on its own thread."""
-    ipv6 = ":" in endpoint.host
-    family = socket.AF_INET6 if ipv6 else socket.AF_INET
-    try:
-        return socket.create_server(
-            (endpoint.host, endpoint.port), family=family, dualstack_ipv6=ipv6
-        )
-    except (OSError, ValueError) as error:  # ValueError: this machine has no IPv6
-        raise OperatorError(
-            f"{setting}: {endpoint} cannot be opened: {describe(error)}. Is another pbem running?"
-        ) from None

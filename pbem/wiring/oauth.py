@@ -61,6 +61,7 @@ class Tokens:
         self._last_token: str | None = None
         self._next_renewal = 0.0
         self._refused: tuple[str, float, str] = ("", 0, "")  # refresh token, until, why
+        self._state, self._verifier = secrets.token_urlsafe(24), secrets.token_urlsafe(48)
 
     def access_token(self) -> str:
         with self._locked():
@@ -85,73 +86,18 @@ class Tokens:
             return False
         return bool(saved["access_token"] != self._last_token)
 
-    def save(self, token: dict[str, Any]) -> None:
-        with self._locked():
-            self._write(token)
+    def begin_sign_in(self, address: str) -> str:
+        """The link for the code flow with PKCE. The browser may be on any machine."""
+        link, _ = self._session().create_authorization_url(
+            str(self.settings.oauth_authorize_url),
+            state=self._state,
+            code_verifier=self._verifier,
+            scope=self.settings.oauth_scope,
+            login_hint=address or None,
+        )
+        return str(link)
 
-    def _refresh(self, saved: dict[str, Any]) -> dict[str, Any]:
-        refresh_token = saved["refresh_token"]
-        refused, until, why = self._refused
-        if refused == refresh_token and time.monotonic() < until:
-            raise GrantRefusedError(why)
-        try:
-            with _session(self.settings) as session:
-                token = session.refresh_token(self.settings.oauth_token_url, refresh_token)
-        except GrantRefusedError as error:
-            self._refused = (refresh_token, time.monotonic() + RENEW_SECONDS, str(error))
-            raise
-        # Some providers replace the refresh token each time, and some never repeat it.
-        return self._write(token | {"refresh_token": token.get("refresh_token") or refresh_token})
-
-    def _read(self) -> dict[str, Any]:
-        try:
-            saved = json.loads(self.file.read_bytes())
-            return {key: kind(saved[key]) for key, kind in _FIELDS.items()}
-        except FileNotFoundError:
-            raise OperatorError("nobody has signed in yet. Run pbem login.") from None
-        except (ValueError, KeyError, TypeError):
-            raise OperatorError(f"{self.file} is damaged. Run pbem login.") from None
-
-    def _write(self, token: dict[str, Any]) -> dict[str, Any]:
-        now = time.time()
-        lifetime = float(token.get("expires_in") or 3600)
-        saved = {
-            "format": 1,
-            "access_token": token["access_token"],
-            "refresh_token": token["refresh_token"],
-            "obtained": now,
-            "refresh_at": now + max(lifetime - EXPIRY_MARGIN_SECONDS, lifetime / 2),
-        }
-        write_private(self.file, json.dumps(saved, indent=2) + "\n")
-        return saved
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        """Two refreshes at once would spend a rotating token twice."""
-        flags = os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW
-        with explain_os_error(f"{self.file} cannot be used"):
-            self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with descriptor(self.file.with_suffix(".lock"), flags) as lock:
-                hand_to_owner(lock, self.file.parent)
-                fcntl.flock(lock, fcntl.LOCK_EX)
-                yield
-
-
-class SignIn:
-    """The authorisation code flow with PKCE. The browser may be on any machine."""
-
-    def __init__(self, tokens: Tokens, address: str) -> None:
-        self._tokens = tokens
-        self._verifier = secrets.token_urlsafe(48)
-        with _session(tokens.settings) as session:
-            self.url, self._state = session.create_authorization_url(
-                str(tokens.settings.oauth_authorize_url),
-                code_verifier=self._verifier,
-                scope=tokens.settings.oauth_scope,
-                login_hint=address or None,
-            )
-
-    def finish(self, pasted: str) -> None:
+    def finish_sign_in(self, pasted: str) -> None:
         """Takes the address at which the browser ended up."""
         query = "".join(pasted.split()).strip("<>\"'").partition("?")[2].partition("#")[0]
         answer = dict(parse_qsl(query))
@@ -163,39 +109,80 @@ class SignIn:
             )
         if answer.get("state") != self._state:
             raise OperatorError("That address is cut short, or is from another sign-in.")
-        with _session(settings := self._tokens.settings) as session:
-            token = session.fetch_token(
-                settings.oauth_token_url, code=answer["code"], code_verifier=self._verifier
-            )
-        if not token.get("refresh_token"):
+        with self._locked():
+            self._fetch("authorization_code", code=answer["code"], code_verifier=self._verifier)
+
+    def _refresh(self, saved: dict[str, Any]) -> dict[str, Any]:
+        refused, until, why = self._refused
+        if refused == saved["refresh_token"] and time.monotonic() < until:
+            raise GrantRefusedError(why)
+        try:
+            return self._fetch("refresh_token", refresh_token=saved["refresh_token"])
+        except GrantRefusedError as error:
+            self._refused = (saved["refresh_token"], time.monotonic() + RENEW_SECONDS, str(error))
+            raise
+
+    def _fetch(self, kind: str, **grant: Any) -> dict[str, Any]:
+        """Ask the provider for tokens, and save them."""
+        try:
+            with self._session() as session:
+                token = session.fetch_token(self.settings.oauth_token_url, grant_type=kind, **grant)
+        except (OSError, ValueError) as error:
+            reason = describe(_root_cause(error))
+            raise OperatorError(f"oauth_token_url cannot be reached: {reason}") from None
+        # Some providers replace the refresh token each time, and some never repeat it.
+        if not (refresh_token := token.get("refresh_token") or grant.get("refresh_token")):
             raise OperatorError(
                 "The provider gave no refresh token. Ask for offline access in oauth_scope "
                 "or oauth_authorize_url."
             )
-        self._tokens.save(token)
+        now, lifetime = time.time(), float(token.get("expires_in") or 3600)
+        saved = {
+            "format": 1,
+            "access_token": token["access_token"],
+            "refresh_token": refresh_token,
+            "obtained": now,
+            "refresh_at": now + max(lifetime - EXPIRY_MARGIN_SECONDS, lifetime / 2),
+        }
+        write_private(self.file, json.dumps(saved, indent=2) + "\n")
+        return saved
 
-
-@contextmanager
-def _session(settings: Settings) -> Iterator[OAuth2Session]:
-    secret = settings.oauth_client_secret
-    with OAuth2Session(
-        settings.oauth_client_id,
-        secret and secret.get_secret_value(),
-        token_endpoint_auth_method="client_secret_post" if secret else "none",
-        redirect_uri=REDIRECT,
-        code_challenge_method="S256",
-        default_timeout=TIMEOUT_SECONDS,
-        trust_env=False,  # no proxy, as for IMAP and SMTP
-    ) as session:
+    def _session(self) -> OAuth2Session:
+        secret = self.settings.oauth_client_secret
+        session = OAuth2Session(
+            self.settings.oauth_client_id,
+            secret and secret.get_secret_value(),
+            token_endpoint_auth_method="client_secret_post" if secret else "none",
+            redirect_uri=REDIRECT,
+            code_challenge_method="S256",
+            default_timeout=TIMEOUT_SECONDS,
+            trust_env=False,  # no proxy, as for IMAP and SMTP
+        )
         # This trusts the system's CAs and tls_ca_file together. `verify=` takes only one bundle.
         session.mount("https://", adapter := HTTPAdapter())
-        adapter.init_poolmanager(1, 1, ssl_context=verifying_context(settings.tls_ca_file))
+        adapter.init_poolmanager(1, 1, ssl_context=verifying_context(self.settings.tls_ca_file))
         session.hooks["response"].append(_require_token)
+        return session
+
+    def _read(self) -> dict[str, Any]:
         try:
-            yield session
-        except (OSError, ValueError) as error:
-            reason = describe(_root_cause(error))
-            raise OperatorError(f"oauth_token_url cannot be reached: {reason}") from None
+            saved = json.loads(self.file.read_bytes())
+            return {key: kind(saved[key]) for key, kind in _FIELDS.items()}
+        except FileNotFoundError:
+            raise OperatorError("nobody has signed in yet. Run pbem login.") from None
+        except (ValueError, KeyError, TypeError):
+            raise OperatorError(f"{self.file} is damaged. Run pbem login.") from None
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """Two refreshes at once would spend a rotating token twice."""
+        flags = os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW
+        with explain_os_error(f"{self.file} cannot be used"):
+            self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with descriptor(self.file.with_suffix(".lock"), flags) as lock:
+                hand_to_owner(lock, self.file.parent)
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                yield
 
 
 def _require_token(response: Response, **_: object) -> None:

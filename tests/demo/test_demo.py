@@ -84,6 +84,16 @@ def test_a_game_starts_without_confirming_and_its_mail_is_sandboxed(mailbox):
     assert 'href="/#mail=0&amp;tap=mailto' in html
 
 
+def test_a_links_subject_cannot_add_a_header(mailbox):
+    def subjects():
+        return [mail["subject"] for mail in json.loads(ask(f"{mailbox}mails/since/0")[2])]
+
+    before = len(subjects())
+    link = "mailto:games@pbem.test?subject=a%0APrecedence:%20list"  # list mail gets no answer
+    assert send(mailbox, sender="owl@players.test", text="HELP", link=link)[0] == 204
+    wait_until(lambda: subjects()[before:])
+
+
 def test_only_its_own_page_is_served(mailbox):
     draft = {"sender": FOX, "text": "HELP"}
     assert ask(f"{mailbox}mails", draft)[0] == 403
@@ -101,7 +111,6 @@ def test_only_its_own_page_is_served(mailbox):
         ({"text": "HELP", "answers": -1}, 404, "no such mail"),
         ({"text": "HELP", "link": "mailto:owl@players.test"}, 400, "only to games@pbem.test"),
         ({"text": "HELP", "link": "mailto:games@"}, 400, "only to games@pbem.test"),
-        ({"text": "HELP", "link": "mailto:games@pbem.test?subject=a%0ABcc:b"}, 400, "not sent"),
     ],
 )
 def test_a_bad_draft_is_refused(mailbox, draft, status, words):

@@ -10,7 +10,7 @@ from pbem.cli import build
 from pbem.config import check_settings, load_settings
 from pbem.errors import OperatorError
 from pbem.mail.transport.endpoint import Account, Endpoint
-from pbem.wiring.oauth import SignIn, Tokens
+from pbem.wiring.oauth import Tokens
 from tests.support.certificates import make_certificate
 from tests.support.servers import HOST
 from tests.support.token_server import TokenServer
@@ -29,8 +29,7 @@ def new_tokens(provider, tmp_path):
 
 
 def sign_in(provider, tokens):
-    started = SignIn(tokens, provider.user)
-    started.finish(provider.consent(started.url))
+    tokens.finish_sign_in(provider.consent(tokens.begin_sign_in(provider.user)))
     return tokens
 
 
@@ -72,11 +71,12 @@ def test_pbem_login_without_a_client_names_the_key(tmp_path, monkeypatch):
     ],
 )
 def test_a_wrong_paste_is_explained_and_can_be_put_right(provider, new_tokens, pasted, complaint):
-    started = SignIn(new_tokens(), provider.user)
+    tokens = new_tokens()
+    link = tokens.begin_sign_in(provider.user)
     with pytest.raises(OperatorError, match=complaint):
-        started.finish(pasted)
+        tokens.finish_sign_in(pasted)
     assert provider.requests == []
-    started.finish(provider.consent(started.url))
+    tokens.finish_sign_in(provider.consent(link))
 
 
 @pytest.mark.parametrize("rotates", [True, False])
@@ -155,7 +155,7 @@ def test_a_refusal_gives_its_cause_and_the_remedy(provider, new_tokens, code, de
     with pytest.raises(OperatorError) as at_refresh:
         tokens.access_token()
     with pytest.raises(OperatorError) as at_sign_in:
-        SignIn(tokens, provider.user).finish(f"http://localhost/?{urlencode(refusal)}")
+        tokens.finish_sign_in(f"http://localhost/?{urlencode(refusal)}")
     for error in at_refresh, at_sign_in:
         line = Account(Endpoint("imaps", "mail.test", 993)).explain(error.value)
         assert f"{code}: {description[:40]}" in line and "Trace" not in line

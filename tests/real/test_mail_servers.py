@@ -11,7 +11,7 @@ from pbem.mail.transport.endpoint import Account, Endpoint
 from pbem.mail.transport.listener import Listener
 from pbem.mail.transport.relay import NoSuchMailbox, Refused, Relay, RelayDown
 from pbem.wiring.accounts import imap_account, smtp_account
-from pbem.wiring.oauth import SignIn, Tokens
+from pbem.wiring.oauth import Tokens
 from tests.support.certificates import make_certificate
 from tests.support.inbox import Watching, letter
 from tests.support.servers import HOST, Dovecot, Postfix, free_port, wait_until
@@ -118,8 +118,8 @@ def test_oauth_with_dovecot_from_before_the_sign_in_to_a_revoked_token(
             with pytest.raises(RelayDown, match="Run pbem login"):
                 sender.check()
 
-            sign_in = SignIn(Tokens(settings), OURS)
-            sign_in.finish(provider.consent(sign_in.url))
+            tokens = Tokens(settings)
+            tokens.finish_sign_in(provider.consent(tokens.begin_sign_in(OURS)))
             inbox.settle()
             sender.send(OURS, ANN, letter("signed-in"))
 

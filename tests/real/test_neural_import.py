@@ -8,8 +8,8 @@ import pytest
 
 from pbem.translate.engine import Engine
 from pbem.translate.installed import InstalledModels
+from pbem.translate.model import Tuning
 from pbem.translate.request import Request
-from pbem.translate.tuning import Tuning
 from tests.support.neural import CONVERTER
 
 pytestmark = pytest.mark.real

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from pbem.config import load_settings
-from pbem.wiring.oauth import SignIn, Tokens
+from pbem.wiring.oauth import Tokens
 from tests.support.certificates import make_certificate
 from tests.support.live import LiveSite
 from tests.support.players import SERVER
@@ -69,8 +69,8 @@ def test_oauth_asks_for_a_sign_in_and_then_passes(stack, tmp_path):
     trusted = provider.certificate.file.read_text() + dovecot.certificate.file.read_text()
     (tmp_path / "both.pem").write_text(trusted)
     assert len(re.findall("FAILED .*Run pbem login", site.pbem("doctor").stdout)) == 2
-    sign_in = SignIn(Tokens(load_settings(None, site.environment)), SERVER)
-    sign_in.finish(provider.consent(sign_in.url))
+    tokens = Tokens(load_settings(None, site.environment))
+    tokens.finish_sign_in(provider.consent(tokens.begin_sign_in(SERVER)))
     done = site.pbem("doctor")
     assert done.returncode == 0, done.stdout
     assert done.stdout.count("with OAuth2") == 2

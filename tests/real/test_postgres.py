@@ -124,7 +124,7 @@ def test_a_move_that_cannot_be_made_says_why_and_changes_nothing(postgres, tmp_p
         return done.stderr
 
     site, url = LiveSite(tmp_path), postgres.new_database(migrated=False)
-    assert "There is no database" in refusal(url)
+    assert "there is no site" in refusal(url)
     (tmp_path / "data").mkdir()
     with closing(Database(f"sqlite:///{tmp_path}/data/pbem.sqlite3")) as database:
         migrate(database)

@@ -11,8 +11,8 @@ from benchmarks.stock_argos import OFFERS, STOCK, StockArgos
 from pbem.translate import text
 from pbem.translate.engine import Engine
 from pbem.translate.installed import InstalledModels
+from pbem.translate.model import Tuning
 from pbem.translate.request import Request, TranslationError
-from pbem.translate.tuning import Tuning
 from pbem.word_breaks import words_in
 from tests.support.disguises import disguised
 from tests.support.sizes import size

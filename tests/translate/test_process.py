@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from pbem.translate.process import MAX_CRASHES
+from pbem.translate.process import MAX_CRASHES, memory_for_models_mb
 from pbem.translate.request import Request, TranslationError
-from pbem.translate.tuning import memory_for_models_mb
 from tests.support.tiny_models import install_tiny_models
 
 GERMAN = ("en", "de", "en")
@@ -183,5 +182,6 @@ def test_models_installed_meanwhile_are_found(open_translator, tmp_path):
 
 
 @pytest.mark.parametrize(("machine", "models"), [(500, 150), (1000, 300), (2000, 1000)])
-def test_the_memory_budget_follows_the_machine(machine, models):
-    assert memory_for_models_mb(machine) == models
+def test_the_memory_budget_follows_the_machine(machine, models, monkeypatch):
+    monkeypatch.setattr("os.sysconf", {"SC_PAGE_SIZE": 2**20, "SC_PHYS_PAGES": machine}.get)
+    assert memory_for_models_mb() == models
