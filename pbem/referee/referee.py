@@ -17,6 +17,7 @@ from pbem.kit.match import Entry
 from pbem.kit.words import closest
 from pbem.mail.message import IncomingMail, Proof
 from pbem.referee.actor import Actor
+from pbem.referee.commands import disputes
 from pbem.referee.commands.catalogue import catalogue, spec_of
 from pbem.referee.inbound.bounces import note_refusal
 from pbem.referee.inbound.handler import apologise, handle_mail
@@ -33,7 +34,7 @@ from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable
 from pbem.referee.tables.standings import update_standings
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tournaments import hooks, stages
-from pbem.referee.upkeep import disputes, suspension
+from pbem.referee.upkeep import suspension
 from pbem.referee.upkeep.alerts import alert_moderators
 from pbem.referee.upkeep.prune import prune_in_batches
 from pbem.store import delivery, forgotten, inbox

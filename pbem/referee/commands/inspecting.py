@@ -14,9 +14,23 @@ from pbem.referee.tables.describe import pace, waiting_for
 from pbem.referee.tables.names import SeatNamer
 from pbem.referee.tables.transaction import Transaction
 from pbem.store import inbox, queues
-from pbem.store.models import InboxItem, Member, OutboxItem, Person, Role, Ruling
+from pbem.store.models import LIVE, InboxItem, Member, OutboxItem, Person, Role, Ruling, Table
 
+_MOST_LISTED = 200
 _MOST_TRACED = 15
+
+
+@admin("TABLES", "The tables that are forming or in play")
+def tables(ctx: CommandContext, move: Move) -> None:
+    live = select(Table).where(col(Table.status).in_(LIVE)).order_by(col(Table.id))
+    rows = ctx.tx.session.exec(live.limit(_MOST_LISTED + 1)).all()
+    more = len(rows) > _MOST_LISTED
+    ctx.say(f"The oldest {_MOST_LISTED} tables:" if more else f"There are {len(rows)} live tables.")
+    lines = [
+        f"At {row.name}: {row.game} for {row.players}, {row.status}, {count(row.entries, 'move')}"
+        for row in rows[:_MOST_LISTED]
+    ]
+    ctx.reply.blocks.append(Items(lines))
 
 
 @admin("SHOW <table>", "A table as the public sees it, with its clocks and rulings")
@@ -37,14 +51,9 @@ def show(ctx: CommandContext, move: Move) -> None:
     blocks.append(Items(seats))
     if table.started:
         blocks += table.game.show(table.match.view(None))
-    rulings = ctx.tx.session.exec(
-        select(Ruling).where(Ruling.table_id == table.row.id).order_by(col(Ruling.id))
-    ).all()
-    if rulings:
-        blocks += [
-            Heading("Rulings"),
-            Facts([(format_time(r.at, zone), r.command) for r in rulings]),
-        ]
+    rulings = select(Ruling).where(Ruling.table_id == row.id).order_by(col(Ruling.id))
+    if lines := [(format_time(r.at, zone), r.command) for r in ctx.tx.session.exec(rulings)]:
+        blocks += [Heading("Rulings"), Facts(lines)]
 
 
 def remarks_on(tx: Transaction, member: Member, reader: Person, *, plays_here: bool) -> list[str]:
@@ -79,14 +88,14 @@ def trace(ctx: CommandContext, move: Move) -> None:
         .limit(_MOST_TRACED)
     )
     sent = session.exec(
-        select(OutboxItem.created, OutboxItem.kind, OutboxItem.outcome)
+        select(OutboxItem.created, OutboxItem.outcome)
         .where(col(OutboxItem.recipient).in_(spellings))
         .order_by(col(OutboxItem.id).desc())
         .limit(_MOST_TRACED)
     )
     rows = [(at, f"from them (number {number}), {outcome}") for at, number, outcome in received]
-    # An update goes out when somebody is spoken to, which is not a moderator's business.
-    rows += [(at, f"to them, {outcome or 'waiting to be sent'}") for at, _, outcome in sent]
+    # The kind of a mail would show when somebody was spoken to, so it is left out.
+    rows += [(at, f"to them, {outcome or 'waiting to be sent'}") for at, outcome in sent]
     rows.sort(key=lambda row: row[0])
     ctx.reply.blocks.append(Facts([(format_time(at, zone), what) for at, what in rows]))
     if not rows:
@@ -100,18 +109,11 @@ def queue(ctx: CommandContext, move: Move) -> None:
         oldest = f", the oldest for {format_duration(now - depth.oldest)}" if depth.oldest else ""
         trouble = f" The last trouble: {depth.trouble}" if depth.trouble else ""
         ctx.say(f"In the {name}: {depth.waiting} waiting{oldest}.{trouble}")
-    aside = session.exec(
-        select(InboxItem.id, InboxItem.arrived, InboxItem.outcome)
-        .where(inbox.SET_ASIDE)
-        .order_by(col(InboxItem.id).desc())
-    ).all()
+    found = select(InboxItem.id, InboxItem.arrived, InboxItem.outcome).where(inbox.SET_ASIDE)
+    aside, zone = session.exec(found.order_by(col(InboxItem.id).desc())).all(), ctx.person.timezone
     ctx.say(f"Put aside: {count(len(aside), 'mail')}.")
-    zone = ctx.person.timezone
-    ctx.reply.blocks.append(
-        Facts(
-            [(f"Number {n}, {format_time(at, zone)}", why) for n, at, why in aside[:_MOST_TRACED]]
-        )
-    )
+    lines = [(f"Number {n}, {format_time(at, zone)}", why) for n, at, why in aside[:_MOST_TRACED]]
+    ctx.reply.blocks.append(Facts(lines))
 
 
 @admin("RETRY", "Try all of that again now")

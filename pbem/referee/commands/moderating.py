@@ -3,29 +3,21 @@
 from collections.abc import Callable
 from typing import Any
 
-from sqlmodel import col, select
-
 from pbem.durations import DAY, format_duration, read_duration
-from pbem.kit import EVERYONE, Event, Move, Refusal, one_of
-from pbem.kit.page import Items, Quote
-from pbem.kit.words import count
+from pbem.kit import Move, Refusal, one_of
 from pbem.referee.actor import Trust
 from pbem.referee.commands import naming
 from pbem.referee.commands.catalogue import Handler, command
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.hosting import extend_deadline
-from pbem.referee.commands.leak_check import check_for_tokens
 from pbem.referee.tables import deadlines, departures, lobby, play, sweep
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.undo import undo_by_ruling
-from pbem.referee.upkeep.disputes import from_a_moderator
 from pbem.referee.upkeep.sign_in import sign_out_everywhere
-from pbem.store.models import IN_PLAY, LIVE, Member, Person, Role, Ruling, Status, Table
+from pbem.store.models import IN_PLAY, LIVE, Member, Person, Role, Ruling, Status
 
 MAX_DELAY = 30 * DAY
-_MOST_LISTED = 200
-_MEMBERSHIP_LASTS = 90 * DAY
 
 
 def _require_moderator(ctx: CommandContext, move: Move) -> None:
@@ -48,39 +40,29 @@ def admin(pattern: str, summary: str, **fields: Any) -> Callable[[Handler], Hand
 def log_ruling(
     ctx: CommandContext, what: str, table: LockedTable | None = None, about: Person | None = None
 ) -> None:
-    ctx.tx.session.add(
-        Ruling(
-            at=ctx.tx.now,
-            moderator_id=ctx.person.id,
-            table_id=table.row.id if table else None,
-            person_id=about.id if about else None,
-            command=what,
-        )
-    )
+    ruling = Ruling(at=ctx.tx.now, moderator_id=ctx.person.id, command=what)
+    ruling.table_id, ruling.person_id = table.row.id if table else None, about.id if about else None
+    ctx.tx.session.add(ruling)
 
 
-def _rule_on(ctx: CommandContext, name: str, what: str, *, needs_game: bool = True) -> LockedTable:
-    table = ctx.tx.table_named(name, needs_game=needs_game)
+def rule_on(ctx: CommandContext, table: LockedTable, what: str, *, may_play: bool = False) -> None:
     table.require(*LIVE)
-    if table.has_seated(ctx.person):
-        raise Refusal(f"You play at {name}, so another moderator must rule on it.")
-    _note_ruling(ctx, table, what)
-    return table
-
-
-def _note_ruling(ctx: CommandContext, table: LockedTable, what: str) -> None:
+    if table.has_seated(ctx.person) and not may_play:
+        raise Refusal(f"You play at {table.row.name}, so another moderator must rule on it.")
     log_ruling(ctx, what, table)
     ctx.say(f"Done at {table.row.name}: {what}")
 
 
-def _ruled_table(ctx: CommandContext, move: Move) -> LockedTable:
-    return _rule_on(ctx, move["table"], move.heading())
+def _ruled_table(ctx: CommandContext, move: Move, *allowed: Status) -> LockedTable:
+    table = ctx.tx.table_named(move["table"])
+    rule_on(ctx, table, move.heading())
+    table.require(*allowed)
+    return table
 
 
 @admin("PAUSE <table>", "Stop a game and its clocks")
 def pause(ctx: CommandContext, move: Move) -> None:
-    table = _ruled_table(ctx, move)
-    table.require(*IN_PLAY)
+    table = _ruled_table(ctx, move, *IN_PLAY)
     if table.row.status == Status.PAUSED:
         deadlines.resume(table)
     deadlines.pause(table, MAX_DELAY, by_host=False)
@@ -89,16 +71,14 @@ def pause(ctx: CommandContext, move: Move) -> None:
 
 @admin("RESUME <table>", "Let it go on")
 def resume(ctx: CommandContext, move: Move) -> None:
-    table = _ruled_table(ctx, move)
-    table.require(Status.PAUSED)
+    table = _ruled_table(ctx, move, Status.PAUSED)
     deadlines.resume(table)
     table.announce("A moderator has resumed the game.")
 
 
 @admin("EXTEND <table> <duration>", "Give more time")
 def extend(ctx: CommandContext, move: Move) -> None:
-    table = _ruled_table(ctx, move)
-    table.require(*IN_PLAY)
+    table = _ruled_table(ctx, move, *IN_PLAY)
     seconds = read_duration(move["duration"]) or 0
     if seconds > MAX_DELAY:
         raise Refusal(f"One extension can be {format_duration(MAX_DELAY)} at most, such as 2d.")
@@ -115,18 +95,15 @@ def _awaited(table: LockedTable) -> list[Member]:
 @admin("NUDGE <table>", "Remind whoever is awaited")
 def nudge(ctx: CommandContext, move: Move) -> None:
     table = ctx.tx.table_named(move["table"])
-    if table.has_seated(ctx.person) and len(ctx.tx.site.moderators) == 1:
-        table.require(*LIVE)  # a reminder favours nobody, and there is no other to send it
-        _note_ruling(ctx, table, move.heading())
-    else:
-        _ruled_table(ctx, move)
+    # A reminder favours nobody, so one who plays may send it if there is no other.
+    rule_on(ctx, table, move.heading(), may_play=len(ctx.tx.site.moderators) == 1)
     for member in _awaited(table) if table.started else table.with_role(Role.INVITED):
         table.reminders[member.id] = "A moderator reminds you that the table is waiting."
 
 
 @admin("PROCESS <table>", "Let the deadline fall now")
 def process(ctx: CommandContext, move: Move) -> None:
-    table = _ruled_table(ctx, move)
+    table = _ruled_table(ctx, move, *IN_PLAY)
     awaited = {member.id: member.asked for member in _awaited(table)}
     table.announce("A moderator has let the deadline fall now.")
     for member in table.seated:
@@ -153,14 +130,14 @@ def check_replacement(ctx: CommandContext, move: Move) -> tuple[LockedTable, Mem
     named = naming.person_meant(move, holder, naming.people_at(table))
     member = named and table.member_for(named.id)
     seat = one_of(table.game.seat_names).read(holder) or (member and member.seat) or holder
-    _rule_on(ctx, move["table"], f"ADMIN REPLACE {move['table']} {seat}")
+    rule_on(ctx, table, f"ADMIN REPLACE {move['table']} {seat}")
     old = table.seat_holder(seat)
     if address == "bot":
         return table, old, None
     if ctx.tx.site.is_moderator(address) or ctx.tx.site.is_own(address):
         raise Refusal("A seat cannot be given to a moderator, or to the server itself.")
     person = ctx.tx.person(address)
-    if person.unsubscribed or person.banned or person.bouncing:
+    if not person.gets_mail:
         raise Refusal(f"We cannot write to {address}. ADMIN TRACE tells why.")
     departures.make_way_for(table, person, seat)
     return table, old, person
@@ -168,52 +145,20 @@ def check_replacement(ctx: CommandContext, move: Move) -> tuple[LockedTable, Mem
 
 @admin("UNDO <table>", "Take back the last move")
 def undo(ctx: CommandContext, move: Move) -> None:
-    table = _ruled_table(ctx, move)
-    table.require(*IN_PLAY)
+    table = _ruled_table(ctx, move, *IN_PLAY)
     undo_by_ruling(table)
     table.announce("A moderator has taken back the last move.")
 
 
 @admin("TERMINATE <table>", "End a game, or a tournament, with no winner")
 def terminate(ctx: CommandContext, move: Move) -> None:
-    table = _rule_on(ctx, move["table"], move.heading(), needs_game=False)
+    table = ctx.tx.table_named(move["table"], needs_game=False)
+    rule_on(ctx, table, move.heading())
     if table.started:
         table.announce("A moderator has ended the game.")
         play.end(table, Status.OVER)
     else:
         lobby.close(table, "a moderator called it off.")
-
-
-@admin(
-    "ANNOUNCE <table|all|club>",
-    "Write to a table, to all who play, or to all who lately did",
-    text="message",
-)
-def announce(ctx: CommandContext, move: Move) -> None:
-    tx, name = ctx.tx, move["table|all|club"]
-    if not move.text:
-        raise Refusal(f"There is nothing to announce. Write it as {move.command.form}.")
-    check_for_tokens(tx.session, move.text)
-    old_club = select(Table.id).where(Table.name == "club", col(Table.status).in_(LIVE))
-    if name != "all" and (name != "club" or tx.session.exec(old_club).first()):
-        words = Quote("From a moderator", move.text)
-        _rule_on(ctx, name, move.heading()).add_event(Event(EVERYONE, "", [words], key=True))
-        return
-    log_ruling(ctx, move.heading())
-    is_live, is_seated = col(Table.status).in_(LIVE), col(Member.role) == Role.SEATED
-    # Not to those they play with, for whom it would be a way to talk past the rules.
-    if name == "club":
-        is_recent = is_live | (col(Table.ended) > tx.now - _MEMBERSHIP_LASTS)
-        places = is_recent & (is_seated | col(Member.seat).is_not(None))
-        companions = {ctx.person.id, *tx.behind_a_border(ctx.person)}
-    else:
-        places, own = is_live & is_seated, tx.memberships(ctx.person)
-        companions = {o.person_id for t, m in own if m.role == Role.SEATED for o in t.seated}
-    there = select(Member.person_id).join(Table).where(places)
-    people = tx.session.exec(select(Person).where(col(Person.id).in_(there)))
-    readers = [person for person in people if person.gets_mail and person.id not in companions]
-    from_a_moderator(tx, readers, "An announcement", move.text)
-    ctx.say(f"Your announcement goes to {count(len(readers), 'player')}.")
 
 
 def _named_person(ctx: CommandContext, move: Move, *, banned: bool) -> tuple[Person, str]:
@@ -240,14 +185,11 @@ def _named_person(ctx: CommandContext, move: Move, *, banned: bool) -> tuple[Per
 def ban(ctx: CommandContext, move: Move) -> None:
     person, called = _named_person(ctx, move, banned=False)
     if ctx.tx.site.is_moderator(person.address):
-        raise Refusal(
-            "A moderator cannot be banned. The operator must first take them off the list."
-        )
-    shared = [
-        table.row.name for table, _ in ctx.tx.memberships(person) if table.has_seated(ctx.person)
-    ]
-    if shared:
-        raise Refusal(f"You play with them at {shared[0]}, so another moderator must decide.")
+        raise Refusal("A moderator cannot be banned until the operator takes them off the list.")
+    for table, _ in ctx.tx.memberships(person):
+        if table.has_seated(ctx.person):
+            name = table.row.name
+            raise Refusal(f"You play with them at {name}, so another moderator must decide.")
     person.banned = True
     sign_out_everywhere(ctx.tx.session, person)
     departures.leave_everywhere(ctx.tx, person)
@@ -265,24 +207,3 @@ def unban(ctx: CommandContext, move: Move) -> None:
     person.banned = False
     log_ruling(ctx, "ADMIN UNBAN", about=person)
     ctx.say(f"{called} is no longer banned.")
-
-
-@admin("TABLES", "The tables that are forming or in play")
-def tables(ctx: CommandContext, move: Move) -> None:
-    live = ctx.tx.session.exec(
-        select(Table)
-        .where(col(Table.status).in_(LIVE))
-        .order_by(col(Table.id))
-        .limit(_MOST_LISTED + 1)
-    ).all()
-    more = len(live) > _MOST_LISTED
-    ctx.say(f"The oldest {_MOST_LISTED} tables:" if more else f"There are {len(live)} live tables.")
-    ctx.reply.blocks.append(
-        Items(
-            [
-                f"At {row.name}: {row.game} for {row.players}, {row.status}, "
-                f"{count(row.entries, 'move')}"
-                for row in live[:_MOST_LISTED]
-            ]
-        )
-    )

@@ -1,12 +1,15 @@
 """A person's settings and absences, and leaving the site."""
 
+from collections.abc import Callable
+from typing import Any
+
 from pbem.durations import format_duration, read_duration
 from pbem.kit import Move, Refusal, Wordings
 from pbem.kit.errors import Ambiguous
 from pbem.kit.page import Text
 from pbem.kit.words import listing
 from pbem.referee.actor import Trust
-from pbem.referee.commands.catalogue import Position, command
+from pbem.referee.commands.catalogue import Handler, Position, command
 from pbem.referee.commands.context import WHY_UNPLACED, CommandContext
 from pbem.referee.commands.leak_check import check_for_tokens
 from pbem.referee.commands.person_names import check_name
@@ -41,23 +44,27 @@ _A_BOT_PLAYS = Text(
 )
 
 
-@command(
+def _setting(
+    pattern: str, summary: str, aliases: tuple[str, ...] = (), **said: Any
+) -> Callable[[Handler], Handler]:
+    """`said` are the fields of its `Wordings`."""
+    fields = {"aliases": aliases, "plain_at": Position.KNOWN, "wordings": Wordings(**said)}
+    return command(pattern, summary, "settings", **fields)
+
+
+@_setting(
     "SET NAME <name>",
     "The name that others see",
-    "settings",
-    plain_at=Position.KNOWN,
-    wordings=Wordings(
-        says=(
-            "call me <name>",
-            "my name (is|'s) <name>",
-            "(change|set|update) my [display] name to <name>",
-            "rename me [to|as] <name>",
-            "i go by <name>",
-            "(be called|known as) <name>",
-        ),
-        details=("from now on", "instead", "you can", "in the game"),
-        means="Change your name to <name>",
+    says=(
+        "call me <name>",
+        "my name (is|'s) <name>",
+        "(change|set|update) my [display] name to <name>",
+        "rename me [to|as] <name>",
+        "i go by <name>",
+        "(be called|known as) <name>",
     ),
+    details=("from now on", "instead", "you can", "in the game"),
+    means="Change your name to <name>",
 )
 def set_name(ctx: CommandContext, move: Move) -> None:
     name = check_name(move["name"], ctx.tx.site)
@@ -77,59 +84,47 @@ def set_name(ctx: CommandContext, move: Move) -> None:
                 table.announce(f"There is a new name at the table: {mention(member)}.", key=False)
 
 
-@command(
+@_setting(
     "SET FORMAT <text|html>",
     "Plain mail, or with pictures and buttons",
-    "settings",
-    plain_at=Position.KNOWN,
-    wordings=Wordings(
-        says=(f"(send|give) [me] [the|my] {_MAIL}", "prefer", "format"),
-        suggests=(_MAIL, "(send|switch to|switch back to|change to)"),
-        means="Send my mail as <text|html>",
-        implied=True,
-        details=("only", "from now on", "instead", "use", "get", "back"),
-    ),
+    says=(f"(send|give) [me] [the|my] {_MAIL}", "prefer", "format"),
+    suggests=(_MAIL, "(send|switch to|switch back to|change to)"),
+    means="Send my mail as <text|html>",
+    implied=True,
+    details=("only", "from now on", "instead", "use", "get", "back"),
 )
 def set_format(ctx: CommandContext, move: Move) -> None:
     ctx.person.html = move["text|html"] == "html"
     ctx.say(f"Your mail now comes as {'HTML and text' if ctx.person.html else 'plain text'}.")
 
 
-@command(
+@_setting(
     "SET UPDATES <key|all>",
     "Mail at key moments, or at every move",
-    "settings",
-    plain_at=Position.KNOWN,
-    wordings=Wordings(
-        says=(
-            "(update|updates|notify|notifications|notified)",
-            "(keep me posted|hear about)",
-        ),
-        suggests=(_MAIL,),
-        implied=True,
-        details=("send", "get", "only", "from now on", "happens", "about"),
+    says=(
+        "(update|updates|notify|notifications|notified)",
+        "(keep me posted|hear about)",
     ),
+    suggests=(_MAIL,),
+    implied=True,
+    details=("send", "get", "only", "from now on", "happens", "about"),
 )
 def set_updates(ctx: CommandContext, move: Move) -> None:
     ctx.person.all_updates = move["key|all"] == "all"
     ctx.say(f"You now get mail at {'every move' if ctx.person.all_updates else 'key moments'}.")
 
 
-@command(
+@_setting(
     "SET TIMEZONE <zone>",
     "Your time zone",
-    "settings",
     aliases=("SET TIME ZONE",),
-    plain_at=Position.KNOWN,
-    wordings=Wordings(
-        says=(
-            "(timezone|time zone) [is|to] <zone>",
-            "i (live|am based) in <zone>",
-            "(use|in|on) <zone> time",
-        ),
-        details=("set", "change", "show", "times", "deadlines", "i am in <zone>", "use"),
-        means="Show times as in <zone>",
+    says=(
+        "(timezone|time zone) [is|to] <zone>",
+        "i (live|am based) in <zone>",
+        "(use|in|on) <zone> time",
     ),
+    details=("set", "change", "show", "times", "deadlines", "i am in <zone>", "use"),
+    means="Show times as in <zone>",
 )
 def set_timezone(ctx: CommandContext, move: Move) -> None:
     try:
@@ -146,19 +141,15 @@ def set_json(ctx: CommandContext, move: Move) -> None:
     ctx.say(f"The attachment state.json is now {move['on|off']}.")
 
 
-@command(
+@_setting(
     "SET RECEIPTS <on|off>",
     "An answer to each mail that is carried out as typed",
-    "settings",
-    plain_at=Position.KNOWN,
-    wordings=Wordings(
-        says=(
-            "(receipts|confirmations) [back] <on|off>",
-            "<on|off> [the] (receipts|confirmations)",
-        ),
-        suggests=("receipts",),
-        details=("turn", "switch", "set", "again"),
+    says=(
+        "(receipts|confirmations) [back] <on|off>",
+        "<on|off> [the] (receipts|confirmations)",
     ),
+    suggests=("receipts",),
+    details=("turn", "switch", "set", "again"),
 )
 def set_receipts(ctx: CommandContext, move: Move) -> None:
     ctx.person.receipts = move["on|off"] == "on"
@@ -170,18 +161,14 @@ def set_receipts(ctx: CommandContext, move: Move) -> None:
     )
 
 
-@command(
+@_setting(
     "AWAY BOT",
     "Let a bot play for you during your absence",
-    "settings",
-    plain_at=Position.KNOWN,
-    wordings=Wordings(
-        says=(
-            "[let|have] [a|the] (bot|robot|computer) [can] (play|stand in|take over|cover) for me",
-            "[let|have] [a|the] (bot|robot|computer) [can] (stand in|take over|cover)",
-        ),
-        details=("meanwhile", "in the meantime", "until then", "instead", "while i am away"),
+    says=(
+        "[let|have] [a|the] (bot|robot|computer) [can] (play|stand in|take over|cover) for me",
+        "[let|have] [a|the] (bot|robot|computer) [can] (stand in|take over|cover)",
     ),
+    details=("meanwhile", "in the meantime", "until then", "instead", "while i am away"),
 )
 def away_bot(ctx: CommandContext, move: Move) -> None:
     person = ctx.person
@@ -194,29 +181,25 @@ def away_bot(ctx: CommandContext, move: Move) -> None:
     ctx.reply.blocks.append(_A_BOT_PLAYS)
 
 
-@command(
+@_setting(
     "AWAY <time>",
     "Hold your deadlines for a while; add BOT to let one play for you instead",
-    "settings",
-    plain_at=Position.KNOWN,
-    wordings=Wordings(says=_AWAY, details=_WITH_AWAY, means="Be away for <time>"),
+    says=_AWAY,
+    details=_WITH_AWAY,
+    means="Be away for <time>",
 )
 def away(ctx: CommandContext, move: Move) -> None:
     time, with_bot = split_off_bot(move["time"])
     _go_away(ctx, ctx.tx.now + (read_duration(time) or 0), with_bot=with_bot)
 
 
-@command(
+@_setting(
     "AWAY UNTIL <date>",
     "The same, until a day",
-    "settings",
     aliases=("AWAY TILL",),
-    plain_at=Position.KNOWN,
-    wordings=Wordings(
-        says=(*_AWAY, "back [on] <date>"),
-        details=(*_WITH_AWAY, "(until|till|til|untill|to) <date>"),
-        means="Be away until <date>",
-    ),
+    says=(*_AWAY, "back [on] <date>"),
+    details=(*_WITH_AWAY, "(until|till|til|untill|to) <date>"),
+    means="Be away until <date>",
 )
 def away_until(ctx: CommandContext, move: Move) -> None:
     date, with_bot = split_off_bot(move["date"])

@@ -1,11 +1,11 @@
 """How a player joins a tournament, leaves it, and asks how it stands."""
 
-from pbem.kit import Move, Refusal, Wordings
+from pbem.kit import Move, Refusal
 from pbem.kit.errors import Ambiguous
 from pbem.kit.words import closest
-from pbem.referee.commands.catalogue import Position, command
+from pbem.referee.commands.catalogue import Position
 from pbem.referee.commands.context import CommandContext
-from pbem.referee.commands.queries import ASKING, show_game_standings
+from pbem.referee.commands.queries import lookup, show_game_standings
 from pbem.referee.commands.starting import ask_for_a_name
 from pbem.referee.tables import play
 from pbem.referee.tables.lifecycle import PersonLost
@@ -113,20 +113,15 @@ def status(ctx: CommandContext, tournament: LockedTournament, move: Move) -> Non
         _show_standings(ctx, tournament)
 
 
-@command(
+@lookup(
     "STANDINGS [<tournament>]",
     "A tournament's points",
-    "general",
     plain_at=Position.ENTERED | Position.PLAYING | Position.FINISHED,
-    wordings=Wordings(
-        says=(
-            "tournament (standings|table|points|scores|ranking)",
-            "how is the tournament going",
-            "how am i doing in the tournament",
-            "who is (winning|leading) the tournament",
-        ),
-        details=ASKING,
-        risk="none",
+    says=(
+        "tournament (standings|table|points|scores|ranking)",
+        "how is the tournament going",
+        "how am i doing in the tournament",
+        "who is (winning|leading) the tournament",
     ),
 )
 def standings(ctx: CommandContext, move: Move) -> None:
