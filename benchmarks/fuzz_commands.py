@@ -31,7 +31,7 @@ def main():
 
     modules = ["pbem.kit", "pbem.reading", "pbem.referee.commands", "pbem.referee.dates"]
     with atheris.instrument_imports(include=modules):
-        from pbem.referee.outbound.in_words import in_words
+        from pbem.referee.tables.in_words import in_words
 
         from pbem.kit import Refusal
         from pbem.reading.plan import why_ask
