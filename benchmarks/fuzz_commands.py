@@ -31,14 +31,13 @@ def main():
 
     modules = ["pbem.kit", "pbem.reading", "pbem.referee.commands", "pbem.referee.dates"]
     with atheris.instrument_imports(include=modules):
-        from pbem.referee.tables.in_words import in_words
-
         from pbem.kit import Refusal
         from pbem.reading.plan import why_ask
         from pbem.reading.reader import read
         from pbem.referee.commands.explanations import explain
         from pbem.referee.inbound.answers import read_answer
         from pbem.referee.inbound.listing import in_listing_order, offers_a_meaning
+        from pbem.referee.tables.in_words import in_words
         from tests.support.first_attempts import ATTEMPTS, Scenes, attempts_in
 
     seeds = Path(tempfile.mkdtemp(prefix="pbem-fuzz-"))

@@ -295,7 +295,7 @@ class Member(_Row, table=True):
     held_until: float | None = _time()
     """They left by unsubscribing, and may take the seat back until then."""
     before_move: dict[str, Any] | None = _optional_json()
-    """The log's length and their clock as they were before their last move, for UNDO."""
+    """Their clock, and the numbers of entries and events, as they were before their last move."""
     given_back: float | None = _time()
     """By how many seconds the table's clocks have been moved since then."""
 

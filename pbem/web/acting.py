@@ -19,6 +19,7 @@ from pbem.referee.commands.situation import membership_of, situation_of
 from pbem.referee.notice import ReplyOptions
 from pbem.referee.outbound.news import News, news_blocks
 from pbem.referee.outbound.question_mail import seats_about
+from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.submit import Ask, Done, submit
 from pbem.referee.tables import sheets
 from pbem.referee.tables.in_words import in_words
@@ -160,7 +161,9 @@ class _Form:
             answer.leads_to = reply.about.table.row.name
             if reply.whole_history:
                 story = reply.about.table.events_for(reply.about.member, 0)
-                reply.blocks += news_blocks(*reply.about, News(story, is_the_whole_story=True))
+                reply.blocks += news_blocks(
+                    Viewer(*reply.about), News(story, is_the_whole_story=True)
+                )
         elif reply.tournament_id:
             answer.leads_to = self.tx.session.get_one(Tournament, reply.tournament_id).name
         if plan.unused:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from http import HTTPStatus
-from itertools import accumulate
 from typing import NamedTuple
 
 from sqlmodel import col, select
@@ -17,25 +16,22 @@ from pbem.referee.commands.queries import open_seats_at
 from pbem.referee.commands.situation import catalogue_for
 from pbem.referee.notice import Notice
 from pbem.referee.outbound.draft import Draft
-from pbem.referee.outbound.lobby_page import invitation_page, lobby_page
+from pbem.referee.outbound.lobby_page import lobby_page
 from pbem.referee.outbound.news import News, news_blocks
 from pbem.referee.outbound.queueing import compose_any
 from pbem.referee.outbound.result import result_page
 from pbem.referee.outbound.seat_page import seat_page
+from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.submit import look_up
-from pbem.referee.tables import conversations, play, sheets, talk, undo
-from pbem.referee.tables.describe import waiting_for
+from pbem.referee.tables import conversations, play, talk, undo
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
-from pbem.referee.tables.mentions import END_OF_HEADLINE
-from pbem.referee.tables.names import SeatNamer
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.history import EventRow
 from pbem.store.models import Member, Person, Role, Table, Tournament
 from pbem.web import forms
 from pbem.web.visit import NOWHERE, Visit
 
-_NEWS_LETTERS = 200
-_SINCE_A_HEADLINE = 700
+_MOST_NEWS = 12
 
 
 class Thread(NamedTuple):
@@ -115,52 +111,41 @@ def _tournament(visit: Visit) -> Response:
 
 def _table(visit: Visit, table: LockedTable, member: Member) -> Response:
     visit.watches, events = (table.row.id, table.row.revision), table.events_for(member, 0)
-    story = [event for event in events if not event.speaker_id]
-    sheet = sheets.sheet_of(table, member) if table.listens_to(member) else []
-    still_open = "; ".join(part.title for part in sheet if not part.sealed)
+    viewer, story = Viewer(table, member), [event for event in events if not event.speaker_id]
     return visit.show(
         "table",
         table.context_for(member),
         name=table.row.name,
         table=table,
         member=member,
-        blocks=_position(visit.tx, table, member, _latest(story, has_played=member.asked > 1)),
-        sheet=sheet,
-        still_open=SeatNamer(table, member).text(still_open),
-        awaited=waiting_for(table, member),
+        blocks=_position(visit.tx, viewer, story),
+        sheet=viewer.sheet,
+        still_open=viewer.namer.text("; ".join(p.title for p in viewer.sheet if not p.sealed)),
+        awaited=viewer.standing(),
         story=story,
-        told=lambda events: news_blocks(table, member, News(events, is_the_whole_story=True))[1:],
-        threads=[] if member.role == Role.INVITED else list(_threads(table, member, events)),
+        told=lambda events: news_blocks(viewer, News(events, is_the_whole_story=True))[1:],
+        threads=[] if member.role == Role.INVITED else list(_threads(viewer, events)),
         may_undo=undo.may_try(table, member),
         is_whole="all" in visit.fields,
     )
 
 
-def _latest(story: list[EventRow], *, has_played: bool) -> News:
-    """The last few things, or all since the last headline. The start is news until one plays."""
-    headlines = [at for at, event in enumerate(story) if END_OF_HEADLINE in event.text]
-    first = headlines.pop(0) + 1 if headlines and has_played else 0
-    sizes = [len(event.text) + len(repr(event.quotes)) for event in story]
-    few = max(sum(size <= _NEWS_LETTERS for size in accumulate(reversed(sizes))), 1)
-    starts = [at for at in headlines[-1:] if sum(sizes[at:]) <= _SINCE_A_HEADLINE]
-    return News(story[max(first, min([len(story) - few, *starts])) :])
-
-
-def _position(tx: Transaction, table: LockedTable, member: Member, news: News) -> list[Block]:
+def _position(tx: Transaction, viewer: Viewer, story: list[EventRow]) -> list[Block]:
+    """Its news is what has happened since their last move."""
+    table, since = viewer.table, (viewer.member.before_move or {}).get("events", 0)
+    news = News([event for event in story[-_MOST_NEWS:] if event.number >= since])
     if not (table.started or table.live):
-        return news_blocks(table, member, news)
-    if member.role == Role.INVITED:
-        return invitation_page(table, member, [], is_whole=True)
-    if not table.started:
-        return lobby_page(tx.site, table, member)
+        return news_blocks(viewer, news)
+    if viewer.member.role == Role.INVITED or not table.started:
+        return lobby_page(tx.site, viewer, [], is_whole=True)
     if not table.live:
-        return result_page(tx.site, table, member, News())
-    return seat_page(table, member, news, whole_sheet=True).blocks
+        return result_page(tx.site, viewer, News())
+    return seat_page(table, viewer.member, news, whole_sheet=True)
 
 
-def _threads(table: LockedTable, member: Member, events: list[EventRow]) -> Iterator[Thread]:
+def _threads(viewer: Viewer, events: list[EventRow]) -> Iterator[Thread]:
     """One for each conversation that the reader has had, or could begin with one or all."""
-    namer = SeatNamer(table, member)
+    table, member, namer = viewer.table, viewer.member, viewer.namer
     pairs = (conversations.conversation_of([member, m]) for m in table.seated if m is not member)
     said: dict[str, list[tuple[Quote, bool]]] = {n: [] for n in (conversations.EVERYONE, *pairs)}
     for event in events:

@@ -7,7 +7,7 @@ from unittest import mock
 from pbem.kit.match import Entry, in_force
 from pbem.referee.actor import Actor, Trust
 from pbem.referee.commands.situation import catalogue_for
-from pbem.referee.outbound.state_json import state_attachment
+from pbem.referee.outbound.attachments import state_attachment
 from pbem.referee.submit import Done, Refused, submit
 from tests.support.players import Party
 

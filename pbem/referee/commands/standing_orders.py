@@ -10,8 +10,7 @@ from pbem.referee.commands.leak_check import check_for_leaks
 from pbem.referee.commands.queries import ASKING
 from pbem.referee.commands.situation import situation_of
 from pbem.referee.commands.slots import split_moves
-from pbem.referee.tables.describe import numbered_orders
-from pbem.referee.tables.orders import MAX_ORDERS, Order, orders_of, save_orders
+from pbem.referee.tables.orders import MAX_ORDERS, Order, numbered_orders, orders_of, save_orders
 
 
 @command(

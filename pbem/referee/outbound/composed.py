@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from pbem.kit.page import Block, Choice
 from pbem.mail.message import Attachment
-from pbem.referee.actor import ReplyContext
 from pbem.referee.outbound.draft import Kind
 
 
@@ -21,8 +20,6 @@ class ComposedMail:
     """Small links in the footer of the HTML."""
     page: str | None = None
     """The address of its table on the web."""
-    context: ReplyContext | None = None
-    """What a reply is bound to, if the mail is about a table."""
     tells: list[int] = field(default_factory=list)
     """The numbers of the events that are news in it."""
     speakers: str = ""

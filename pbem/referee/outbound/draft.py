@@ -42,10 +42,9 @@ class Draft(Notice):
     """It is sent only to see whether it bounces."""
 
     @property
-    def opens_a_decision(self) -> bool:
-        if self.about is None or not self.about.table.waits_for(member := self.about.member):
-            return False
-        return member.id in self.about.table.must_reach or self.answered.asked != member.asked
+    def is_short(self) -> bool:
+        """It shows talk alone, so the table's other news waits for a later mail."""
+        return len(self.talk) == 1 or self.receipt == "short"
 
     @property
     def shows_the_position(self) -> bool:
@@ -55,10 +54,12 @@ class Draft(Notice):
         table, member = self.about
         is_asked_for = self.show_result or self.whole_history
         is_new_to_them = table.started_now or COMMITMENT in (member.owed or ())
-        is_new_to_them |= (
+        has_moved_on = (
             table.in_play and self.answered.by_token and table.stage != self.answered.stage
         )
-        return is_asked_for or is_new_to_them or (self.is_answer and self.opens_a_decision)
+        is_another = member.id in table.must_reach or self.answered.asked != member.asked
+        opens_a_decision = self.is_answer and table.waits_for(member) and is_another
+        return is_asked_for or is_new_to_them or has_moved_on or opens_a_decision
 
     @property
     def purpose(self) -> Purpose:
@@ -103,6 +104,3 @@ class Drafts:
         if not notice.bulletin or (usual and usual.tournament_id == notice.tournament_id):
             return self.to(person)
         return self.bulletins.setdefault((person.id, notice.tournament_id), Draft(person))
-
-    def discard(self, person: Person) -> None:
-        del self.by_person[person.id]

@@ -6,11 +6,10 @@ from typing import NamedTuple
 from pbem.kit.page import Block, Heading, Items, Quote, Text
 from pbem.referee.notice import LongSection
 from pbem.referee.outbound.teaching import mute_hint
-from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.tables.mentions import END_OF_HEADLINE, PASSING
-from pbem.referee.tables.names import SeatNamer
 from pbem.store.history import EventRow
-from pbem.store.models import Member, Role
+from pbem.store.models import Role
 
 
 class News(NamedTuple):
@@ -23,21 +22,18 @@ class News(NamedTuple):
 NO_NEWS = News()
 
 
-def headline_of(news: News, namer: SeatNamer) -> str:
+def headline_of(viewer: Viewer, news: News) -> str:
     """The latest of the few things that a game thinks worth a headline."""
     events = [] if news.is_the_whole_story else news.events
     texts = [event.text for event in events if END_OF_HEADLINE in event.text]
-    return namer.text(texts[-1].partition(END_OF_HEADLINE)[0]) if texts else ""
+    return viewer.namer.text(texts[-1].partition(END_OF_HEADLINE)[0]) if texts else ""
 
 
-def news_blocks(
-    table: LockedTable, member: Member, news: News, shown: Sequence[Block] = ()
-) -> list[Block]:
+def news_blocks(viewer: Viewer, news: News, shown: Sequence[Block] = ()) -> list[Block]:
     """If the board is `shown`, this leaves out what that and the headline say anyway."""
     repeated = {block.text for block in shown if isinstance(block, Quote)}
-    namer, told, lines = SeatNamer(table, member), list[Block](), list[str]()
-
-    headline = headline_of(news, namer) if shown else None
+    member, namer, told, lines = viewer.member, viewer.namer, list[Block](), list[str]()
+    headline = headline_of(viewer, news) if shown else None
 
     def end_paragraph() -> None:
         if lines:
@@ -48,7 +44,7 @@ def news_blocks(
         if event.speaker_id and member.role == Role.GONE:
             continue  # they may have left to be rid of the talk
         text = namer.text(event.text.rpartition(END_OF_HEADLINE)[2].removesuffix(PASSING))
-        is_an_echo = table.echoes.get(event.number) == member.id or text == headline
+        is_an_echo = viewer.table.echoes.get(event.number) == member.id or text == headline
         has_passed = event.text.endswith(PASSING) and (shown or event is not news.events[-1])
         if text and (news.is_the_whole_story or not (has_passed or is_an_echo)):
             lines.append(text)
@@ -61,4 +57,4 @@ def news_blocks(
         return [*news.receipt]
     if news.is_the_whole_story:
         return [*news.receipt, Heading("The whole story"), LongSection("history", told)]
-    return [*news.receipt, LongSection("history", told), *mute_hint(table, member, news.events)]
+    return [*news.receipt, LongSection("history", told), *mute_hint(viewer, news.events)]

@@ -17,9 +17,9 @@ from pbem.referee.outbound.composed import ComposedMail
 from pbem.referee.outbound.draft import Draft, Drafts
 from pbem.referee.outbound.question_mail import repeat_open_question
 from pbem.referee.outbound.render import Links, mailto, offered_in, render, words_in
-from pbem.referee.outbound.talk_mail import compose_receipt, compose_talk, talk_header
 from pbem.referee.tables import conversations
 from pbem.referee.tables.locked_table import LockedTable, Membership
+from pbem.referee.tables.names import SeatNamer
 from pbem.referee.tables.play import hears_of_the_end
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import issue_ticket, pack_sent_text
@@ -65,7 +65,7 @@ def _all_owed(tx: Transaction, drafts: Drafts) -> list[Draft]:
                     further.append(draft := Draft(person))
                 draft.about = membership
                 draft.kind = None if member.role == Role.INVITED else "reminder"
-                draft.say(reminder, "warning")
+                draft.say(SeatNamer(table, member).mentions(reminder), "warning")
                 if not draft.question:
                     repeat_open_question(tx, draft)
             elif not is_taken:
@@ -108,41 +108,46 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
     table, member = draft.about or (None, None)
     lane = f"{person.id} {_lane_of(draft)}"
     priority, delayed = budget.admit(draft, address, lane)
-    composed, shown = compose_any(tx, draft), talk_timing.shown_in(draft)
-    what_was_shown = _what_was_shown(draft, composed, shown)
+    composed, talk = compose_any(tx, draft), talk_timing.shown_in(draft)
     token = new_token(table.row.seed if table else address, tx.token_key, _issued_for(draft))
-    composed.small_print.append(_last_line(table, token))
-    composed.page = _link_to_its_page(tx, draft)
-    mail = _write(tx, draft, composed, shown, address, token)
-    has_the_board = draft.shows_the_position and not _is_short(draft)
+    mail = _write(tx, draft, composed, talk, address, token)
+    has_the_board = draft.shows_the_position and not draft.is_short
     shows_decision = table and member and table.waits_for(member) and has_the_board
+    both = {"token": token, "member_id": member and member.id, "created": tx.now}
     outbox.add(
         tx.session,
+        **both,
         lane=lane,
         recipient=address,
         person_id=person.id if person.address else None,
         kind=composed.kind,
         priority=int(priority),
         held=delayed,
-        token=token,
-        member_id=member and member.id,
         asked=member.asked if member and shows_decision else None,
         purpose=draft.purpose,
         tells=composed.tells or None,
         raw=write_mail(mail),
-        created=tx.now,
         not_before=draft.not_before,
     )
-    if table and member and _is_short(draft):
+    if person.address:
+        issue_ticket(
+            tx.session,
+            **both,
+            person_id=person.id,
+            tournament_id=draft.tournament_id,
+            asked=member.asked if member and member.may_answer else None,
+            memory=pack_sent_text(words_in(mail), offered_in(composed)),
+            held=draft.question and questions.dump(draft.question),
+            shown=_what_was_shown(draft, talk),
+        )
+    if table and member and draft.is_short:
         conversations.note_as_told(member, composed.tells)
-        for name in shown:
+        for name in talk:
             conversations.update(member, name, seen=table.row.events)
     elif table and member:  # any other events that they were owed are not for their eyes
         conversations.note_as_told(member, chain(composed.tells, range(table.row.events)))
         member.seen, member.resend_at = table.row.events, None
         member.put_off = None if has_the_board else member.put_off
-    if person.address:
-        _issue_ticket(tx, draft, token, composed, words_in(mail), what_was_shown)
 
 
 def _link_to_its_page(tx: Transaction, draft: Draft) -> str | None:
@@ -180,6 +185,8 @@ def _write(
 ) -> OutgoingMail:
     site, person = tx.site, draft.person
     table = draft.about.table if draft.about else None
+    composed.small_print.append(_last_line(table, token))
+    composed.page = _link_to_its_page(tx, draft)
     reply_to = site.reply_address(token)
     tag = "" if site.plus_addressing else f" [{token}]"
     bodies = render(composed, Links(reply_to, f"Re: {composed.subject}{tag}"), html=person.html)
@@ -196,10 +203,8 @@ def _write(
     references = [f"<ref.{token}@{site.domain}>", *filter(None, [draft.in_reply_to])]
     if table:
         headers["X-PBEM-Table"] = table.row.name
-        thread = shown[0] if _is_short(draft) and len(shown) == 1 else None
+        thread = shown[0] if draft.is_short and len(shown) == 1 else None
         references.insert(0, f"<{_thread_id(table, thread)}@{site.domain}>")
-        if composed.speakers:
-            headers["X-PBEM-Talk"] = talk_header(table, shown[0])
     return OutgoingMail(
         sender=site.address,
         sender_name=f"{composed.speakers} via {site.name}" if composed.speakers else site.name,
@@ -217,20 +222,9 @@ def _write(
     )
 
 
-def _is_short(draft: Draft) -> bool:
-    """It shows talk alone, so the table's other news waits for a later mail."""
-    return len(draft.talk) == 1 or draft.receipt == "short"
-
-
 def compose_any(tx: Transaction, draft: Draft) -> ComposedMail:
-    for other_composer in OTHER_COMPOSERS:
-        if mail := other_composer(tx, draft):
-            return mail
-    if not (draft.about and _is_short(draft)):
-        return compose(draft, tx.site)
-    if draft.talk:
-        return compose_talk(*draft.about, draft.talk[0])
-    return compose_receipt(draft, *draft.about)
+    others = (other_composer(tx, draft) for other_composer in OTHER_COMPOSERS)
+    return next(filter(None, others), None) or compose(draft, tx.site)
 
 
 def _thread_id(table: LockedTable, conversation: str | None) -> str:
@@ -239,39 +233,17 @@ def _thread_id(table: LockedTable, conversation: str | None) -> str:
     return f"{'talk' if conversation else 'table'}.{hashlib.sha256(name.encode()).hexdigest()[:16]}"
 
 
-def _issue_ticket(
-    tx: Transaction,
-    draft: Draft,
-    token: str,
-    composed: ComposedMail,
-    text: str,
-    what_was_shown: dict[str, Any] | None,
-) -> None:
-    member = draft.about.member if draft.about else None
-    issue_ticket(
-        tx.session,
-        token=token,
-        person_id=draft.person.id,
-        member_id=member.id if member else None,
-        tournament_id=draft.tournament_id,
-        asked=composed.context and composed.context.asked,
-        memory=pack_sent_text(text, offered_in(composed)),
-        held=draft.question and questions.dump(draft.question),
-        shown=what_was_shown,
-        created=tx.now,
-    )
-
-
-def _what_was_shown(draft: Draft, mail: ComposedMail, talk: list[str]) -> dict[str, Any] | None:
+def _what_was_shown(draft: Draft, talk: list[str]) -> dict[str, Any] | None:
     """Gives `Ticket.shown`, which holds the later fields of the `ReplyContext`."""
-    if not (draft.about and mail.context):
+    if not draft.about:
         marks = {"junk": draft.answers_junk, "unplaced": draft.unplaced, "probe": draft.is_probe}
         return {k: v for k, v in (marks | {"reply_with": draft.reply_with}).items() if v} or None
     table, member = draft.about
-    unseen = table.unseen_by(member, talk if _is_short(draft) else ()) if talk else ()
+    context = table.context_for(member)
+    unseen = table.unseen_by(member, talk if draft.is_short else ()) if talk else ()
     heard = [w for e in unseen if e.speaker_id not in (None, member.id) for _, w in e.quotes]
     return {
-        **{name: getattr(mail.context, name) for name in _KEPT_OF_A_CONTEXT},
+        **{name: getattr(context, name) for name in _KEPT_OF_A_CONTEXT},
         "spoken_to": bool(draft.talk),
         "questioned": any("?" in words for words in heard),
         "conversations": list(dict.fromkeys([*draft.refused_talk, *talk])),

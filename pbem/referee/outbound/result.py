@@ -1,13 +1,11 @@
-"""The result of a game as blocks, and the record that goes with it."""
+"""The result of a game, as blocks."""
 
 from sqlmodel import col, select
 
 from pbem.kit.page import Block, Heading, Score, Scores, Text
-from pbem.mail.message import Attachment
 from pbem.referee.notice import LongSection, reply_options
 from pbem.referee.outbound.news import News, news_blocks
-from pbem.referee.outbound.seat_page import headline, standing
-from pbem.referee.outbound.state_json import json_attachment
+from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.site import Site
 from pbem.referee.tables import standings, table_talk
 from pbem.referee.tables.honours import awards, deeds_at
@@ -17,19 +15,15 @@ from pbem.referee.tables.names import SeatNamer
 from pbem.store.models import LIVE, Member, Role, Table
 
 
-def record_attachment(table: LockedTable) -> Attachment:
-    return json_attachment("record.json", table.record)
-
-
-def result_page(site: Site, table: LockedTable, member: Member, news: News) -> list[Block]:
+def result_page(site: Site, viewer: Viewer, news: News) -> list[Block]:
     """Who won, how it ended, and then all that the game reveals."""
-    namer = SeatNamer(table, member)
+    table, member, namer = viewer.table, viewer.member, viewer.namer
     dossier = namer.story(table.dossier)
     sections = [at for at, block in enumerate(dossier) if at and isinstance(block, Heading)]
     second = min(sections, default=len(dossier))
     is_all_told = dossier or table.match.over
     shown = [] if is_all_told else namer.blocks(table.game.show(table.view(member)))
-    blocks = [headline(table, member, standing(table, member)), *namer.blocks([_scores(table)])]
+    blocks = [viewer.headline(viewer.standing()), *namer.blocks([_scores(table)])]
     if member.role == Role.GONE:
         blocks.append(Text(f"You were {member.seat}, until you left the table."))
     blocks += _rematch_offer(site, table, member)
@@ -37,7 +31,7 @@ def result_page(site: Site, table: LockedTable, member: Member, news: News) -> l
         blocks.append(reply_options(("To talk it over", "SAY <message>"), main=False))
     dossier[second:second] = _honours(table, namer)
     blocks += [*shown, LongSection("dossier", dossier)]
-    if told := news_blocks(table, member, news, shown):
+    if told := news_blocks(viewer, news, shown):
         blocks += told if news.is_the_whole_story else [Heading("How it ended"), *told]
     return blocks
 

@@ -2,60 +2,51 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from pbem.kit.page import Block, Choice, Heading, Items, Scores, Text
 from pbem.kit.words import listing
-from pbem.referee.actor import ReplyContext
-from pbem.referee.dates import format_time
-from pbem.referee.notice import Headline, first_of_each_group
-from pbem.referee.outbound import decision
+from pbem.referee.notice import Example, first_of_each_group
 from pbem.referee.outbound.news import NO_NEWS, News, headline_of, news_blocks
 from pbem.referee.outbound.teaching import away_hint, going_on_hint
-from pbem.referee.tables import play, sheets
-from pbem.referee.tables.describe import numbered_orders, waiting_for
+from pbem.referee.outbound.viewer import Viewer
+from pbem.referee.tables import play
 from pbem.referee.tables.locked_table import LockedTable
-from pbem.referee.tables.names import SeatNamer
+from pbem.referee.tables.orders import numbered_orders
 from pbem.store.models import Member, Role
-
-
-class SeatPage(NamedTuple):
-    blocks: list[Block]
-    context: ReplyContext
-    """What an answer to these blocks is bound to."""
 
 
 def seat_page(
     table: LockedTable, member: Member, news: News = NO_NEWS, *, whole_sheet: bool = False
-) -> SeatPage:
+) -> list[Block]:
     """The headline, the scores, the news, and the board with each choice on what it acts on.
 
     With `whole_sheet`, the parts that are sealed keep their choices too.
     """
-    namer, parts = SeatNamer(table, member), decision.open_parts(table, member)
-    asking = namer.text(parts[0].prompt) if parts else standing(table, member)
-    if whole_sheet and table.listens_to(member):
-        parts = [*sheets.sheet_of(table, member)] or parts
+    viewer = Viewer(table, member)
+    namer, parts = viewer.namer, viewer.open_parts
+    asking = namer.text(parts[0].prompt) if parts else viewer.standing()
+    parts = (whole_sheet and viewer.sheet) or parts
     is_playing = table.live and member.role == Role.SEATED
     extras = play.open_extras(table, member) if is_playing else []
-    shown = namer.blocks(_board(table, member, [each for p in parts for each in p.choices], extras))
+    shown = namer.blocks(_board(viewer, [*(each for p in parts for each in p.choices), *extras]))
     carried = {choice.command for block in shown for choice in block.choices}
     scores = [block for block in shown if isinstance(block, Scores)]
     first = [block for block in shown if parts and block.with_question and block not in scores]
-    blocks = [headline(table, member, f"{headline_of(news, namer)} {asking}".strip()), *scores]
-    if member.id in table.reminders:
-        blocks += away_hint(member)
-    blocks += [*going_on_hint(table, member), *news_blocks(table, member, news, shown), *first]
-    blocks += decision.sheet_so_far(table, member)
+    blocks = [viewer.headline(f"{headline_of(viewer, news)} {asking}".strip()), *scores]
+    blocks += [*away_hint(viewer), *going_on_hint(viewer), *news_blocks(viewer, news, shown)]
+    blocks += [*first, *viewer.sheet_so_far()]
     below = list[Block]()
     for index, part in enumerate(parts):
-        blocks += decision.title_of(parts, index, namer)
-        answers = decision.answers_to(part, namer, carried)
-        if index and part.source:  # it is typed like the first
+        answers, is_a_later_answer = viewer.answers_to(part, carried), index and part.source
+        if parts[1:]:  # the headline has the prompt of the first
+            title = namer.text(part.prompt if is_a_later_answer else part.title)
+            blocks.append(Heading(f"{index + 1}. {title}"))
+        if is_a_later_answer:  # it is typed like the first
             answers = replace(answers, hints=())
         (blocks if answers.choices else below).append(answers)
-    blocks += [block for block in shown if not (block in scores or block in first)]
-    blocks += [*below, *decision.example(table, member, namer)]
+    blocks += [block for block in shown if not (block in scores or block in first)] + below
+    if typed := viewer.decision and namer.typed(table.game.example(table.view(member)) or ""):
+        blocks.append(Example(f"Or just reply: “{typed}”", words=typed))
     if member.orders and is_playing:
         blocks += [Heading("Your standing orders"), Items(numbered_orders(member), secret=True)]
     if extras:
@@ -64,51 +55,16 @@ def seat_page(
         blocks.append(replace(at_any_time, choices=uncarried))
         notes = dict.fromkeys(extra.note for extra in extras if extra.note)
         blocks += [Text(namer.text(note), "small") for note in notes]
-    blocks += decision.deadline(table, member, namer)
+    blocks += viewer.deadline()
     if not scores:
         players = listing([namer.with_seat(other) for other in table.seated])
         blocks.append(Text(f"At the table: {players}.", "small"))
-    return SeatPage(blocks, table.context_for(member))
+    return blocks
 
 
-def _board(
-    table: LockedTable, member: Member, answers: Sequence[Choice], extras: Sequence[Choice]
-) -> Iterator[Block]:
+def _board(viewer: Viewer, open_choices: Sequence[Choice]) -> Iterator[Block]:
     """The game's blocks, with only the choices that are open to the member."""
-    open_now = {each.command for each in (*answers, *extras)}
-    for block in table.game.show(table.view(member)):
+    table, open_now = viewer.table, {each.command for each in open_choices}
+    for block in table.game.show(table.view(viewer.member)):
         choices = [each for each in block.choices if each.command in open_now]
         yield block if len(choices) == len(block.choices) else replace(block, choices=choices)
-
-
-def headline(table: LockedTable, member: Member, text: str) -> Headline:
-    period = table.game.period(table.view(member)) if table.in_play else ""
-    where = [f"{table.game.title} at {table.row.name}", period]
-    if member.due and table.waits_for(member):
-        due = format_time(member.due, table.people[member.id].timezone)
-        where.append(f"due {' '.join(due.split()[:3])}")  # the day alone
-    return Headline(text, " · ".join(filter(None, where)))
-
-
-def standing(table: LockedTable, member: Member) -> str:
-    """How things stand for somebody who is not being asked anything."""
-    if not table.live:
-        return _verdict(table, member)
-    text = waiting_for(table, member)
-    if member.stand_in:
-        until = "are BACK" if member.on_holiday else "reply"
-        text += f" A bot is standing in for you until you {until}."
-    return text
-
-
-def _verdict(table: LockedTable, member: Member) -> str:
-    if not table.match.over:
-        return "The game was ended early, with no winner."
-    winners = [table.seat_holder(seat) for seat in table.game.winners(table.match.state)]
-    winners.sort(key=lambda winner: winner is not member)
-    if not winners:
-        return "The game is over, and nobody wins."
-    names = listing([SeatNamer(table, member).of(winner) for winner in winners])
-    if winners[1:]:
-        return f"The game is over, and {names} share the win."
-    return f"The game is over, and {'you win!' if names == 'you' else f'{names} wins.'}"

@@ -5,7 +5,6 @@ from pbem.kit.match import AnyGame
 from pbem.kit.words import count, listing
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.names import SeatNamer
-from pbem.referee.tables.orders import orders_of
 from pbem.store.models import Member, Role, Status, Table
 
 
@@ -15,6 +14,10 @@ def pace(row: Table, game: AnyGame) -> str:
     weekends = ", not counting weekends" if row.weekend_zone else ""
     step = "round" if game.plays_in_rounds(row.setup) else "move"
     return f"Each {step} is due within {format_duration(row.deadline)}{weekends}."
+
+
+def terms(table: LockedTable) -> str:
+    return " ".join([pace(table.row, table.game), *table.game.describe(table.row.setup)])
 
 
 def waiting_for(table: LockedTable, reader: Member) -> str:
@@ -31,7 +34,3 @@ def waiting_for(table: LockedTable, reader: Member) -> str:
     if unclaimed:
         missing.append(count(unclaimed, "more player"))
     return f"We are waiting for {listing(missing)}."
-
-
-def numbered_orders(member: Member) -> list[str]:
-    return [f"#{number} is {order}" for number, order in enumerate(orders_of(member), 1)]

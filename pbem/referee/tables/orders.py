@@ -35,6 +35,10 @@ def orders_of(member: Member) -> list[Order]:
     return [Order(**order) for order in member.orders]
 
 
+def numbered_orders(member: Member) -> list[str]:
+    return [f"#{number} is {order}" for number, order in enumerate(orders_of(member), 1)]
+
+
 def save_orders(member: Member, orders: list[Order]) -> None:
     member.orders = [asdict(order) for order in orders]
 

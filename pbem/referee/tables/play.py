@@ -64,7 +64,7 @@ def apply_entry(table: LockedTable, entry: Entry, *, automatic: bool = False) ->
 
 def make_move(table: LockedTable, member: Member, move: Move, *, automatic: bool = False) -> None:
     before = deadlines.clock_of(table, member)
-    before |= {"entries": table.row.entries, "asked": member.asked}
+    before |= {"entries": table.row.entries, "events": table.row.events, "asked": member.asked}
     apply_entry(table, Entry("move", member.seat, str(move)), automatic=automatic)
     member.before_move, member.given_back = before, 0
     member.missed_in_a_row = 0
@@ -182,6 +182,10 @@ def playing_on(table: LockedTable) -> list[Member]:
     """The people who have not voted to call the game off, even if a bot stands in for them."""
     voters = calling_off(table)
     return [member for member in table.seated if member.person_id and member not in voters]
+
+
+def is_asked_to_vote(table: LockedTable, member: Member) -> bool:
+    return table.live and bool(calling_off(table)) and member in playing_on(table)
 
 
 def end(table: LockedTable, status: Status) -> None:

@@ -1,4 +1,4 @@
-"""What programs read instead of a mail's text."""
+"""What programs read instead of a mail's text: `state.json` and `record.json`."""
 
 from functools import cache
 from typing import Any
@@ -12,7 +12,7 @@ from pbem.store.models import Member, Role
 
 
 def state_attachment(table: LockedTable, member: Member) -> Attachment:
-    """`state.json`, for a table that has started."""
+    """For a table that has started."""
     game, match = table.game, table.match
     view: Any = table.view(member)
     asked = table.waits_for(member)
@@ -27,10 +27,14 @@ def state_attachment(table: LockedTable, member: Member) -> Attachment:
         "winners": list(game.winners(match.state)) if match.over else [],
         "view": _codec(view.__class__).dump_python(view, mode="json"),
     }
-    return json_attachment("state.json", state)
+    return _attachment("state.json", state)
 
 
-def json_attachment(name: str, data: dict[str, Any]) -> Attachment:
+def record_attachment(table: LockedTable) -> Attachment:
+    return _attachment("record.json", table.record)
+
+
+def _attachment(name: str, data: dict[str, Any]) -> Attachment:
     return Attachment(name, "application/json", to_json(data, indent=1))
 
 
