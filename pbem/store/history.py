@@ -37,6 +37,7 @@ _TABLES: dict[type[EventRow | LogRow], Table] = {
     EventRow: table_of(StoredEvent),
     LogRow: table_of(LogEntry),
 }
+_EVENTS = _TABLES[EventRow].c
 _INSERT = {kind: insert(table) for kind, table in _TABLES.items()}
 _SELECT = {
     kind: select(*(table.c[name] for name in kind._fields))
@@ -50,16 +51,12 @@ def append(session: Session, row: EventRow | LogRow) -> None:
     session.connection().execute(_INSERT[type(row)], row._asdict())
 
 
-def events(session: Session, table_id: int, since: int) -> list[EventRow]:
-    rows = session.connection().execute(_SELECT[EventRow], {"table_id": table_id, "since": since})
-    return [EventRow._make(row) for row in rows]
-
-
-def talk_since(
-    session: Session, table_id: int, conversations: Collection[str], since: int
+def events(
+    session: Session, table_id: int, since: int, talk: Collection[str] = ()
 ) -> list[EventRow]:
-    spoken = _SELECT[EventRow].where(_TABLES[EventRow].c.conversation.in_(conversations))
-    rows = session.connection().execute(spoken, {"table_id": table_id, "since": since})
+    """All from that number on, or only those of these conversations."""
+    query = _SELECT[EventRow].where(_EVENTS.conversation.in_(talk)) if talk else _SELECT[EventRow]
+    rows = session.connection().execute(query, {"table_id": table_id, "since": since})
     return [EventRow._make(row) for row in rows]
 
 
@@ -67,15 +64,9 @@ def talk(
     session: Session, table_id: int, conversation: str, before: int, most: int
 ) -> list[EventRow]:
     """The last events of a conversation before that number, in order."""
-    stored = _TABLES[EventRow].c
-    rows = session.connection().execute(
-        _SELECT[EventRow]
-        .where(stored.conversation == conversation, stored.number < before)
-        .order_by(None)
-        .order_by(stored.number.desc())
-        .limit(most),
-        {"table_id": table_id, "since": 0},
-    )
+    said = _SELECT[EventRow].where(_EVENTS.conversation == conversation, _EVENTS.number < before)
+    last = said.order_by(None).order_by(_EVENTS.number.desc()).limit(most)
+    rows = session.connection().execute(last, {"table_id": table_id, "since": 0})
     return [EventRow._make(row) for row in rows][::-1]
 
 

@@ -133,7 +133,7 @@ def test_two_alike_get_a_question_and_a_new_name_is_told(office):
     assert "Send this to Sam D" in asked and "Send this to Sam R" in asked
     ann.reply("Sam Roe")
     assert ["| hello" in player.last for player in party] == [True, False, True]
-    assert "new name at the table: Sam R" in ann.reply("STATUS")
+    assert "Sam R has a new name" in ann.reply("STATUS")
 
 
 @pytest.mark.parametrize(

@@ -106,3 +106,23 @@ def test_a_pause_and_an_extension_within_it_share_the_allowance(office):
     office.advance(DAY + 1)
     assert host.state["status"] == "playing"
     assert mover.member.due - due == pytest.approx(14 * DAY, abs=60)
+
+
+@pytest.mark.parametrize("words", ["I agree", "yes", "Agreed!"])
+def test_a_yes_to_the_vote_is_offered_as_a_vote(office, words):
+    party = office.party("plots", 2)
+    party.mover.reply("CALL OFF")
+    [other] = party.others(party.mover)
+    assert other.last.text.startswith(f"{party.mover.name} voted to call the game off.")
+    assert "Vote to call the game off" in other.reply(words)
+    assert other.reply("yes").kind == "result"
+
+
+@pytest.mark.parametrize("words", ["I agree", "no"])
+def test_a_bare_answer_is_no_move_while_a_vote_is_open(office, words):
+    party = office.party("messenger", 2, "languages=none")
+    first = party.mover
+    first.reply("OFFER 3\nA fair price.")
+    first.reply("CALL OFF")
+    answer = party.mover.reply(words)
+    assert answer.is_question and "call the game off" in answer and not party.over

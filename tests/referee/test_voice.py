@@ -75,6 +75,20 @@ def test_a_short_game_by_taps_is_short_to_read(office, seed):
     assert max(sum(map(words_in, player.mails)) for player in party) <= SHORT_GAME
 
 
+@pytest.mark.parametrize("game", ["plots", "messenger"])
+def test_a_lobby_says_its_terms_once_and_keeps_its_budgets(office, game):
+    ann, bo, cy, di = people = [office.player(name) for name in ("Ann", "Bo", "Cy", "Di")]
+    assert ann.write(f"Start a game of {game}", Cc=f"{bo.address}, {cy.address}").is_question
+    opened = ann.reply("yes")
+    bo.reply("Count me in")
+    for command in (f"INVITE {di.address}", "SET deadline=1d", "SAY Hello", "NUDGE"):
+        assert ann.reply(command).kind != "error"
+    assert di.reply("No thanks") and "declined" in ann.last and "It takes" not in ann.last
+    assert "It takes" in opened and words_in(opened) <= INVITATION
+    mails = [mail for person in people for mail in person.mails if mail is not opened]
+    assert not [(words_in(mail), mail) for mail in mails if words_in(mail) > budget_of(mail)]
+
+
 @pytest.mark.parametrize("options", ["", "style=intrigue"])
 def test_the_short_mails_of_messenger_keep_their_budgets(office, options):
     party = office.party("messenger", 4, f"languages=mild {options}")

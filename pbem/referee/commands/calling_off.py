@@ -16,6 +16,7 @@ _VOTE_LASTS = 7 * DAY
     "Vote to end the game unrated; it takes every person's vote",
     "table",
     plain_at=Position.PLAYING,
+    answers_at=Position.VOTING,
     wordings=Wordings(
         says=(
             "call (it|this|this one|the game|this game|the whole thing) off",
@@ -30,6 +31,7 @@ _VOTE_LASTS = 7 * DAY
             "(agree|here|early|too|just)",
         ),
         means="Vote to call the game off",
+        answer="yes",
         risk="grave",
     ),
 )
@@ -40,8 +42,7 @@ def call_off(ctx: CommandContext, move: Move) -> None:
     voters, member.calls_off_until = play.calling_off(table), table.now + _VOTE_LASTS
     undecided = play.playing_on(table)
     if member not in voters:
-        how = ". To agree, reply CALL OFF" if undecided and not voters else ""
-        table.announce_deed(member, f"voted to call the game off{how}")
+        table.announce_deed(member, "voted to call the game off", is_a_headline=not voters)
     # Only once a day, so that voting and withdrawing cannot flood the table.
     if not voters and increment(ctx.tx.session, f"vote {member.id}", table.now, DAY) == 1:
         table.notify(undecided)
@@ -57,11 +58,13 @@ def call_off(ctx: CommandContext, move: Move) -> None:
     "table",
     is_an_aside=True,
     plain_at=Position.PLAYING,
+    answers_at=Position.VOTING,
     wordings=Wordings(
         says=("(withdraw|cancel|retract|take back) my vote", "take my vote back"),
         suggests=("keep playing",),
         details=("after all", "[i] changed my mind"),
         means="Play on, and not call the game off",
+        answer="no",
     ),
 )
 def play_on(ctx: CommandContext, move: Move) -> None:

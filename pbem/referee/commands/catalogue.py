@@ -35,6 +35,8 @@ class Position(Flag):
     JOINED = auto()
     """A guest who is seated there."""
     PLAYING = auto()
+    VOTING = auto()
+    """A player whom the others have asked to call the game off."""
     HOSTING = auto()
     """The host of a game under way, or the organiser of a tournament."""
     UNMOVED = auto()

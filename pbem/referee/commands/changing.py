@@ -1,12 +1,13 @@
 """Changing a table's options before its game starts."""
 
-from pbem.kit import Move, Refusal, Wordings
+from pbem.kit import Event, Move, Refusal, Wordings
 from pbem.referee.commands.catalogue import Position, command
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.slots import split_details
 from pbem.referee.commands.starting import check_option_names
 from pbem.referee.tables import lobby, options
-from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.tables.describe import outlook, terms
+from pbem.referee.tables.locked_table import LockedTable, audience_of
 from pbem.referee.tables.mentions import mention
 from pbem.referee.upkeep.rate_limits import INVITATIONS_TO_ONE, pair, try_hit
 from pbem.store.counters import increment
@@ -53,7 +54,9 @@ def set_options(ctx: CommandContext, move: Move) -> None:
         ctx.say("The table already has those options.")
         return
     table.announce(f"{mention(member)} changed the options: {options.as_typed(typed)}.", key=False)
-    ctx.reply.show_result = True
+    # An invitation has the terms anyway.
+    seated = [audience_of(each) for each in table.company if each.role != Role.INVITED]
+    table.add_event(Event(seated, f"{terms(table)} {outlook(table)}".strip()))
     _tell_guests(ctx, table)
     lobby.start_if_full(table)
 

@@ -10,6 +10,7 @@ from pbem.referee.commands.starting import friends_named, guest_addresses, invit
 from pbem.referee.tables import deadlines, lobby, play
 from pbem.referee.tables.deadlines import HOST_DELAY
 from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.transitions import change_role
 from pbem.referee.upkeep.rate_limits import NUDGES, try_hit
 from pbem.store.counters import increment
@@ -76,7 +77,7 @@ def uninvite(ctx: CommandContext, move: Move) -> None:
     ctx.say(f"You have uninvited {ctx.name_of(member)}.")
     change_role(member, Role.GONE)
     member.seat, member.invited = None, False
-    table.announce_to(member, "The host has taken back your invitation.")
+    table.announce_to(member, f"{_host_of(table)} has taken back your invitation.")
 
 
 @command(
@@ -140,7 +141,7 @@ def close(ctx: CommandContext, move: Move) -> None:
         raise Refusal(f"Secrets have been dealt, {instead}")
     if lobby.has_a_person_moved(table):
         raise Refusal(f"Somebody has moved, {instead}")
-    table.announce("The host closed the table before anybody had moved.")
+    table.announce(f"{_host_of(table)} closed the table before anybody had moved.")
     play.end(table, Status.OVER)
 
 
@@ -158,7 +159,7 @@ def pause(ctx: CommandContext, move: Move) -> None:
     table.require(Status.PLAYING)
     left = _allowance(table, 1)
     deadlines.pause(table, left, by_host=True)
-    table.announce(f"The host has paused the game, for {format_duration(left)} at most.")
+    table.announce(f"{_host_of(table)} has paused the game, for {format_duration(left)} at most.")
 
 
 @command(
@@ -176,7 +177,7 @@ def resume(ctx: CommandContext, move: Move) -> None:
     if not table.row.paused_by_host:
         raise Refusal("A moderator paused this game, so a moderator must resume it.")
     deadlines.resume(table)
-    table.announce("The host has resumed the game.")
+    table.announce(f"{_host_of(table)} has resumed the game.")
 
 
 @command("EXTEND <table> <duration>", "The same, by name", "host", adds_up=True)
@@ -193,7 +194,7 @@ def resume(ctx: CommandContext, move: Move) -> None:
 )
 def extend(ctx: CommandContext, move: Move) -> None:
     table = ctx.hosted_table(move.get("table"))
-    extend_as_host(table, read_duration(move["duration"]) or 0, "The host")
+    extend_as_host(table, read_duration(move["duration"]) or 0, _host_of(table))
 
 
 def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
@@ -235,7 +236,7 @@ def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
 def nudge(ctx: CommandContext, move: Move) -> None:
     table = ctx.hosted_table(move.get("table"))
     table.require(Status.FORMING, Status.PLAYING)
-    tell_of_reminders(ctx, remind(ctx, table, "The host", those_nudged(table, move)))
+    tell_of_reminders(ctx, remind(ctx, table, _host_of(table), those_nudged(table, move)))
 
 
 def those_nudged(table: LockedTable, move: Move) -> list[Member]:
@@ -277,6 +278,11 @@ def extend_deadline(table: LockedTable, seconds: float, who: str) -> None:
         raise Refusal("No deadline is running at that table.")
     deadlines.extend(table, seconds)
     table.announce(f"{who} has extended the deadline by {format_duration(seconds)}.")
+
+
+def _host_of(table: LockedTable) -> str:
+    assert table.host
+    return mention(table.host)
 
 
 def _allowance(table: LockedTable, wanted: float) -> float:

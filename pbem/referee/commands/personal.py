@@ -17,7 +17,6 @@ from pbem.referee.commands.slots import split_off_bot
 from pbem.referee.dates import format_time, read_date, read_zone, start_of_day
 from pbem.referee.notice import reply_options
 from pbem.referee.tables import deadlines, departures, play
-from pbem.referee.tables.mentions import mention
 from pbem.referee.upkeep import erasure, sign_in
 from pbem.store.models import Role
 
@@ -81,7 +80,7 @@ def set_name(ctx: CommandContext, move: Move) -> None:
         else:
             member.name = name
             if member.role == Role.SEATED:
-                table.announce(f"There is a new name at the table: {mention(member)}.", key=False)
+                table.announce_deed(member, "has a new name")
 
 
 @_setting(

@@ -17,7 +17,7 @@ from pbem.referee.site import Site
 from pbem.referee.tables import lobby, sheets, table_talk, talk
 from pbem.referee.tables.locked_table import LockedTable, Membership
 from pbem.referee.tables.names import given_name, names_by_seat
-from pbem.referee.tables.play import open_extras, talk_among
+from pbem.referee.tables.play import is_asked_to_vote, open_extras, talk_among
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.models import Member, Role
 
@@ -109,7 +109,10 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
     saw_sheet = context.decision == member.decision
     return replace(
         _with_conversations(situation, context, table, member),
-        answers=[c for c in game.commands if c.answers and (c in legal or c in drafts)],
+        answers=[
+            *(c for c in game.commands if c.answers and (c in legal or c in drafts)),
+            *answers,
+        ],
         anytime=[
             *(c for c in game.commands if not c.answers and (c in drafts or not c.talk)),
             *situation.anytime,
@@ -205,7 +208,8 @@ def _position(table: LockedTable, member: Member) -> Position:
         hosting |= Position.UNMOVED
     if member.role != Role.SEATED:
         return Position.INVITED if member.role == Role.INVITED else Position.WATCHING | hosting
-    return Position.PLAYING | hosting if table.started else Position.JOINED
+    voting = Position.VOTING if is_asked_to_vote(table, member) else Position(0)
+    return Position.PLAYING | hosting | voting if table.started else Position.JOINED
 
 
 @lru_cache(maxsize=1024)

@@ -20,6 +20,8 @@ from pbem.referee.upkeep import rate_limits
 from pbem.referee.upkeep.rate_limits import hit_or_refuse
 from pbem.store.models import LIVE, Member, Person, Role, Status
 
+Guests = dict[str, bool]
+"""Each guest's address, with whether the host typed it."""
 _MOST_WATCHERS = 20
 _OF_ONE_TABLE = ("name", "playing")
 OPEN = "start|begin|open|create|host|make|organise|organize|set up|setup|arrange|run"
@@ -65,8 +67,8 @@ def friends_named(ctx: CommandContext, move: Move, typed: str) -> dict[str, Pers
     return found
 
 
-def _guests_of(ctx: CommandContext, move: Move) -> tuple[dict[str, bool], dict[str, str]]:
-    """For NEW: each guest's address, with whether the host typed it, and the options."""
+def _guests_of(ctx: CommandContext, move: Move) -> tuple[Guests, dict[str, str]]:
+    """For NEW: the guests and the options."""
     details = move.get("details") or ""
     typed, options, _ = split_details(split_names(details)[1])
     named = [friend.address or "" for friend in friends_named(ctx, move, details).values()]
@@ -81,11 +83,26 @@ def invite_guest(ctx: CommandContext, table: LockedTable, guest: Person, *, supp
 
 
 def _open_table(
-    ctx: CommandContext, game: AnyGame, guests: list[Person], options: dict[str, str]
-) -> tuple[LockedTable, Member]:
-    opened = lobby.open_table(ctx.tx, ctx.person, game, guests, options)
+    ctx: CommandContext, game: AnyGame, guests: Guests, options: dict[str, str], lead: str
+) -> str:
+    """Gives its name."""
+    row, bots = lobby.plan_table(ctx.tx, ctx.person, game, len(guests), options)
     hit_or_refuse(ctx.tx, rate_limits.TABLES, ctx.person.address, "new tables")
-    return opened
+    table = lobby.store_table(ctx.tx, row)
+    host = table.add_member(ctx.person, Role.INVITED if row.host_plays else Role.WATCHING)
+    lobby.seat_bots(table, bots)
+    ctx.say(f"{lead} {row.name}.")
+    ctx.reply.title = "Your table is open"
+    if row.host_plays:
+        _take_seat(ctx, table, host, None)
+    else:
+        ctx.set_table(table, host)
+        ctx.person.unsubscribed = False
+        ctx.say("You host it without a seat, and will see what is public, and the result.")
+        lobby.start_if_full(table)
+    for address, supplied in guests.items():
+        invite_guest(ctx, table, ctx.tx.person(address), supplied=supplied)
+    return row.name
 
 
 def check_option_names(
@@ -130,24 +147,9 @@ def _check_new(ctx: CommandContext, move: Move) -> None:
     ),
 )
 def new(ctx: CommandContext, move: Move) -> None:
-    tx = ctx.tx
-    addresses, options = _guests_of(ctx, move)
-    guests = [tx.person(address) for address in addresses]
-    table, host = _open_table(ctx, tx.site.games[move["game"]], guests, options)
-    ctx.say(f"Your table is called {table.row.name}.")
-    _take_place_as_host(ctx, table, host)
-    for guest, supplied in zip(guests, addresses.values(), strict=True):
-        invite_guest(ctx, table, guest, supplied=supplied)
-
-
-def _take_place_as_host(ctx: CommandContext, table: LockedTable, host: Member) -> None:
-    if table.row.host_plays:
-        _take_seat(ctx, table, host, None)
-    else:
-        ctx.set_table(table, host)
-        ctx.person.unsubscribed = False
-        ctx.say("You host it without a seat, and will see what is public, and the result.")
-        lobby.start_if_full(table)
+    _open_table(
+        ctx, ctx.tx.site.games[move["game"]], *_guests_of(ctx, move), "Your table is called"
+    )
 
 
 @command(
@@ -204,10 +206,7 @@ def _take_place_as_host(ctx: CommandContext, table: LockedTable, host: Member) -
 def join(ctx: CommandContext, move: Move) -> None:
     name = move.get("table")
     names_the_game = name and name in ctx.tx.site.games and not ctx.tx.table_id(name)
-    _join(ctx, ctx.table(None if names_the_game else name), move.get("seat"))
-
-
-def _join(ctx: CommandContext, table: LockedTable, claim: str | None) -> None:
+    table = ctx.table(None if names_the_game else name)
     for at, member in departures.reserved_seats(ctx.tx, ctx.person):
         if at is table and table.started:
             ctx.person.unsubscribed = False
@@ -215,7 +214,7 @@ def _join(ctx: CommandContext, table: LockedTable, claim: str | None) -> None:
             ctx.set_table(table, member)
             ctx.say(f"You have your seat at {table.row.name} back.")
             return
-    _join_forming(ctx, table, claim)
+    _join_forming(ctx, table, move.get("seat"))
 
 
 def _join_forming(ctx: CommandContext, table: LockedTable, claim: str | None) -> None:
@@ -233,6 +232,7 @@ def _join_forming(ctx: CommandContext, table: LockedTable, claim: str | None) ->
         pair = rate_limits.pair(host, ctx.person)
         rate_limits.reset(ctx.tx, rate_limits.INVITATIONS_TO_ONE, pair)
     ctx.say(f"You have a seat at {table.row.name}.")
+    ctx.reply.title = "You have a seat"
     table.announce_deed(member, "joined")
     _take_seat(ctx, table, member, claim)
 
@@ -372,29 +372,20 @@ def rematch(ctx: CommandContext, move: Move) -> None:
         _go_to_rematch(ctx, opened, plays=plays)
         return
     others = (old.people.get(other.id) for other in old.seated if other is not member)
-    guests = [person for person in others if person and person.address]
+    guests = {person.address: False for person in others if person and person.address}
     options = {name: value for name, value in old.row.options.items() if name not in _OF_ONE_TABLE}
     options |= {"players": str(old.row.players), "bots": str(old.row.players - plays - len(guests))}
     options |= {} if plays else {"playing": "no"}
-    table, host = _open_table(ctx, tx.site.games[old.game.name], guests, options)
-    old.row.rematch = table.row.name
-    ctx.say(f"The rematch is at {table.row.name}.")
-    _take_place_as_host(ctx, table, host)
-    for guest in guests:
-        invite_guest(ctx, table, guest, supplied=False)
+    game = tx.site.games[old.game.name]
+    old.row.rematch = _open_table(ctx, game, guests, options, "The rematch is at")
 
 
 def _go_to_rematch(ctx: CommandContext, table: LockedTable, *, plays: bool) -> None:
     name = table.row.name
-    if not plays:
-        ctx.say(f"The rematch is at {name}.")
-        ctx.reply.suggest("To see it", f"STATUS {name}")
-    elif not table.started:
-        ctx.say(f"The rematch is at {name}.")
-        _join_forming(ctx, table, None)
-    elif table.member_for(ctx.person.id):
-        # Only named, as the old table's token must not reach into a game under way.
-        ctx.say(f"The rematch is at {name}, and has started.")
-        ctx.reply.suggest("To see it", f"STATUS {name}")
-    else:
+    if plays and table.started and not table.member_for(ctx.person.id):
         raise Refusal(f"The rematch is at {name}, and goes on without you. You can WATCH {name}.")
+    ctx.say(f"The rematch is at {name}{', and has started' if table.started else ''}.")
+    if plays and not table.started:
+        _join_forming(ctx, table, None)
+    else:  # it is only named, as the old table's token must not reach into a game under way
+        ctx.reply.suggest("To see it", f"STATUS {name}")

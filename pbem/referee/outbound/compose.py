@@ -3,12 +3,12 @@
 from pbem.kit.match import commitment
 from pbem.kit.page import Block, Heading, Items, Text
 from pbem.referee.notice import Played
+from pbem.referee.outbound.advice import recommendation
 from pbem.referee.outbound.attachments import record_attachment, state_attachment
 from pbem.referee.outbound.composed import ComposedMail
 from pbem.referee.outbound.draft import Draft, Kind
 from pbem.referee.outbound.lobby_page import lobby_page
 from pbem.referee.outbound.news import News, news_blocks
-from pbem.referee.outbound.outlook import outlook, recommendation
 from pbem.referee.outbound.result import result_page
 from pbem.referee.outbound.seat_page import seat_page
 from pbem.referee.outbound.subjects import subject_of
@@ -18,6 +18,7 @@ from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.site import Site
 from pbem.referee.tables import play
 from pbem.referee.tables.conversations import COMMITMENT
+from pbem.referee.tables.describe import outlook
 from pbem.store.models import Role, Status
 
 
@@ -112,6 +113,6 @@ def _introduction(viewer: Viewer, *, is_asked_for: bool) -> list[Block]:
     if table.live and COMMITMENT in (viewer.member.owed or ()):
         pitch = [] if row.tournament_id else [Heading("How it goes"), Items(game.pitch)]
         advice = recommendation(table) if viewer.member is table.host else []
-        return [*pitch, *options, *advice, *outlook(table)]
+        return [*pitch, *options, *advice, *([Text(text)] if (text := outlook(table)) else [])]
     caveat = game.caveat(row.players) if table.started_now else None
     return [*(options if is_asked_for else []), *([Text(caveat, "small")] if caveat else [])]

@@ -7,11 +7,11 @@ from sqlmodel import select
 from pbem.kit.page import Block, Buttons, Choice, Items, Text
 from pbem.kit.words import listing
 from pbem.referee.notice import Headline, reply_options
-from pbem.referee.outbound.outlook import faster_offer, outlook, recommendation
+from pbem.referee.outbound.advice import faster_offer, recommendation
 from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.site import Site
 from pbem.referee.tables import lobby, table_talk
-from pbem.referee.tables.describe import terms
+from pbem.referee.tables.describe import outlook, terms
 from pbem.referee.tables.mentions import mention
 from pbem.store.models import Member, Role, Table
 
@@ -21,10 +21,10 @@ def lobby_page(site: Site, viewer: Viewer, news: Sequence[Block], *, is_whole: b
     table, member, row = viewer.table, viewer.member, viewer.table.row
     seated = listing(viewer.namer.all_of(table.seated)) or "nobody"
     company = f"Seated so far: {seated}, at a table for {row.players}."
-    about = [Text(f"{company} {terms(table)}"), *outlook(table)] if is_whole else [Text(company)]
+    about = Text(f"{company} {terms(table)} {outlook(table)}".strip() if is_whole else company)
     if member.role == Role.INVITED:
-        return _invitation(viewer, [*news, *about], is_whole=is_whole)
-    blocks = [*news, Text(viewer.standing(), "strong"), *about]
+        return _invitation(viewer, [*news, about], is_whole=is_whole)
+    blocks = [*news, Text(viewer.standing(), "strong"), about]
     advises = is_whole and member is table.host
     if advises:
         blocks += [*faster_offer(site, table), *recommendation(table)]

@@ -50,17 +50,6 @@ def plan_table(
     return row, values["bots"]
 
 
-def open_table(
-    tx: Transaction, host: Person, game: AnyGame, guests: Sequence[Person], typed: Mapping[str, str]
-) -> tuple[LockedTable, Member]:
-    """The caller seats a host who plays, and starts the game if nobody else is needed."""
-    row, bots = plan_table(tx, host, game, len(guests), typed)
-    table = store_table(tx, row)
-    member = table.add_member(host, Role.INVITED if row.host_plays else Role.WATCHING)
-    seat_bots(table, bots)
-    return table, member
-
-
 def store_table(tx: Transaction, row: Table) -> LockedTable:
     tx.session.add(row)
     tx.session.flush()

@@ -14,7 +14,7 @@ from pbem.kit.record import make_record
 from pbem.referee.actor import ReplyContext
 from pbem.referee.tables import conversations
 from pbem.referee.tables.lifecycle import LifecycleEvent
-from pbem.referee.tables.mentions import mention, stored_text, with_mentions
+from pbem.referee.tables.mentions import END_OF_HEADLINE, mention, stored_text, with_mentions
 from pbem.store import history
 from pbem.store.history import EventRow, LogRow
 from pbem.store.models import LIVE, Member, Person, Role, Status, Table
@@ -184,10 +184,11 @@ class LockedTable:
         """Tell everyone at the table. Without `key`, the news waits for their next mail."""
         self.add_event(Event(EVERYONE, text, key=key))
 
-    def announce_deed(self, member: Member, deed: str) -> None:
+    def announce_deed(self, member: Member, deed: str, *, is_a_headline: bool = False) -> None:
         """The news waits for everyone's next mail, and the member's own receipt leaves it out."""
         self.echoes[self.row.events] = member.id
-        self.announce(f"{mention(member)} {deed}.", key=False)
+        text = f"{mention(member)} {deed}."
+        self.announce(f"{text}{END_OF_HEADLINE}{text}" if is_a_headline else text, key=False)
 
     def announce_to(self, member: Member | None, text: str, *quotes: Quote) -> None:
         if member:
@@ -233,10 +234,10 @@ class LockedTable:
             elif event.key or person.all_updates:
                 self.to_notify.add(member.id)
 
-    def events(self, since: int = 0) -> list[EventRow]:
-        if since >= self.row.events - len(self.new_events):
+    def events(self, since: int = 0, talk: Collection[str] = ()) -> list[EventRow]:
+        if not talk and since >= self.row.events - len(self.new_events):
             return [event for event in self.new_events if event.number >= since]
-        return history.events(self.session, self.row.id, since)
+        return history.events(self.session, self.row.id, since, talk)
 
     def events_for(self, member: Member, since: int) -> list[EventRow]:
         return [event for event in self.events(since) if may_see(member, event)]
@@ -260,15 +261,9 @@ class LockedTable:
 
         Their own talk is news to them only in the answer to the mail that said it.
         """
-        since = conversations.first_unseen(member, talk)
-        events = (
-            history.talk_since(self.session, self.row.id, talk, since)
-            if talk
-            else self.events(since)
-        )
         return [
             event
-            for event in events
+            for event in self.events(conversations.first_unseen(member, talk), talk)
             if may_see(member, event)
             if not conversations.has_seen(member, event)
             if event.speaker_id != member.id or event in self.new_events
