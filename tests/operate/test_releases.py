@@ -101,7 +101,7 @@ def test_its_tournament_goes_on_to_a_champion(release, tmp_path):
         club = Club(office, 4, game=None)
         for member in (club.organiser, *club.players):
             member.mails.append(Mail((release / "tournament" / f"{member.name}.eml").read_bytes()))
-        assert "1 of 2 games still in play" in club.order("STATUS")
+        assert "with 1 game still in play" in club.order("STATUS")
         assert {row[-2] for row in standings_in(club.play_out(Random(2)))} == {"2"}
 
 
