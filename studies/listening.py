@@ -25,7 +25,7 @@ from tests.support.neural import neural_models
 
 GAME = Messenger()
 HINTS = Path(__file__).parents[1] / "tests" / "fixtures" / "hints"
-FAVOURS = {favour.id: favour for favour in favours_in("favours.toml")}
+FAVOURS = {favour.id: favour for favour in favours_in("messenger/favours.toml")}
 
 
 def hints(name):

@@ -50,6 +50,8 @@ class Command:
     """How it is said in plain words. Without them, only its name and aliases ask for it."""
     goes_first: bool = field(default=False, kw_only=True)
     """It is played before the moves above it in a mail, since they may end the game."""
+    must_be_last: bool = field(default=False, kw_only=True)
+    """It uncovers a secret on which a later command could succeed or fail."""
 
     @cached_property
     def name(self) -> str:

@@ -293,10 +293,6 @@ class Game(ABC, Generic[State, View]):
         """Who hears a `talk` command. Raises `Refusal` if this seat may not send it."""
         raise NotImplementedError
 
-    def must_be_last(self, move: Move) -> bool:
-        """Whether the move uncovers a secret on which a later command could succeed or fail."""
-        return False
-
     def stage(self, state: State) -> int:
         """Which part of the game this is, such as a round with new cards. A move that may be sent
         at any time is refused as stale if the mail that it answers is from another stage."""

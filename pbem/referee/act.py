@@ -111,8 +111,7 @@ def _spec_for(ctx: CommandContext, move: Move) -> CommandSpec:
 
 
 def _uncovers_a_secret(ctx: CommandContext, move: Move) -> bool:
-    games = ctx.tx.site.games.values()
-    if not any(move.command in game.commands and game.must_be_last(move) for game in games):
+    if not move.command.must_be_last:
         return False
     table = ctx.tx.table(table_id) if (table_id := ctx.actor.context.table_id) else None
     return not (table and table.started and table.match.sealed_round is not None)

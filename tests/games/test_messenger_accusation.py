@@ -40,7 +40,7 @@ def test_a_country_left_alone_shares_one_point():
 def test_seats_as_people_type_them(typed, seat):
     talks = Talks(FT, PT)
     move = GAME.grammar.parse(f"accuse {typed}")
-    assert GAME.must_be_last(move)
+    assert move.command.must_be_last
     talks.play(F, str(move))
     assert talks.view(None)["removed"] == [seat]
 

@@ -5,12 +5,13 @@ from random import Random
 
 import pytest
 
-from pbem.games.messenger import clues, phrases
+from pbem.games.messenger import clues
+from pbem.games.messenger.appraisal import TEMPERS
 from pbem.games.messenger.favours import favours_in, forbidden_in
-from pbem.games.messenger.tempers import TEMPERS
 from pbem.kit.conformance import check_game
 from pbem.kit.simulation import RANDOM, play_games
 from pbem.kit.tally import Tally
+from pbem.resources import read_toml
 from studies.intrigue_study import (
     Accuser,
     FittedRepeater,
@@ -155,14 +156,14 @@ def test_bots_bluff_and_sometimes_accuse():
         )
     ]
     assert 0 < sum(round.ending == "walkover" for round in games) < len(games) / 2
-    hostile = phrases._phrases()["say"]["hostile"]
+    hostile = read_toml("messenger/phrases.toml")["say"]["hostile"]
     players = [player for round in games for player in round.players.values()]
     growlers = [p.card for p in players if any(line in (p.said or "") for line in hostile)]
     assert 0.3 < sum(card.wants_deal for card in growlers) / len(growlers) < 0.9
 
 
 @pytest.mark.parametrize(
-    "favours", [FAVOURS.values(), favours_in("favours-2.toml")], ids=["3", "2"]
+    "favours", [FAVOURS.values(), favours_in("messenger/favours-2.toml")], ids=["3", "2"]
 )
 def test_every_favour_has_hints_that_anyone_may_write_and_a_bot_understands(favours):
     for favour in favours:

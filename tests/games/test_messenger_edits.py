@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from pbem.games.messenger import edits
 from pbem.games.messenger.editions import EDITIONS
-from pbem.games.messenger.tampering import tamper
+from pbem.games.messenger.phrases import tamper
 from pbem.kit import Refusal
 from tests.support.messenger import FT, F, P, Talks
 from tests.support.sizes import size

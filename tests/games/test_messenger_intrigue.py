@@ -17,7 +17,7 @@ from tests.support.disguises import joined
 from tests.support.messenger import FAVOURS, FT, GAME, PT, F, P, Talks, setup, with_favours
 from tests.support.sizes import size
 
-OLD_FAVOURS = favours_in("favours-2.toml")
+OLD_FAVOURS = favours_in("messenger/favours-2.toml")
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=size(30, 100))
 
 

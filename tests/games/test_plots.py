@@ -213,7 +213,7 @@ def test_talk_reaches_only_those_named():
 
 def test_only_accepting_a_redemption_must_come_last():
     moves = ("ACCEPT", "ACCEPT DISSENT", "DECLINE", "REDEEM 1")
-    assert [m for m in moves if GAME.must_be_last(GAME.grammar.parse(m))] == ["ACCEPT"]
+    assert [m for m in moves if GAME.grammar.parse(m).command.must_be_last] == ["ACCEPT"]
 
 
 def test_colours_and_order_are_drawn():

@@ -15,7 +15,7 @@ from pbem.kit.simulation import settle
 
 GAME = Messenger()
 F, P, FT, PT = GAME.seat_names
-FAVOURS = {favour.id: favour for favour in favours_in("favours.toml")}
+FAVOURS = {favour.id: favour for favour in favours_in("messenger/favours.toml")}
 VIEW = TypeAdapter(View)
 
 

@@ -95,7 +95,7 @@ def _examine_message(
 def _remove(state: State, loser: Player, chance: Chance) -> list[Event]:
     round = state.round
     loser.removed = True
-    compatriot = next((p for p in round.active if p.country == loser.country), None)
+    compatriot = round.compatriot(loser)
     if compatriot is None:
         story = f"{loser.country} had nobody left, so the talks went to {other(loser.country)}."
         return end_round(state, "walkover", story, chance)

@@ -1,4 +1,4 @@
-"""What an offer is worth to a bot, and which offers it would make."""
+"""What an offer is worth to a bot of each temper, and which offers it would make."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,13 +7,39 @@ from typing import Final
 from pbem.games.messenger.scoring import Stakes, bribe, pleases, total
 from pbem.games.messenger.seats import FREEDONIA, other
 from pbem.games.messenger.state import AUDIT_DIE, Offer
-from pbem.games.messenger.tempers import Temper
 from pbem.games.messenger.view import Terms
 
 _UNDERSTOOD: Final = 0.6
 """The chance that the other side has guessed the bot's favour."""
 _HIDDEN_CARD: Final = 1.5
 """The points that the other side's card is taken to pay for a deal of their choosing."""
+
+
+@dataclass(frozen=True)
+class Temper:
+    duty: float
+    """What a point from the card is worth to it. One from the government is worth 1."""
+    greed: float
+    """What a point from a bribe is worth."""
+    envy: float
+    """What it would pay to deny the other side a point."""
+    appetite: int
+    """The largest bribe that it asks for."""
+    patience: int
+    """After this many offers at the table, it ends the talks one way or another."""
+    bluff: float
+    """The chance that a message sounds hostile when it wants the deal, or keen when it does not."""
+    suspicion: float
+    """The chance that it accuses, where a rejection would leave it nothing."""
+
+
+TEMPERS: Final = {
+    "shrewd": Temper(1.5, greed=1.0, envy=0.3, appetite=4, patience=5, bluff=0.4, suspicion=0.7),
+    "dutiful": Temper(2.5, greed=0.6, envy=0.2, appetite=3, patience=4, bluff=0.2, suspicion=0.8),
+    "greedy": Temper(1.0, greed=1.2, envy=0.1, appetite=6, patience=4, bluff=0.3, suspicion=0.3),
+    "stubborn": Temper(2.0, greed=0.9, envy=0.5, appetite=5, patience=7, bluff=0.5, suspicion=0.5),
+    "easygoing": Temper(1.0, greed=1.0, envy=0, appetite=4, patience=3, bluff=0.15, suspicion=0.2),
+}
 
 
 @dataclass(frozen=True)
@@ -55,8 +81,7 @@ class Appraisal:
     def _their_gain(self, offer: Offer) -> float:
         """What the deal pays the other side, apart from their card."""
         stakes, rival = self.stakes, other(self.stakes.country)
-        pips = bribe(rival, offer) / (1 if stakes.players == 2 else 2)
-        gain = float(stakes.bribe_points) * pips * self._unseized(offer)
+        gain = float(stakes.per_pip) * bribe(rival, offer) * self._unseized(offer)
         if pleases(rival, offer, stakes.market):
             gain += float(stakes.government_points)
         return gain + self._for_favours(own=False)

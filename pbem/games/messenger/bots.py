@@ -4,12 +4,10 @@ from random import Random
 from typing import Final
 
 from pbem.games.messenger import clues, phrases, prompts
-from pbem.games.messenger.appraisal import Appraisal, best_offers
+from pbem.games.messenger.appraisal import Appraisal, Temper, best_offers
 from pbem.games.messenger.scoring import bribe
 from pbem.games.messenger.seats import other
 from pbem.games.messenger.state import Offer
-from pbem.games.messenger.tampering import tamper
-from pbem.games.messenger.tempers import Temper
 from pbem.games.messenger.view import View
 
 _MOST_CERTAIN: Final = 0.8
@@ -24,7 +22,7 @@ def random_move(view: View, rng: Random) -> str:
         return offer_command(offer, "" if silent else phrases.any_sentence(view, offer, rng))
     if verb == "EDIT" and view.draft:
         changes = rng.randint(0, view.budget or 0)
-        return f"EDIT {tamper(view, changes, rng, friendly=rng.random() < 0.5)}"
+        return f"EDIT {phrases.tamper(view, changes, rng, friendly=rng.random() < 0.5)}"
     return rng.choice([command for command in commands if command.startswith(verb)])
 
 
@@ -100,5 +98,5 @@ def _translate(view: View, appraisal: Appraisal, rng: Random) -> str:
     assert view.offer and view.budget is not None
     # Half the budget is what an accusation of mistranslation cannot touch.
     changes = view.budget // 2 if view.rules.mistranslation else view.budget
-    edited = tamper(view, changes, rng, friendly=appraisal.wants(view.offer))
+    edited = phrases.tamper(view, changes, rng, friendly=appraisal.wants(view.offer))
     return "FORWARD" if edited == view.draft else f"EDIT {edited}"

@@ -7,7 +7,8 @@ from functools import cache, lru_cache
 from typing import Any, Final
 
 from pbem.games.messenger.editions import EDITIONS
-from pbem.games.messenger.favours import Favour, entries_in
+from pbem.games.messenger.favours import Favour
+from pbem.resources import read_toml
 from pbem.word_breaks import words_in
 
 _NAMED: Final = 3
@@ -52,7 +53,7 @@ def is_clue(text: str, family: str) -> bool:
 
 @cache
 def _entries() -> dict[tuple[str, str], dict[str, Any]]:
-    files = (entries_in(edition.favours) for edition in EDITIONS.values())
+    files = (read_toml(edition.favours) for edition in EDITIONS.values())
     return {(each.get("family", ""), key): each for file in files for key, each in file.items()}
 
 

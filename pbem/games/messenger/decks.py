@@ -99,7 +99,7 @@ def check_decks(folder: Path | None) -> list[str]:
     """A sentence for each unusable file in `folder / "decks"`, and none if all is well."""
     files = _files(folder)
     problems = []
-    for path in _own(folder):
+    for path in _listed(folder):
         try:
             if not re.fullmatch(NAME, path.stem.lower()):
                 raise BadDeck(path, "its name may have only a to z, digits, - and _")
@@ -111,18 +111,14 @@ def check_decks(folder: Path | None) -> list[str]:
     return list(dict.fromkeys(problems))
 
 
-def _listed(folder: Path) -> list[Path]:
-    found = folder.glob("*.[tT][oO][mM][lL]")
+def _listed(folder: Path | None) -> list[Path]:
+    found = folder.glob("decks/*.[tT][oO][mM][lL]") if folder else ()
     return sorted(path for path in found if not path.name.startswith("."))
 
 
-def _own(folder: Path | None) -> list[Path]:
-    return _listed(folder / "decks") if folder else []
-
-
 def _files(folder: Path | None) -> dict[str, Path]:
-    own = [path for path in _own(folder) if path.stem.lower() not in _RESERVED]
-    return {path.stem.lower(): path for path in _listed(BUILT_IN) + own}
+    own = [path for path in _listed(folder) if path.stem.lower() not in _RESERVED]
+    return {path.stem.lower(): path for path in _listed(BUILT_IN.parent) + own}
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -1,15 +1,44 @@
-"""What each seat did in a game, for a report on it and for a tournament's honours."""
+"""What each seat did in a game: the facts that events carry, and the counts made from them.
+
+Any other fact is a block, which the dossier shows as it is.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from pbem.games.messenger.facts import Ended, Passed, Sent
 from pbem.games.messenger.scoring import game_points
 from pbem.games.messenger.seats import other
-from pbem.games.messenger.state import State
+from pbem.games.messenger.state import Offer, Points, Round, State
 from pbem.games.messenger.words import Words
 from pbem.kit import Honour
 from pbem.kit.page import Quote
+
+NO_WORDS = "(no words)"
+
+
+@dataclass(frozen=True)
+class Sent:
+    seat: str
+    offer: Offer
+    text: str
+
+
+@dataclass(frozen=True)
+class Passed:
+    seat: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Ended:
+    round: Round
+    points: dict[str, Points]
+    """Empty for talks that a moderator broke off."""
+    story: str
+    message_lost: bool
+    """The round ended while a message was on its way."""
 
 
 def words_by(facts: Sequence[object], seat: str, words: Words) -> Iterator[Quote]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Final
 
 from pbem.games.messenger.cards import SPECIALS, Motive
-from pbem.games.messenger.facts import NO_WORDS
+from pbem.games.messenger.deeds import NO_WORDS
 from pbem.games.messenger.prompts import guesses
 from pbem.games.messenger.scoring import Stakes, total
 from pbem.games.messenger.seats import COLOURS, FREEDONIA, TONGUES, Country, other
@@ -188,9 +188,8 @@ def _cards(view: View) -> Iterator[Block]:
 
 
 def _income(stakes: Stakes, *, warn: bool) -> str:
-    pip = amount(stakes.bribe_points / (1 if stakes.players == 2 else 2))
     bribe = "both bribes" if stakes.serves_both else f"the {COLOURS[stakes.country]} bribe"
-    text = f"A deal pays {pip} × {bribe}{', unless seized' if warn else ''}"
+    text = f"A deal pays {amount(stakes.per_pip)} × {bribe}{', unless seized' if warn else ''}"
     reward, buys = amount(stakes.government_points), stakes.country == FREEDONIA
     if stakes.serves_both or stakes.market == (1 if buys else 6):
         return f"{text}."

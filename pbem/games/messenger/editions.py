@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Final
 
-from pbem.games.messenger.words import JOINED_WORDS, PARTED_WORDS, Words
+from pbem.games.messenger.words import JoinedWords, Words
 
 VERSION: Final = 3
 
@@ -17,7 +17,7 @@ class Edition:
 
 
 EDITIONS: Final = {
-    1: Edition(JOINED_WORDS, "favours-2.toml", 1),
-    2: Edition(PARTED_WORDS, "favours-2.toml", 1),
-    3: Edition(PARTED_WORDS, "favours.toml", 2),
+    1: Edition(JoinedWords(), "messenger/favours-2.toml", 1),
+    2: Edition(Words(), "messenger/favours-2.toml", 1),
+    3: Edition(Words(), "messenger/favours.toml", 2),
 }

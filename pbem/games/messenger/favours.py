@@ -1,15 +1,14 @@
 """The favours that a country may secretly want, and the words that would give one away."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
-from typing import Any, Final
+from typing import Final
 
-from pbem.resources import DATA
+from pbem.resources import read_toml
 from pbem.word_breaks import words_in
 
 CANDIDATES: Final = 6
@@ -59,15 +58,10 @@ class Wish:
 
 
 @cache
-def entries_in(file: str) -> dict[str, Any]:
-    return tomllib.loads((DATA / "messenger" / file).read_text("utf-8"))
-
-
-@cache
 def favours_in(file: str) -> tuple[Favour, ...]:
     return tuple(
         Favour(key, each["name"], tuple(each["forbidden"]), each.get("family", ""))
-        for key, each in entries_in(file).items()
+        for key, each in read_toml(file).items()
     )
 
 

@@ -1,35 +1,24 @@
 """Choosing the real languages that stand in for Freedu and Pottsch."""
 
 import re
-import tomllib
 from collections.abc import Collection, Sequence
-from functools import cache
 from itertools import pairwise
 from typing import Final
 
 from pbem.kit import Refusal
 from pbem.kit.words import listing
-from pbem.resources import DATA
+from pbem.resources import read_toml
 
 NONE: Final = "none"
 CUSTOM: Final = "custom"
 LONGEST_CHAIN: Final = 5
 
 Chain = Sequence[str]
-
-
-@cache
-def presets() -> dict[str, dict[str, Chain]]:
-    return tomllib.loads((DATA / "presets.toml").read_text("utf-8"))
-
-
-@cache
-def _names() -> dict[str, str]:
-    return tomllib.loads((DATA / "messenger" / "languages.toml").read_text("utf-8"))
+PRESETS: Final[dict[str, dict[str, Chain]]] = read_toml("presets.toml")
 
 
 def language_name(code: str) -> str:
-    return _names().get(code, code)
+    return str(read_toml("messenger/languages.toml").get(code, code))
 
 
 def read_chain(typed: str) -> list[str]:
@@ -53,7 +42,7 @@ def choose_languages(
         return NONE, (), ()
     options = [
         (name, freedu or chains["freedu"], pottsch or chains["pottsch"])
-        for name, chains in presets().items()
+        for name, chains in PRESETS.items()
         if preset in (None, name)
     ]
     for name, first, second in options:
@@ -72,7 +61,7 @@ def choose_languages(
 def _available(installed: Collection[str]) -> str:
     ways = [
         f"languages={name}"
-        for name, chains in presets().items()
+        for name, chains in PRESETS.items()
         if all(code in installed for chain in chains.values() for code in chain)
     ]
     if installed:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
 from typing import Any, Final
 
 from pydantic import TypeAdapter
@@ -17,9 +16,9 @@ from pbem.games.messenger.languages import (
     CUSTOM,
     LONGEST_CHAIN,
     NONE,
+    PRESETS,
     choose_languages,
     language_name,
-    presets,
     read_chain,
 )
 from pbem.games.messenger.seats import COUNTRIES, FREEDONIA, TONGUES, Country
@@ -61,7 +60,7 @@ OPTIONS: Final = (
     ),
     Option.switch("audit", "A die may seize a deal's bribes.", None),
     Option.switch("favours", "Each side hints at a favour that it wants.", None),
-    Option.among("languages", "A preset of languages, or none.", [*presets(), NONE], None),
+    Option.among("languages", "A preset of languages, or none.", [*PRESETS, NONE], None),
     Option("freedu", "Your own chain of languages for Freedonia.", read_chain, _CHAIN),
     Option("pottsch", "Your own chain of languages for Pottsylvania.", read_chain, _CHAIN),
     Option(
@@ -125,13 +124,8 @@ class Rules:
         return ("en", *self.chain(country), "en") if self.languages != NONE else ()
 
 
-@cache
-def _codec() -> TypeAdapter[Rules]:
-    return TypeAdapter(Rules)
-
-
-def rules_of(setup: Setup) -> Rules:
-    return _codec().validate_python(setup)
+_CODEC: Final = TypeAdapter(Rules)
+rules_of: Final = _CODEC.validate_python
 
 
 def build_setup(options: Mapping[str, Any], facilities: Facilities, edition: Edition) -> Setup:
@@ -145,7 +139,7 @@ def build_setup(options: Mapping[str, Any], facilities: Facilities, edition: Edi
     chosen["languages"], chosen["freedu"], chosen["pottsch"] = choose_languages(
         chosen["languages"], chosen["freedu"], chosen["pottsch"], installed
     )
-    setup: Setup = _codec().dump_python(rules_of(chosen), mode="json")
+    setup: Setup = _CODEC.dump_python(rules_of(chosen), mode="json")
     return setup
 
 

@@ -1,14 +1,16 @@
-"""Carries an offer and its message from one negotiator, through the translators, to the other."""
+"""Carries offers, whispers and asides. No words cross the border untranslated."""
 
 from collections.abc import Sequence
 
-from pbem.games.messenger import facts
-from pbem.games.messenger.granting import check_words
+from pbem.games.messenger.commands import seat_in
+from pbem.games.messenger.deeds import NO_WORDS, Passed, Sent
+from pbem.games.messenger.favours import forbidden_in
 from pbem.games.messenger.languages import language_name
 from pbem.games.messenger.seats import other
-from pbem.games.messenger.state import MACHINE, Handled, Heard, Message, Offer, Player, State
-from pbem.kit import EVERYONE, Event, Refusal
+from pbem.games.messenger.state import MACHINE, Handled, Heard, Message, Offer, Player, Round, State
+from pbem.kit import EVERYONE, Event, Move, Refusal, Route
 from pbem.kit.page import Quote
+from pbem.kit.words import listing
 
 _REMEMBERED = 6
 """How many earlier offers and messages the state keeps, for the bots."""
@@ -23,13 +25,13 @@ def send(state: State, author: Player, offer: Offer, text: str) -> list[Event]:
             raise Refusal("An offer needs a message. Write a few words after the price.")
         text = ""
     round = state.round
-    check_words(round, author, "OFFER", text)
+    _check_words(round, author, "OFFER", text)
     stops = _stops(state, author) if text else []
     round.message = Message(offer, text, text, stops, [author.seat], len(round.active))
     round.turn = other(author.country)
     round.offers += 1
     author.said = text
-    sent = facts.Sent(author.seat, offer, text)
+    sent = Sent(author.seat, offer, text)
     return [
         Event(EVERYONE, f"{author.seat} sent an offer.", fact=sent, passing=True, echoes=True),
         *_quote_event(author, "You wrote", text),
@@ -37,27 +39,24 @@ def send(state: State, author: Player, offer: Offer, text: str) -> list[Event]:
     ]
 
 
-def pass_on(state: State, translator: Player, edited: str | None) -> list[Event]:
-    """Forward the draft, or put `edited` in its place. The event is the same either way."""
+def pass_on(state: State, translator: Player, move: Move) -> list[Event]:
+    """Forward the draft, or put an edit in its place. The event is the same either way."""
+    if move.name not in ("FORWARD", "EDIT"):
+        raise Refusal("You are a translator, so you can only send FORWARD or EDIT.")
     message = state.round.message
     assert message
     draft = message.text
-    if edited is not None:
-        edited = state.words.normalize(edited)
+    if move.name == "EDIT":
+        edited = state.words.normalize(move.text)
         state.allowance.check(draft, edited)
-        check_words(state.round, translator, "EDIT", edited, draft)
+        _check_words(state.round, translator, "EDIT", edited, draft)
         message.text = edited
     translator.handled = Handled(draft, message.text)
     del message.stops[0]
-    passed = facts.Passed(translator.seat, draft, message.text)
+    passed = Passed(translator.seat, draft, message.text)
+    text = f"{translator.seat} passed the message on."
     return [
-        Event(
-            EVERYONE,
-            f"{translator.seat} passed the message on.",
-            fact=passed,
-            passing=True,
-            echoes=True,
-        ),
+        Event(EVERYONE, text, fact=passed, passing=True, echoes=True),
         *_quote_event(translator, "You passed on", message.text),
         *advance(state),
     ]
@@ -71,7 +70,7 @@ def translated(state: State, texts: Sequence[str]) -> list[Event]:
     events = []
     for code, text in zip(state.rules.path_to(state.round.turn)[1:], texts, strict=True):
         label = "In English again" if code == "en" else f"In {language_name(code)}"
-        events.append(Event(EVERYONE, "", fact=Quote(label, text or facts.NO_WORDS)))
+        events.append(Event(EVERYONE, "", fact=Quote(label, text or NO_WORDS)))
     return events + advance(state)
 
 
@@ -96,11 +95,38 @@ def advance(state: State) -> list[Event]:
         round.earlier_offers = [*round.earlier_offers, round.offer][-_REMEMBERED:]
     round.offer, round.offer_from, round.message = message.offer, other(round.turn), None
     text = f"The offer reached {receiver.seat}: {message.offer}."
-    heard = Quote(f"{receiver.seat} heard", message.text or facts.NO_WORDS)
+    heard = Quote(f"{receiver.seat} heard", message.text or NO_WORDS)
     return [
         Event(EVERYONE, text, reveals=True, fact=heard, passing=True),
         *_quote_event(receiver, "You heard", message.text),
     ]
+
+
+def route(state: State, speaker: Player, talk: Move) -> Route:
+    round = state.round
+    if state.over:
+        raise Refusal("This game is over.")
+    listener = round.compatriot(speaker)
+    if not (listener and round.has_talk):
+        raise Refusal("With fewer than four playing, words travel only with an offer.")
+    if talk.name == "TELL":
+        if seat_in(talk, round, [listener]) != listener.seat:
+            raise Refusal(f"You can whisper only to {listener.seat}, who is on your side.")
+        return Route([listener.seat])
+    if speaker.role != "translator":
+        raise Refusal(f"An ASIDE is for translators. You can whisper to {listener.seat}.")
+    _check_words(round, speaker, "ASIDE", talk.text)
+    (colleague,) = (each for each in round.translators if each is not speaker)
+    return Route([colleague.seat], state.rules.path_to(colleague.country))
+
+
+def _check_words(round: Round, author: Player, verb: str, text: str, draft: str = "") -> None:
+    if used := forbidden_in(text, round.known_favours(author), draft):
+        quoted = listing([f'"{word}"' for word in used], "or")
+        raise Refusal(
+            f"You may not write {quoted}, as that would name a favour. "
+            f"Send {verb} again, with a hint in its place."
+        )
 
 
 def _quote_event(reader: Player, label: str, text: str) -> list[Event]:

@@ -1,9 +1,9 @@
 """Beginning and ending a round of talks."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
-from pbem.games.messenger import facts
-from pbem.games.messenger.granting import deal_wishes
+from pbem.games.messenger.deeds import Ended
+from pbem.games.messenger.favours import CANDIDATES, Wish
 from pbem.games.messenger.options import Rules
 from pbem.games.messenger.scoring import round_points, total
 from pbem.games.messenger.seats import COUNTRIES, SEATS, Country, first_role, home, other
@@ -24,8 +24,27 @@ def deal_round(number: int, seats: Collection[str], rules: Rules, chance: Chance
         for seat, card_id in zip(side, drawn, strict=True):
             players[seat] = Player(seat, country, first_role(seat), by_id[card_id])
     first = chance.pick("first to offer", COUNTRIES)
-    wishes = deal_wishes(rules, players.values(), chance)
+    wishes = _deal_wishes(rules, players.values(), chance)
     return Round(number, market, players, first=first, turn=first, wishes=wishes)
+
+
+def _deal_wishes(rules: Rules, players: Iterable[Player], chance: Chance) -> dict[Country, Wish]:
+    """No favour is a candidate on both sides, so one's own says nothing of the other's."""
+    left = {favour.id: favour for favour in rules.favour_list}
+    translated = {player.country for player in players if player.role == "translator"}
+    wishes = {}
+    for country in COUNTRIES if rules.favours else ():
+        families = sorted({favour.family for favour in left.values() if favour.family})
+        family = chance.pick(f"family of {country}'s favour", families) if families else ""
+        members = [name for name, favour in left.items() if favour.family == family]
+        drawn = chance.deal(f"candidates for {country}'s favour", members, CANDIDATES)
+        candidates = {name: left.pop(name) for name in drawn}
+        wanted = chance.pick(f"{country}'s favour", drawn)
+        wishes[country] = wish = Wish(candidates[wanted], list(candidates.values()))
+        if family and country in translated:
+            drawn.remove(wanted)
+            wish.translators_own = candidates[chance.pick("its translator's favour", drawn)]
+    return wishes
 
 
 def opening(round: Round) -> Event:
@@ -46,7 +65,7 @@ def end_round(state: State, ending: Ending, story: str, chance: Chance) -> list[
         story += "".join(_wish_story(round, country) for country in round.wishes)
     points = round_points(round, state.rules)
     state.results.append(points)
-    fact = facts.Ended(round, points, story, message_lost)
+    fact = Ended(round, points, story, message_lost)
     ended = Event(EVERYONE, story, key=True, reveals=True, fact=fact)
     if round.number == state.rules.rounds:
         return [ended]

@@ -45,6 +45,11 @@ class Stakes:
         return self.players == 3 and self.role == "translator"
 
     @property
+    def per_pip(self) -> Fraction:
+        """What a pip of a bribe pays, once a translator has had her half."""
+        return self.bribe_points / (1 if self.players == 2 else 2)
+
+    @property
     def may_meet_special(self) -> bool:
         """Nothing is below a market of 1, for one."""
         offers = (Offer(1), Offer(self.market), Offer(6, 6, 6))
@@ -59,7 +64,7 @@ class Stakes:
             points["special"] = card.special_points
         if offer and accepted:
             pips = offer.bribes if self.serves_both else bribe(self.country, offer)
-            points["bribes"] = self.bribe_points * pips / (1 if self.players == 2 else 2)
+            points["bribes"] = self.per_pip * pips
             if not self.serves_both and pleases(self.country, offer, self.market):
                 points["government"] = self.government_points
         return points

@@ -7,9 +7,9 @@ from typing import Final, Literal
 from pbem.games.messenger.cards import Motive
 from pbem.games.messenger.editions import EDITIONS
 from pbem.games.messenger.edits import Allowance
-from pbem.games.messenger.favours import Wish
+from pbem.games.messenger.favours import Favour, Wish
 from pbem.games.messenger.options import Rules
-from pbem.games.messenger.seats import Country, Role
+from pbem.games.messenger.seats import Country, Role, other
 from pbem.games.messenger.words import Words
 from pbem.kit.words import listing
 
@@ -125,6 +125,25 @@ class Round:
 
     def negotiator(self, country: Country) -> Player:
         return next(p for p in self.active if p.country == country and p.role == "negotiator")
+
+    def known_favours(self, player: Player) -> list[Favour]:
+        """Those that the player is shown, and so may not name."""
+        if not self.wishes:
+            return []
+        ours = self.wishes[player.country]
+        if player.role == "negotiator":
+            return [ours.favour, *self.wishes[other(player.country)].candidates]
+        # In the guesser's order they could be signalled by number.
+        return sorted(ours.candidates, key=str) if ours.translators_own else [ours.favour]
+
+    def compatriot(self, player: Player) -> Player | None:
+        others = (each for each in self.active if each is not player)
+        return next((each for each in others if each.country == player.country), None)
+
+    @property
+    def has_talk(self) -> bool:
+        """Only four players may whisper to a compatriot, or from one translator to the other."""
+        return len(self.active) == 4 and not self.ending
 
     @property
     def awaited(self) -> str | None:

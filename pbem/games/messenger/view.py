@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from pbem.games.messenger import scoring, talk
+from pbem.games.messenger import scoring
 from pbem.games.messenger.accusation import mistranslators, suspects
 from pbem.games.messenger.cards import Motive
 from pbem.games.messenger.edits import Allowance
 from pbem.games.messenger.favours import Favour
-from pbem.games.messenger.granting import known_favours
 from pbem.games.messenger.scoring import Stakes
 from pbem.games.messenger.seats import Country, Role, other
 from pbem.games.messenger.state import Ending, Offer, Player, Points, Round, State
@@ -114,12 +113,11 @@ def view_of(state: State, seat: str | None) -> View:
     view.stakes = Stakes.of(player, round, state.rules)
     view.may_accuse = tuple(p.seat for p in suspects(state, player))
     view.may_accuse_of_mistranslation = tuple(p.seat for p in mistranslators(state, player))
-    if compatriot := talk.compatriot(round, player):
-        view.may_tell = compatriot.seat
-    view.may_send_aside = talk.colleague(round, player) is not None
+    if round.has_talk and (compatriot := round.compatriot(player)):
+        view.may_tell, view.may_send_aside = compatriot.seat, player.role == "translator"
     if round.wishes:
         ours = round.wishes[player.country]
-        view.favour, view.known_favours = ours.favour, tuple(known_favours(round, player))
+        view.favour, view.known_favours = ours.favour, tuple(round.known_favours(player))
         if player.role == "negotiator":
             theirs = round.wishes[other(player.country)]
             view.candidates, view.guess = tuple(theirs.candidates), theirs.guess
@@ -132,6 +130,7 @@ def view_of(state: State, seat: str | None) -> View:
 def _public(state: State) -> View:
     round, rules = state.round, state.rules
     players = round.players.values()
+    shown = [player for player in players if player.exposed or state.over]
     return View(
         rules=Terms(
             rules.message,
@@ -149,7 +148,7 @@ def _public(state: State) -> View:
         round=round.number,
         market=round.market,
         delegates=[
-            Delegate(p.seat, p.country, p.role, p.removed, p.card if _is_shown(state, p) else None)
+            Delegate(p.seat, p.country, p.role, p.removed, p.card if p in shown else None)
             for p in players
         ],
         removed=[player.seat for player in players if player.removed],
@@ -180,7 +179,3 @@ def _add_messages(view: View, round: Round, player: Player) -> None:
         receiving = message.players == 4 and player.country == round.turn
         view.original = None if receiving else message.original
         view.foreign = message.foreign if receiving else None
-
-
-def _is_shown(state: State, player: Player) -> bool:
-    return player.exposed or state.over

@@ -3,10 +3,9 @@
 import re
 import string
 import unicodedata
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import Final, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
@@ -30,15 +29,17 @@ class Token(NamedTuple):
     is_word: bool
 
 
-@dataclass(frozen=True)
 class Words:
-    """One version's way of cutting texts into words."""
+    """The present way of cutting texts into words."""
 
-    normalize: Callable[[str], str]
-    """Makes a text one line with nothing invisible in it. Otherwise the line breaks and curly
-    quotes of a mail program would tell an EDIT from a FORWARD."""
-    tokens: Callable[[str], list[Token]]
-    """Finds the words and symbols of a normalized text."""
+    def normalize(self, text: str) -> str:
+        """Makes a text one line with nothing invisible in it. Otherwise the line breaks and curly
+        quotes of a mail program would tell an EDIT from a FORWARD."""
+        return _visible_line("".join(" " if _is_a_hidden_gap(char) else char for char in text))
+
+    def tokens(self, text: str) -> list[Token]:
+        """Finds the words and symbols of a normalized text."""
+        return _tokens(text)
 
     def count(self, text: str) -> int:
         return sum(token.is_word for token in self.tokens(text))
@@ -77,9 +78,16 @@ class Words:
         return [piece for piece in result if piece[1]]
 
 
-def _normalize(text: str) -> str:
-    """An invisible character parts two words, where version 1 lets it join them."""
-    return _visible_line("".join(" " if _is_a_hidden_gap(char) else char for char in text))
+class JoinedWords(Words):
+    """Version 1's way: a word is any run of letters, digits and inner apostrophes, and an invisible
+    character does not part it."""
+
+    def normalize(self, text: str) -> str:
+        return _visible_line(text)
+
+    def tokens(self, text: str) -> list[Token]:
+        runs = re.finditer(r"w+(?:'w+)*|s", "".join(map(_shape, text)))
+        return [Token(text[r.start() : r.end()].casefold(), *r.span(), r[0] != "s") for r in runs]
 
 
 def _visible_line(text: str) -> str:
@@ -100,12 +108,6 @@ def _tokens(text: str) -> list[Token]:
     rest = (at for at, char in enumerate(text) if _shape(char) in "ws" and at not in spelled)
     found = sorted([*((*span, True) for span in words), *((at, at + 1, False) for at in rest)])
     return [Token(text[start:end].casefold(), start, end, is_word) for start, end, is_word in found]
-
-
-def _tokens_of_version_1(text: str) -> list[Token]:
-    """A word is any run of letters, digits and inner apostrophes."""
-    runs = re.finditer(r"w+(?:'w+)*|s", "".join(map(_shape, text)))
-    return [Token(text[slice(*run.span())].casefold(), *run.span(), run[0] != "s") for run in runs]
 
 
 @lru_cache(maxsize=1024)
@@ -134,7 +136,3 @@ def _ends_sentence(text: str, start: int, end: int) -> bool:
     if text[start] == "." and _ABBREVIATION.search(text, max(0, start - 5), start):
         return False
     return bool(_SENTENCE_END.search(text, start, end))
-
-
-JOINED_WORDS: Final = Words(_visible_line, _tokens_of_version_1)
-PARTED_WORDS: Final = Words(_normalize, _tokens)

@@ -5,15 +5,18 @@ from random import Random
 from typing import Any, ClassVar
 
 from pbem import kit
-from pbem.games.plots import banter, bots, commands, display, prompts, rounds, rulebook, ties, turns
+from pbem.games.plots import bots, commands, display, prompts, rounds, ties, turns
 from pbem.games.plots.dossier import dossier, honours
+from pbem.games.plots.facts import Redemption, betrayal
 from pbem.games.plots.legality import need_other_player
 from pbem.games.plots.state import COLOURS, Conduct, State
 from pbem.games.plots.tempers import TEMPERS, temper_at
 from pbem.games.plots.view import View, redraw, view_of
 from pbem.kit import EVERYONE, Chance, Event, Move, Option, Route, Setup, Start
 from pbem.kit.page import Block
+from pbem.kit.rulebook import read_rulebook
 from pbem.kit.words import listing
+from pbem.resources import DATA, read_toml
 
 _DAYS_FOR_TWELVE_CARDS = {
     "turns": {2: 13, 3: 27, 4: 33, 5: 42, 6: 49},
@@ -22,14 +25,24 @@ _DAYS_FOR_TWELVE_CARDS = {
 """The days for each number of people. `python -m studies.pace --estimates` checks them."""
 _CASHING_IN = {"turns": 1, "together": 2}
 """Redeeming the last deals takes about as long as playing this many cards."""
+_TWO_PLAYERS = (
+    "Plots is best with three or more. With two, whoever gets ahead can refuse everything and "
+    "cannot lose, so such a game is not rated."
+)
 
 
 class Plots(kit.Game[State, View]):
     name = "plots"
     title = "Plots"
     version = 2
-    pitch = rulebook.PITCH
-    revealed = rulebook.REVEALED
+    pitch = (
+        "Two players make a deal by each sealing a card: fair, or cheat.",
+        "They can raise it with new cards. Only the top two count.",
+        "Cash it in, and you score its height if your partner played fair.",
+        "Anyone can ride a side, and is paid if it is.",
+        "Talk and lie freely. The best score wins.",
+    )
+    revealed = "Every card is shown at the end. Whispers and standing orders never are."
     players = range(2, 7)
     seat_names = COLOURS
     commands = commands.COMMANDS
@@ -86,7 +99,6 @@ class Plots(kit.Game[State, View]):
     calls_by_name = True
     state_type = State
 
-    describe = staticmethod(rulebook.describe)
     waiting = staticmethod(prompts.decisions)
     view = staticmethod(view_of)
     choices = staticmethod(prompts.choices)
@@ -99,7 +111,6 @@ class Plots(kit.Game[State, View]):
     honours = staticmethod(honours)
     early_dossier = staticmethod(dossier)
     dossier = staticmethod(dossier)
-    betrayals = staticmethod(banter.betrayals)
     redraw = staticmethod(redraw)
 
     def at_version(self, version: int) -> kit.Game[Any, Any]:
@@ -109,11 +120,19 @@ class Plots(kit.Game[State, View]):
         return f"round {view.round}"
 
     def rules(self) -> Sequence[Block]:
-        return rulebook.RULES
+        return read_rulebook(DATA / "plots" / "rules.txt", two_players=_TWO_PLAYERS, ties=ties.RULE)
 
     def setup(self, options: Mapping[str, Any], facilities: kit.Facilities) -> Setup:
         usual = "break" if options.get("pace") == "together" else "share"
         return {**options, "ties": options.get("ties") or usual}
+
+    def describe(self, setup: Setup) -> list[str]:
+        notes = []
+        if setup.get("pace") == "together":
+            notes.append("Everyone plays at once.")
+        if setup.get("ties") == "break":
+            notes.append("A tie goes to whoever cheated least.")
+        return notes
 
     def plays_in_rounds(self, setup: Setup) -> bool:
         return setup.get("pace") == "together"
@@ -124,7 +143,7 @@ class Plots(kit.Game[State, View]):
         return usual * (int(setup["cards"]) + cashing_in) / (12 + cashing_in)
 
     def caveat(self, players: int) -> str | None:
-        return rulebook.TWO_PLAYERS if players == 2 else None
+        return _TWO_PLAYERS if players == 2 else None
 
     def start(self, setup: Setup, claims: Sequence[str | None], chance: Chance) -> Start[State]:
         seats = chance.deal("colours", COLOURS, len(claims))
@@ -158,9 +177,6 @@ class Plots(kit.Game[State, View]):
             need_other_player(state, seat, hearer, "write to")
         return Route(hearers)
 
-    def must_be_last(self, move: Move) -> bool:
-        return move.command is commands.ACCEPT_REDEMPTION
-
     def scores(self, state: State) -> Mapping[str, int]:
         return dict(state.scores)
 
@@ -172,8 +188,15 @@ class Plots(kit.Game[State, View]):
         return bots.Bot(view, view.seat, temper_at(view, temper), rng).move()
 
     def bot_lines(self, view: View, temper: str, hearer: str, occasion: str) -> Sequence[str]:
+        """Only the temper and the cards that all have seen turned decide them."""
         assert view.seat
-        return banter.lines(view, view.seat, temper, hearer, occasion)
+        if occasion == "whispered" and view.conduct[hearer][view.seat].dissented:
+            occasion = "whispered-by-a-cheat"
+        return list(read_toml("plots/banter.toml")[temper][occasion])
+
+    def betrayals(self, events: Sequence[Event]) -> Sequence[tuple[str, str]]:
+        turned = (event.fact.tops for event in events if isinstance(event.fact, Redemption))
+        return list(filter(None, map(betrayal, turned)))
 
     def traits(self, state: State, seat: str) -> Mapping[str, str]:
         return {"turn order": str(state.order.index(seat) + 1)}

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from pbem.games.plots import ties
-from pbem.games.plots.facts import Level, Redemption, Spurned
-from pbem.games.plots.payment import betrayal, payoffs, payout, verdict
+from pbem.games.plots.facts import Level, Redemption, Spurned, betrayal, verdict
 from pbem.games.plots.state import COOPERATE, DISSENT, Deal, Stance, State
 from pbem.kit import Honour
 from pbem.kit.page import Block, Growth, Heading, Score, Stack, Stacks, Text
@@ -97,10 +96,10 @@ def _growth(state: State, redeemed: Sequence[Redemption]) -> list[Block]:
 def _deals(state: State, redeemed: Mapping[int, Redemption], levels: _Levels) -> Iterator[Block]:
     endings: dict[int, Text] = {}
     for at, fact in redeemed.items():
-        text = f"Cashed in round {fact.round}. {payout(fact.payoffs)}"
+        text = f"Cashed in round {fact.round}. {fact.payout}"
         endings[fact.deal.id] = Text(text, "small", fact=at)
     for deal in state.deals:
-        paid = payoffs(deal, state.tops[deal.id])
+        paid = deal.payoffs(state.tops[deal.id])
         shares = listing([f"{seat} {points}" for seat, points in paid.items() if points])
         text = f"Never cashed in. It would have paid {shares or 'nobody'}."
         endings[deal.id] = Text(text, "small")

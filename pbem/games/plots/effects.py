@@ -1,10 +1,10 @@
 """What a legal move does to the table, at either pace."""
 
 from dataclasses import replace
+from typing import cast
 
 from pbem.games.plots.facts import Level, Redemption, Spurned
-from pbem.games.plots.payment import payoffs
-from pbem.games.plots.state import COOPERATE, Deal, Plan, Proposal, Stance, State
+from pbem.games.plots.state import COOPERATE, Answer, Deal, Plan, Proposal, Stance, State
 from pbem.kit import EVERYONE, Event
 
 
@@ -26,7 +26,20 @@ def decline(state: State, proposal: Proposal, offered: Stance | None) -> Spurned
     return Spurned(state.round, proposal, offered) if offered else None
 
 
-def add_level(state: State, proposal: Proposal, offered: Stance, answer: Stance) -> Level:
+def agree(
+    state: State, proposal: Proposal, offered: Stance | None, answer: Answer | None
+) -> tuple[str, Level | Redemption]:
+    """Carry the proposal out. Gives a sentence on it, and the fact."""
+    _note_answer(state, proposal)
+    if not offered:
+        redemption = _redeem(state, proposal)
+        return redemption.story, redemption
+    level = _add_level(state, proposal, offered, cast(Stance, answer))
+    deed = "raised" if proposal.deal else "made"
+    return f"{proposal.proposer} and {proposal.partner} {deed} deal {level.deal}.", level
+
+
+def _add_level(state: State, proposal: Proposal, offered: Stance, answer: Stance) -> Level:
     """Make a new deal, or raise one."""
     if proposal.deal is None:
         state.deals_made += 1
@@ -38,15 +51,14 @@ def add_level(state: State, proposal: Proposal, offered: Stance, answer: Stance)
     cards = state.tops[deal.id] = {proposal.proposer: offered, proposal.partner: answer}
     for side in deal.sides:
         state.hands[side] -= 1
-    _note_answer(state, proposal)
     return Level(deal.id, dict(cards))
 
 
-def redeem(state: State, proposal: Proposal) -> Redemption:
+def _redeem(state: State, proposal: Proposal) -> Redemption:
     deal = state.deal(proposal.deal)
     state.deals.remove(deal)
     tops = state.tops.pop(deal.id)
-    paid = payoffs(deal, tops)
+    paid = deal.payoffs(tops)
     for seat, points in paid.items():
         state.scores[seat] += points
     for side in deal.sides:
@@ -57,7 +69,6 @@ def redeem(state: State, proposal: Proposal) -> Redemption:
             conduct[partner] = replace(conduct[partner], dissented=conduct[partner].dissented + 1)
         if tops[partner] == COOPERATE:
             state.dealt[side] = state.dealt.get(side, 0) + deal.height
-    _note_answer(state, proposal)
     return Redemption(state.round, deal, tops, paid, dict(state.scores))
 
 

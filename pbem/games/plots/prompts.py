@@ -8,7 +8,12 @@ from pbem.games.plots.view import View
 from pbem.kit import Choice, Decision, SheetPart
 from pbem.kit.words import count
 
-_IN_PLAIN_WORDS = {COOPERATE: "play fair", DISSENT: "cheat"}
+_PLAYING = {COOPERATE: "Play fair", DISSENT: "Cheat"}
+_ACCEPTING = {
+    "ACCEPT": "Yes, cash in",
+    "ACCEPT COOPERATE": "Accept, play fair",
+    "ACCEPT DISSENT": "Accept, cheat",
+}
 _NOUNS = {"DEAL": "deal", "RAISE": "raise", "REDEEM": "redemption"}
 _UNLESS = "unless a card is played or a deal cashed in"
 _LAST_ROUND = f"The game ends with this round {_UNLESS}."
@@ -91,46 +96,32 @@ def sheet(view: View) -> list[SheetPart]:
 
 
 def _answers(table: Table, proposal: Proposal) -> list[Choice]:
-    about = [
-        proposal.proposer,
-        _NOUNS[proposal.kind],
-        *([str(proposal.deal)] if proposal.deal else []),
+    about = [proposal.proposer, _NOUNS[proposal.kind]]
+    if proposal.deal:
+        about.append(str(proposal.deal))
+    answers = [
+        Choice(table.naming(proposal, way), label=_ACCEPTING[way], about=about)
+        for way in ways_to_accept(proposal)
     ]
-    if proposal.kind == "REDEEM":
-        options = [("ACCEPT", "Yes, cash in"), ("DECLINE", "Not now")]
-    else:
-        options = [(f"ACCEPT {s}", f"Accept, {_IN_PLAIN_WORDS[s]}") for s in STANCES]
-        options.append(("DECLINE", "No"))
+    no, label = table.naming(proposal, "DECLINE"), "Not now" if proposal.kind == "REDEEM" else "No"
     is_last = warning(table) in (_LAST_ROUND, _LAST_TURN)
-    return [
-        Choice(
-            table.naming(proposal, answer),
-            label=label,
-            about=about,
-            may_end_the_game=is_last and answer == "DECLINE",
-        )
-        for answer, label in options
-    ]
+    return [*answers, Choice(no, label=label, about=about, may_end_the_game=is_last)]
 
 
 def moves_of(view: View, seat: str) -> list[Choice]:
     """Their groups and labels make sense without the board."""
     moves = []
     for stance, other in product(STANCES, view.partners_for(seat)):
-        label = _IN_PLAIN_WORDS[stance].capitalize()
-        moves.append(
-            Choice(f"DEAL {other} {stance}", f"Offer {other} a deal", label, about=[other])
-        )
+        group = f"Offer {other} a deal"
+        moves.append(Choice(f"DEAL {other} {stance}", group, _PLAYING[stance], about=[other]))
     for stance, deal in product(STANCES, view.raisable_by(seat)):
-        other, label = deal.other(seat), _IN_PLAIN_WORDS[stance].capitalize()
+        other = deal.other(seat)
         group = f"Ask {other} to raise deal {deal.id}"
-        moves.append(Choice(f"RAISE {deal.id} {stance}", group, label, about=[other]))
+        moves.append(Choice(f"RAISE {deal.id} {stance}", group, _PLAYING[stance], about=[other]))
     for deal in view.ridable_by(seat):
         for side in sorted(deal.sides, key=lambda side: side != seat):
-            group = f"Ride on deal {deal.id}"
-            moves.append(
-                Choice(f"RIDE {deal.id} {side}", group, f"{side}'s side", about=deal.sides)
-            )
+            group, label = f"Ride on deal {deal.id}", f"{side}'s side"
+            moves.append(Choice(f"RIDE {deal.id} {side}", group, label, about=deal.sides))
     for deal in view.deals_of(seat):
         other = deal.other(seat)
         label = f"Ask {other} to cash in"
@@ -197,10 +188,7 @@ def suggested_orders(view: View) -> list[Choice]:
     orders = []
     if view.partners_for(seat):
         when = "If offered a deal"
-        orders += [
-            Choice(f"IF DEAL THEN ACCEPT {s}", when, _IN_PLAIN_WORDS[s].capitalize())
-            for s in STANCES
-        ]
+        orders += [Choice(f"IF DEAL THEN ACCEPT {s}", when, _PLAYING[s]) for s in STANCES]
         orders.append(Choice("IF DEAL THEN DECLINE", when, "Decline"))
     if own := view.deals_of(seat):
         orders.append(Choice("IF REDEEM THEN ACCEPT", "If asked to cash in", "Accept"))

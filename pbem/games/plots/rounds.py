@@ -1,12 +1,10 @@
 """`pace=together`: everyone seals a sheet, and the round resolves when the last one is in."""
 
 from collections.abc import Mapping
-from typing import cast
 
 from pbem.games.plots import commands, effects
-from pbem.games.plots.facts import Redemption, Spurned
+from pbem.games.plots.facts import Redemption, Spurned, scandal
 from pbem.games.plots.legality import answer_of, answered_by, check_plan, plan_of, proposal_of
-from pbem.games.plots.payment import outcome, scandal
 from pbem.games.plots.state import Answer, Plan, Proposal, Sheet, Stance, State
 from pbem.kit import EVERYONE, TURN, Event, Move, Refusal
 from pbem.kit.words import listing
@@ -110,14 +108,10 @@ class _Resolution:
             )
 
     def _make(self, proposal: Proposal, offered: Stance | None, answer: Answer | None) -> None:
-        state, self.progress = self.state, True
-        if offered:
-            level = effects.add_level(state, proposal, offered, cast(Stance, answer))
-            self.facts.append(level)
-            self.story.append(proposal.agreement(level.deal))
-        else:
-            self.facts.append(paid := effects.redeem(state, proposal))
-            self.story.append(outcome(paid))
+        text, fact = effects.agree(self.state, proposal, offered, answer)
+        self.story.append(text)
+        self.facts.append(fact)
+        self.progress = True
 
     def _agree_where_proposals_cross(
         self, made: Mapping[str, Plan | None], plans: Mapping[str, tuple[Plan, ...]]
@@ -178,8 +172,8 @@ class _Resolution:
     def _events(self) -> list[Event]:
         """Tells the whole round in one paragraph. The board shows its proposals."""
         text = f"In round {self.round}, {' '.join(self.story) or 'nothing was settled.'}"
-        paid = [fact for fact in self.facts if isinstance(fact, Redemption)]
-        events = [Event(EVERYONE, text, key=bool(paid), reveals=True, headline=scandal(paid))]
+        paid = any(isinstance(fact, Redemption) for fact in self.facts)
+        events = [Event(EVERYONE, text, key=paid, reveals=True, headline=scandal(self.facts))]
         if self.passed:  # A pass cannot fall through, so it is no news to whoever chose it.
             events.append(Event(EVERYONE, f"{listing(self.passed)} passed.", passing=True))
         return [*events, *self.asides, *(Event((), "", fact=fact) for fact in self.facts if fact)]

@@ -67,6 +67,15 @@ class Deal:
             stakes[rider.seat] = stakes.get(rider.seat, 0) + rider.height
         return stakes
 
+    def payoffs(self, tops: Mapping[str, Stance]) -> dict[str, int]:
+        """What redeeming pays each party and rider."""
+        paid: dict[str, int] = dict.fromkeys(self.sides, 0)
+        for side in self.sides:
+            is_paid = tops[self.other(side)] == COOPERATE
+            for seat, stake in self.stakes(side).items():
+                paid[seat] = paid.get(seat, 0) + (stake if is_paid else 0)
+        return paid
+
     def ridden(self, seat: str, side: str) -> "Deal":
         """The deal with one more of this seat's cards beside that side."""
         others = [rider for rider in self.riders if (rider.seat, rider.backs) != (seat, side)]
@@ -119,10 +128,6 @@ class Proposal:
     def refusal(self) -> str:
         what = self.subject if self.deal else "offer"
         return f"{self.partner} turned down {self.proposer}'s {what}."
-
-    def agreement(self, deal: int) -> str:
-        deed = "raised" if self.deal else "made"
-        return f"{self.proposer} and {self.partner} {deed} deal {deal}."
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,9 @@
 """The designer's pace: one player acts, and their partner answers."""
 
-from typing import cast
-
 from pbem.games.plots import effects
+from pbem.games.plots.facts import Redemption, scandal
 from pbem.games.plots.legality import answer_of, answered_by, check_plan, plan_of, proposal_of
-from pbem.games.plots.payment import outcome, scandal
-from pbem.games.plots.state import Answer, Proposal, Stance, State
+from pbem.games.plots.state import Answer, Proposal, State
 from pbem.kit import EVERYONE, Event, Move, Refusal
 
 
@@ -32,13 +30,10 @@ def _answer(state: State, proposal: Proposal, answer: Answer) -> list[Event]:
     state.proposal = state.offered = None
     if answer == "DECLINE":
         event = _echo(proposal.refusal, effects.decline(state, proposal, offered))
-    elif offered:
-        level = effects.add_level(state, proposal, offered, cast(Stance, answer))
-        event = Event(EVERYONE, proposal.agreement(level.deal), fact=level)
     else:
-        fact = effects.redeem(state, proposal)
-        headline = scandal([fact])
-        event = Event(EVERYONE, outcome(fact), key=True, reveals=True, fact=fact, headline=headline)
+        text, fact = effects.agree(state, proposal, offered, answer)
+        paid = isinstance(fact, Redemption)
+        event = Event(EVERYONE, text, key=paid, reveals=paid, fact=fact, headline=scandal([fact]))
     return [event, *_end_turn(state, progress=answer != "DECLINE")]
 
 
