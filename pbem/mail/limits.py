@@ -19,5 +19,7 @@ MAX_HTML_TAGS = 20_000
 class OverLimit(Exception):
     """A mail broke a limit. The message is a sentence for its sender."""
 
-    def __init__(self, limit: int, things: str) -> None:
-        super().__init__(f"Your mail has more than {limit:,} {things}, so it was not read.")
+
+def check(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise OverLimit(f"Your mail has more than {limit:,} {things}, so it was not read.")

@@ -9,7 +9,6 @@ import textwrap
 from base64 import encodebytes
 from binascii import b2a_qp
 from collections.abc import Iterable
-from email.charset import QP, Charset
 from email.header import Header
 from email.utils import encode_rfc2231, formatdate, quote
 
@@ -18,8 +17,7 @@ from pbem.mail.message import Attachment, OutgoingMail
 LINE = 78
 LONGEST_WORD = 900  # with its header's name, within the 998 that a line may have
 
-_QUOTED_UTF8 = Charset("utf-8")
-_QUOTED_UTF8.body_encoding = QP
+_OVERRUN = re.compile(rb"=(?<=.{75})(20|09)\n")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _ATOMS = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~.-]"
 _ADDRESS = re.compile(rf"{_ATOMS}{{1,254}}@[A-Za-z0-9._-]{{1,253}}")
@@ -99,13 +97,10 @@ def _verbatim(value: str) -> list[str]:
 
 
 def _text_part(subtype: str, text: str) -> str:
-    text = text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
-    text = text.removesuffix("\n") + "\n"
+    data = text.encode(errors="replace").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    # The encoder overruns a full line that ends in white space.
+    body = _OVERRUN.sub(rb"=\n=\1\n", b2a_qp(data.removesuffix(b"\n") + b"\n")).decode()
     head = f"Content-Type: text/{subtype}; charset=utf-8\nContent-Transfer-Encoding:"
-    if subtype == "html":  # the quick encoder overruns a line that ends in a space
-        body = b2a_qp("\n".join(map(str.rstrip, text.split("\n"))).encode()).decode()
-    else:
-        body = _QUOTED_UTF8.body_encode(text)
     return f"{head} quoted-printable\n\n{body}"
 
 

@@ -8,8 +8,8 @@ from tests.support.turn_mail import DRAFT, REUSABLE, SECRET, SENT, TEXT
 
 
 def unquoted(passage, sent=SENT, reusable=REUSABLE):
-    parts = QuoteMatcher(sent, reusable).split(passage)
-    return [text.strip() for text, quoted in parts if not quoted and text.strip()]
+    parts = QuoteMatcher(sent, reusable).split(passage.split("\n"))
+    return ["\n".join(lines).strip() for lines, quoted in parts if not quoted and any(lines)]
 
 
 @pytest.mark.parametrize(

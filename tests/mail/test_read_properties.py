@@ -45,6 +45,11 @@ def test_an_unmarked_quote_goes_at_any_width(typed, width, wrap, layout, text):
     assert typed_in(incoming) == typed
 
 
+@pytest.mark.parametrize("width", [8, 9])
+def test_the_end_of_a_word_that_wrapping_broke_is_quoted(width):
+    assert typed_in(read(mail_of(f"PASS\n\n{refilled(TEXT, width)}"))) == "PASS"
+
+
 @seeded
 @given(st.integers(20, 100))
 def test_a_quote_wrapped_after_marking_goes_at_any_width(width):

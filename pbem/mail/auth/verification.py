@@ -5,10 +5,11 @@ import time
 from collections.abc import Callable, Iterator
 from email.utils import mktime_tz, parsedate_tz
 
+import webencodings
+
 from pbem.durations import DAY
 from pbem.mail.addresses import addresses_in
 from pbem.mail.message import IncomingMail, Proof
-from pbem.mail.parse.decoding import encoding_name
 from pbem.mail.parse.mime import Part, body_digest, parse_headers, split_mail
 
 MICROSOFT = "microsoft"
@@ -178,7 +179,7 @@ def _type_matches_body(raw: bytes, mail: Part) -> bool:
     if mail.media_type != "text/plain" or opening.lstrip().startswith((b"--", b"<")):
         return False
     # Any other label could have been put there to change how the text reads, unless it is ASCII.
-    charset = encoding_name(mail.parameters.get("charset"))
+    charset = (webencodings.lookup(mail.charset) or webencodings.UTF8).name
     return charset == "utf-8" or (
         charset.startswith(("windows-125", "iso-8859"))
         and not _is_transfer_encoded(mail)

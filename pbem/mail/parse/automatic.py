@@ -44,56 +44,47 @@ _COMPLAINT_SUBJECT = re.compile(r"complaint about message from \S+$")
 
 def classify(mail: Part, subject: str, envelope_from: str | None, text: str) -> tuple[Kind, str]:
     """A mail's kind, and the reason for it if no person wrote it. `text` is how its body begins."""
-    if "x-pbem-kind" in mail:
-        return "auto-reply", "it has an X-PBEM-Kind header, so a game server wrote it"
-
     report = mail.parameters.get("report-type", "").lower()
-    media_types = {part.media_type for part in mail.walk()}
-    if report == "feedback-report" or "message/feedback-report" in media_types:
-        return "report", "it is a feedback report"
-    if _COMPLAINT_SUBJECT.match(subject):
-        return "report", "its subject is that of Microsoft's junk mail reports"
-    if "x-apple-unsubscribe" in mail:
-        return "report", "it is Apple Mail's request to unsubscribe"
-    if report == "disposition-notification":
-        return "auto-reply", "it is a read receipt"
-    if _is_recall_notice(mail, subject, text):
-        return "auto-reply", "it is Outlook's notice that a message is recalled"
-    if mail.media_type == "multipart/report":
-        return "bounce", "it is a delivery report"
-    if "x-failed-recipients" in mail:
-        return "bounce", "it has the header x-failed-recipients"
-
+    types = {part.media_type for part in mail.walk()}
+    is_feedback = report == "feedback-report" or "message/feedback-report" in types
     author = mail.get("from", "")
     local_parts = " ".join(address.partition("@")[0] for _, address in mailboxes(author))
     return_path = mail.get("return-path", "") if envelope_from is None else envelope_from or "<>"
-    if _DAEMON.search(author) or _DAEMON.search(return_path):
-        return "bounce", "it is from a mailer daemon"
-    if _FAILURE_SUBJECT.match(subject):
-        return "bounce", "its subject is that of a delivery notice"
+    null_sender = return_path.replace(" ", "") == "<>"
     from_postmaster = bool(_POSTMASTER.search(local_parts or author))
     from_role = from_postmaster or bool(_ROLE.search(local_parts))
-    signs = from_postmaster + (mail.media_type == "multipart/mixed")
-    if from_role and signs + bool(_FAILURE_WORD.search(subject)) >= 2:
-        return "bounce", "it is from a postmaster, and shaped like a delivery notice"
-
-    null_sender = return_path.replace(" ", "") == "<>"
-    if reason := _auto_reply_reason(mail, subject):
-        return "bounce" if from_role and null_sender else "auto-reply", reason
-    if null_sender:
-        return "bounce", "its envelope sender is empty"
-    if "message/delivery-status" in media_types:
-        return "bounce", "it holds a delivery status"
-    # A list may front the site's own address, so no sign of an auto-reply may come after this.
-    if _NO_REPLY.match(local_parts):
-        return "auto-reply", "it is from a no-reply address"
-    if name := next((name for name in _LIST_HEADERS if name in mail), None):
-        if "junk" in map(str.lower, mail.get_all("precedence", [])):
-            return "auto-reply", "its Precedence is that of a vacation reply"
-        return "list", f"it has the header {name}"
-    if mail.get("precedence", "").lower() in ("bulk", "list", "junk"):
-        return "list", "its Precedence is that of bulk mail"
-    return "human", ""
+    hints = from_postmaster + (mail.media_type == "multipart/mixed")
+    is_like_a_notice = from_role and hints + bool(_FAILURE_WORD.search(subject)) >= 2
+    responder: Kind = "bounce" if from_role and null_sender else "auto-reply"
+    submitted = [v for v in mail.get_all("auto-submitted", []) if not re.match(r"(?i)no\b", v)]
+    precedence = {value.lower() for value in mail.get_all("precedence", [])}
+    marks = precedence | {mail.get(name, "").lower() for name in ("x-precedence", "x-apple-action")}
+    is_junk_from_a_list = "junk" in precedence and any(name in mail for name in _LIST_HEADERS)
+    # The first that holds decides. A list may front the site's own address, so its signs are last.
+    signs: list[tuple[object, Kind, str]] = [
+        ("x-pbem-kind" in mail, "auto-reply", "a game server wrote it, as X-PBEM-Kind shows"),
+        (is_feedback, "report", "it is a feedback report"),
+        (_COMPLAINT_SUBJECT.match(subject), "report", "it is Microsoft's junk mail report"),
+        ("x-apple-unsubscribe" in mail, "report", "it is Apple Mail's request to unsubscribe"),
+        (report == "disposition-notification", "auto-reply", "it is a read receipt"),
+        (_is_recall_notice(mail, subject, text), "auto-reply", "it is Outlook's notice of recall"),
+        (mail.media_type == "multipart/report", "bounce", "it is a delivery report"),
+        ("x-failed-recipients" in mail, "bounce", "it has the header x-failed-recipients"),
+        (_DAEMON.search(f"{author}\n{return_path}"), "bounce", "it is from a mailer daemon"),
+        (_FAILURE_SUBJECT.match(subject), "bounce", "its subject is that of a delivery notice"),
+        (is_like_a_notice, "bounce", "it is from a postmaster, and shaped like a delivery notice"),
+        (submitted, responder, "it has the header auto-submitted"),
+        *((name in mail, responder, f"it has the header {name}") for name in _RESPONDER_HEADERS),
+        (marks & {"auto_reply", "vacation"}, responder, "it is marked as a vacation reply"),
+        (_ABSENCE_SUBJECT.match(subject), responder, "its subject is that of an automatic reply"),
+        (null_sender, "bounce", "its envelope sender is empty"),
+        ("message/delivery-status" in types, "bounce", "it holds a delivery status"),
+        (_NO_REPLY.match(local_parts), "auto-reply", "it is from a no-reply address"),
+        (is_junk_from_a_list, "auto-reply", "its Precedence is that of a vacation reply"),
+        *((name in mail, "list", f"it has the header {name}") for name in _LIST_HEADERS),
+        (precedence & {"bulk", "list", "junk"}, "list", "its Precedence is that of bulk mail"),
+    ]
+    return next(((kind, reason) for holds, kind, reason in signs if holds), ("human", ""))
 
 
 def list_addresses(mail: Part) -> list[str]:
@@ -114,19 +105,3 @@ def _is_recall_notice(mail: Part, subject: str, text: str) -> bool:
         return False
     sentence = " ".join(text[:2_000].partition("\n\n")[0].split())
     return bool(re.search(f'["“”„«] ?{re.escape(title)} ?["“”»]', sentence))
-
-
-def _auto_reply_reason(mail: Part, subject: str) -> str | None:
-    for value in mail.get_all("auto-submitted", []):
-        if not re.match(r"no\b", value, re.IGNORECASE):
-            return "it has the header auto-submitted"
-    if name := next((name for name in _RESPONDER_HEADERS if name in mail), None):
-        return f"it has the header {name}"
-    marks = (
-        mail.get(name, "").lower() for name in ("precedence", "x-precedence", "x-apple-action")
-    )
-    if any(mark in ("auto_reply", "vacation") for mark in marks):
-        return "it is marked as a vacation reply"
-    if _ABSENCE_SUBJECT.match(subject):
-        return "its subject is that of an automatic reply"
-    return None

@@ -1,13 +1,12 @@
 """Choosing and decoding the parts of a mail that its writer typed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pbem.mail import limits
-from pbem.mail.limits import OverLimit
 from pbem.mail.message import passages_of
-from pbem.mail.parse.decoding import decode
-from pbem.mail.parse.mime import Part
+from pbem.mail.parse.mime import Part, decode
+from pbem.mail.parse.patterns import PICTURE
 from pbem.mail.parse.quote_headers import Answered
 from pbem.mail.parse.sanitize import clean
 from pbem.mail.parse.structure import Body, read_structure
@@ -15,27 +14,60 @@ from pbem.mail.parse.structure import Body, read_structure
 _EMBEDDED_PICTURE = re.compile(rb";base64,[A-Za-z0-9+/=\s]{100,}+")
 _PICTURE_PLACEHOLDER = re.compile(r"\[(?:cid|image):[^\]\n]{1,200}\]")
 _SEE_THE_HTML = re.compile(r"(?:this|your|to view|please)\b.{0,80}\bhtml\b", re.IGNORECASE)
+_MAY_HAVE_EXTRAS = re.compile(rb"<img|href\W{1,4}(?:http|mailto:[^?\"'<>]{1,200}[\"'>])", re.I)
+_MAX_LINKS = 20
 _PGP_SIGNED = "-----BEGIN PGP SIGNED MESSAGE-----"
-PGP_ENCRYPTED = "-----BEGIN PGP MESSAGE-----"
+_TYPE_IT = "Please type your words in the mail itself."
 
 
 def read_body(mail: Part, answered: Answered) -> Body:
     """From the plain text, unless that is missing or has lost what the HTML kept."""
-    plain, html = displayed_parts(mail, "text/plain"), displayed_parts(mail, "text/html")
-    body = read_structure(_text_of(plain), answered)
-    if plain == html or _plain_is_enough(body, html):
-        return body
-    try:
-        from_html = read_structure(_text_of(html), answered)
-    except OverLimit:
-        if passages_of(body.lines):
-            return body
-        raise
-    return body if from_html.is_blank else from_html
+    plain, html = _displayed_parts(mail, "text/plain"), _displayed_parts(mail, "text/html")
+    body = page = read_structure(_text_of(plain), answered)
+    is_enough = plain == html or _plain_is_enough(body, html)
+    if not is_enough or (plain != html and any(_MAY_HAVE_EXTRAS.search(p.content) for p in html)):
+        try:
+            page = read_structure(_text_of(html), answered)
+        except limits.OverLimit:
+            if not is_enough and not passages_of(body.lines):
+                raise
+            html = []
+    lines = body.lines if is_enough or _is_blank(page) else page.lines
+    text = "".join(text for text, _ in lines)
+    hidden = [
+        extra for extra in dict.fromkeys(page.extras) if extra == PICTURE or extra not in text
+    ]
+    return Body(lines, tuple(dict.fromkeys([*hidden[:_MAX_LINKS], *_files(mail, html)])))
+
+
+def why_unreadable(mail: Part, *, has_text: bool) -> str | None:
+    """The cause and the remedy, if what the sender wrote may be in a part that is not read."""
+    if any(part.parameters.get("smime-type", "").lower() == "signed-data" for part in mail.walk()):
+        return (
+            "Your mail's text is packed inside its S/MIME signature, where I cannot read it. "
+            "Please send it again unsigned, or signed as clear text."
+        )
+    if any(part.is_encrypted for part in mail.walk()):
+        return "Your mail is encrypted, so I cannot read it. Please send it without encryption."
+    if has_text or not mail.files:
+        return None
+    names = [part.parameters.get("name", "").lower() for part in mail.files]
+    if "winmail.dat" in names or any(part.media_type.endswith("ms-tnef") for part in mail.files):
+        return (
+            "Your mail came in Outlook's Rich Text format (winmail.dat), which I cannot read. "
+            "Please choose HTML or Plain Text under Format Text, and send it again."
+        )
+    if all(part.media_type.startswith("image/") for part in mail.files):
+        return f"I found only a picture in your mail, and I cannot read pictures. {_TYPE_IT}"
+    return f"I found only an attachment in your mail, and I do not open attachments. {_TYPE_IT}"
+
+
+def _is_blank(body: Body) -> bool:
+    return not any(text for text, _ in body.lines)
 
 
 def _plain_is_enough(plain: Body, html: Sequence[Part]) -> bool:
-    if plain.is_mangled or plain.is_blank:
+    if plain.is_mangled or _is_blank(plain):
         return False
     if any(shape in ("quote", "unmarked") for _, shape in plain.lines):
         return True
@@ -43,61 +75,52 @@ def _plain_is_enough(plain: Body, html: Sequence[Part]) -> bool:
     return not quotes and not _SEE_THE_HTML.match("".join(passages_of(plain.lines)[:1]))
 
 
-def displayed_parts(part: Part, preferred: str) -> list[Part]:
+def _files(mail: Part, html: Sequence[Part]) -> Iterator[str]:
+    """A picture that the HTML shows is left out, as it has been judged by where it stands."""
+    for part in mail.files:
+        reference = f"cid:{part.get('content-id', '').strip('<>')}".encode()
+        if "content-id" not in part or not any(reference in page.content for page in html):
+            yield PICTURE if part.media_type.startswith("image/") else "(an attachment)"
+
+
+def _displayed_parts(part: Part, preferred: str) -> list[Part]:
     """The text parts that a mail program would show, in order."""
+    if part.is_encrypted or part.media_type == "multipart/digest":
+        return []
     if not part.children:
         # A multipart whose boundary never comes is shown as it stands.
         readable = part.media_type.startswith(("text/plain", "text/html", "multipart/"))
         return [part] if readable and not part.is_attachment else []
-    if part.media_type in ("multipart/encrypted", "multipart/digest"):
-        return []
-    children = [found for child in part.children if (found := displayed_parts(child, preferred))]
-    if part.media_type == "multipart/alternative" and children:
-        return max(children, key=lambda found: found[0].media_type == preferred)
+    children = [found for child in part.children if (found := _displayed_parts(child, preferred))]
+    if part.media_type == "multipart/alternative":
+        return max(children, key=lambda found: found[0].media_type == preferred, default=[])
     if part.media_type in ("multipart/signed", "multipart/related"):
         return children[0] if children else []
     return [text for found in children for text in found]
 
 
-def check_size(parts: Sequence[Part]) -> None:
-    """Raise `OverLimit` if the parts together have too much text or too many tags."""
-    contents = [_content(part) for part in parts]
-    if sum(map(len, contents)) > limits.MAX_TEXT_BYTES:
-        raise OverLimit(limits.MAX_TEXT_BYTES, "bytes of text")
-    if sum(part.media_type == "text/html" for part in parts) > 1:
-        tags = sum(content.count(b"<") for content in contents)
-        if tags > limits.MAX_HTML_TAGS:
-            raise OverLimit(limits.MAX_HTML_TAGS, "HTML tags")
-
-
 def _text_of(parts: Sequence[Part]) -> str:
-    check_size(parts)
-    return "\n".join(map(_as_text, parts))
+    pages = {p: _EMBEDDED_PICTURE.sub(b"", p.content) for p in parts if p.media_type == "text/html"}
+    size = sum(len(pages.get(part, part.content)) for part in parts)
+    limits.check(size, limits.MAX_TEXT_BYTES, "bytes of text")
+    tags = sum(page.count(b"<") for page in pages.values())
+    limits.check(tags, limits.MAX_HTML_TAGS, "HTML tags")
+    return "\n".join(_from_html(p, pages[p]) if p in pages else _from_plain(p) for p in parts)
 
 
-def _content(part: Part) -> bytes:
-    if part.media_type != "text/html":
-        return part.content
-    return _EMBEDDED_PICTURE.sub(b"", part.content)
+def _from_html(part: Part, content: bytes) -> str:
+    from pbem.mail.parse.html import html_to_text
+
+    return clean(html_to_text(decode(content, part.charset)))
 
 
-def decoded(part: Part) -> str:
-    return decode(_content(part), part.parameters.get("charset", ""))
-
-
-def _as_text(part: Part) -> str:
-    if part.media_type == "text/html":
-        from pbem.mail.parse.html import html_to_text
-
-        return clean(html_to_text(decoded(part)))
-    text = clean(decoded(part))
+def _from_plain(part: Part) -> str:
+    text = clean(decode(part.content, part.charset))
     if part.parameters.get("format", "").lower() == "flowed":
         text = _unflow(text, delete_space=part.parameters.get("delsp", "").lower() == "yes")
     if text.lstrip().startswith(_PGP_SIGNED):
         signed = text.lstrip().partition("\n\n")[2].partition("\n-----BEGIN PGP SIGNATURE-----")[0]
         text = re.sub(r"(?m)^- ", "", signed)
-    if text.lstrip().startswith(PGP_ENCRYPTED):
-        return ""
     return _PICTURE_PLACEHOLDER.sub("", text)
 
 

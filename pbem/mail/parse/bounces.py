@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 
 from pbem.mail.addresses import addresses_in, normal_address
-from pbem.mail.parse.decoding import decode
-from pbem.mail.parse.mime import TEXTUAL_TYPES, Part, parse_headers, split_mail
+from pbem.mail.parse.mime import TEXTUAL_TYPES, Part, decode, parse_headers, split_mail
 from pbem.mail.refusals import is_no_such_mailbox
 
 _MAX_PART_BYTES = 64_000

@@ -8,20 +8,22 @@ from pbem.mail.parse import patterns
 _NOT_GLUE = "\"'“‘«([<*_-•/#>|"
 
 
-def move_button_text(lines: Sequence[Line], reusable: Sequence[str], *, tapped: bool) -> list[Line]:
-    """A run of the writer's lines, with the button's text that ends it moved to its front."""
-    text = "\n".join(line.text for line in lines)
+def with_button_text_first(
+    lines: list[Line], reusable: Sequence[str], *, tapped: bool
+) -> list[Line]:
+    """If a button's text ends the last run of the writer's lines, it moves to that run's front."""
+    typed = (i + 1 for i, line in enumerate(lines) if line.origin == "typed" and line.text)
+    start = end = max(typed, default=0)
+    while start and lines[start - 1].origin in ("typed", "marked"):
+        start -= 1
+    text = "\n".join(line.text for line in lines[start:end])
     endings = (button for button in reusable if button.strip() and text.endswith(button.rstrip()))
     button = max(endings, key=len, default="")
     words = text.removesuffix(button.rstrip())
     if not button or not words.strip() or not _was_typed_before(words, button, tapped=tapped):
-        return list(lines)
-    typed = [
-        Line(t, line.origin) for t, line in zip(words.rstrip().split("\n"), lines, strict=False)
-    ]
-    if button.endswith(" "):
-        button += typed.pop(0).text
-    return [*(Line(part, "typed") for part in button.split("\n")), *typed]
+        return lines
+    moved = button + words if button.endswith(" ") else f"{button}\n{words}"
+    return [*lines[:start], *(Line(t, "typed") for t in moved.rstrip().split("\n")), *lines[end:]]
 
 
 def _was_typed_before(words: str, button: str, *, tapped: bool) -> bool:

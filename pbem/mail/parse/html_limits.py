@@ -8,7 +8,6 @@ import re
 from collections import Counter
 
 from pbem.mail import limits
-from pbem.mail.limits import OverLimit
 
 _MARKUP = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|[!?][^>]*+>?"
@@ -31,8 +30,7 @@ _END_TAG_OPTIONAL = {
 
 
 def simplify_html(html: str) -> str:
-    if html.count("<") > limits.MAX_HTML_TAGS:
-        raise OverLimit(limits.MAX_HTML_TAGS, "HTML tags")
+    limits.check(html.count("<"), limits.MAX_HTML_TAGS, "HTML tags")
     unclosed: Counter[str] = Counter()
     depth = 0
 
@@ -46,8 +44,7 @@ def simplify_html(html: str) -> str:
             step = -1 if closing else 1
             unclosed[name] += step
             depth += step
-            if depth > limits.MAX_HTML_DEPTH:
-                raise OverLimit(limits.MAX_HTML_DEPTH, "levels of HTML tags")
+            limits.check(depth, limits.MAX_HTML_DEPTH, "levels of HTML tags")
         return f"<{closing}{name}{_kept_attributes(markup['attributes'])}>"
 
     return _MARKUP.sub(rewrite, html)

@@ -3,14 +3,18 @@
 import hashlib
 import re
 from collections import Counter
+from email.errors import HeaderParseError
+from email.header import decode_header
 from email.message import Message
 from email.parser import BytesFeedParser, BytesHeaderParser
 from email.policy import Compat32
 from functools import cached_property
 from typing import Any, cast
 
+import webencodings
+
 from pbem.mail import limits
-from pbem.mail.limits import OverLimit
+from pbem.mail.parse.sanitize import clean
 
 TEXTUAL_TYPES = ("text/", "message/", "multipart/")
 
@@ -18,6 +22,10 @@ _BLANK_LINE = re.compile(rb"(?:\A|\n)\r?\n")
 _BARE_CR = re.compile(rb"\r(?!\n)")
 _CHUNK = 1 << 16
 _MAX_CONTENT_TYPE = 2_000  # parsing its parameters takes quadratic time
+_MAX_DECODED_HEADER = 8_000  # and so does `decode_header`
+# `decode_header` garbles any text that is not ASCII, so it gets only these stretches.
+_ENCODED_WORDS = re.compile(r"=\?[ -~]*\?=")
+_ENCRYPTED = ("multipart/encrypted", "pkcs7-mime", "x-microsoft-rpmsg-message")
 
 
 class Part(Message):
@@ -30,7 +38,7 @@ class Part(Message):
     def children(self) -> list["Part"]:
         return cast(list[Part], self.get_payload()) if self.is_multipart() else []
 
-    @property
+    @cached_property
     def media_type(self) -> str:
         return super().get_content_type().split()[0]
 
@@ -47,6 +55,24 @@ class Part(Message):
     def is_attachment(self) -> bool:
         disposition = self.get("content-disposition", "").lower()
         return disposition.startswith("attachment") or "name" in self.parameters
+
+    @property
+    def is_encrypted(self) -> bool:
+        if self.media_type == "text/plain" and not self.is_attachment:
+            return self.content[:200].lstrip().startswith(b"-----BEGIN PGP MESSAGE-----")
+        return self.media_type.endswith(_ENCRYPTED)
+
+    @property
+    def files(self) -> list["Part"]:
+        """The files that the writer added, which a signature or its key is not."""
+        if self.media_type.startswith("multipart/"):
+            return [file for child in self.children for file in child.files]
+        is_file = self.is_attachment or not self.media_type.startswith("text/")
+        return [self] if is_file and not self.media_type.endswith(("-signature", "-keys")) else []
+
+    @property
+    def charset(self) -> str:
+        return self.parameters.get("charset", "")
 
     @cached_property
     def content(self) -> bytes:
@@ -70,10 +96,8 @@ class Part(Message):
         """The parser calls this before it reads a part, so it stops before it recurses too far."""
         payload.depth = self.depth + 1
         self.policy.used["parts"] += 1
-        if self.policy.used["parts"] >= limits.MAX_PARTS:
-            raise OverLimit(limits.MAX_PARTS, "parts")
-        if payload.depth > limits.MAX_MIME_DEPTH:
-            raise OverLimit(limits.MAX_MIME_DEPTH, "levels of parts within parts")
+        limits.check(self.policy.used["parts"] + 1, limits.MAX_PARTS, "parts")
+        limits.check(payload.depth, limits.MAX_MIME_DEPTH, "levels of parts within parts")
         super().attach(payload)
 
 
@@ -88,8 +112,7 @@ class _Policy(Compat32):
 
     def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
         self.used["header bytes"] += sum(map(len, sourcelines))
-        if self.used["header bytes"] > limits.MAX_HEADER_BYTES:
-            raise OverLimit(limits.MAX_HEADER_BYTES, "bytes of headers")
+        limits.check(self.used["header bytes"], limits.MAX_HEADER_BYTES, "bytes of headers")
         name, value = super().header_source_parse(sourcelines)
         # The parser escapes 8-bit bytes, which in a header are UTF-8 (RFC 6532).
         value = " ".join(value.encode(errors="surrogateescape").decode(errors="replace").split())
@@ -114,18 +137,16 @@ def parse_headers(raw: bytes) -> Part:
 def parse_mail(raw: bytes) -> Part:
     """The headers and all parts. Raises `OverLimit`."""
     head, body = split_mail(raw)
-    if len(head) > limits.MAX_HEADER_BYTES:
-        raise OverLimit(limits.MAX_HEADER_BYTES, "bytes of headers")
-    if raw.count(b"\n") + raw.count(b"\r") - raw.count(b"\r\n") > limits.MAX_MAIL_LINES:
-        raise OverLimit(limits.MAX_MAIL_LINES, "lines")
+    limits.check(len(head), limits.MAX_HEADER_BYTES, "bytes of headers")
+    lines = raw.count(b"\n") + raw.count(b"\r") - raw.count(b"\r\n")
+    limits.check(lines, limits.MAX_MAIL_LINES, "lines")
     parser = BytesFeedParser(policy=_Policy())
     parser.feed(head + b"\n\n" if head else b"\n")
     # In chunks, because the parser's buffer takes four bytes for each one that it is fed.
     for start in range(0, len(body), _CHUNK):
         parser.feed(bytes(body[start : start + _CHUNK]))
     mail = cast(Part, parser.close())
-    if any(len(part) > limits.MAX_HEADER_FIELDS for part in mail.walk()):
-        raise OverLimit(limits.MAX_HEADER_FIELDS, "headers")
+    limits.check(max(map(len, mail.walk())), limits.MAX_HEADER_FIELDS, "headers")
     return mail
 
 
@@ -135,3 +156,25 @@ def body_digest(raw: bytes, prefix: str) -> str:
     for start in range(0, len(body), _CHUNK):
         digest.update(bytes(body[start : start + _CHUNK]).translate(None, b" \t\r\n"))
     return digest.hexdigest()
+
+
+def decode(data: bytes, charset: str = "") -> str:
+    """A missing or unknown charset means UTF-8."""
+    return str(webencodings.decode(data, webencodings.lookup(charset) or "utf-8")[0])
+
+
+def header_text(value: str) -> str:
+    """A header's encoded words decoded, on one line."""
+    return " ".join(clean(_ENCODED_WORDS.sub(_decode_words, value[:_MAX_DECODED_HEADER])).split())
+
+
+def _decode_words(words: re.Match[str]) -> str:
+    try:
+        pieces = decode_header(words[0])
+    except HeaderParseError:
+        return words[0]
+    # RFC 2231 lets a language follow the charset, as in "utf-8*en".
+    return "".join(
+        piece if isinstance(piece, str) else decode(piece, (label or "").partition("*")[0])
+        for piece, label in pieces
+    )

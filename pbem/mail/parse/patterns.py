@@ -21,20 +21,23 @@ QUOTE_MARK = re.compile(
 SIGNATURE_MARK = re.compile(r"\s*+(?:-- |([*_]{1,2})-- \1)\s*+")
 SIGNATURE_END = "\ue000"
 """A line of this private character stands where a signature's box ends in HTML."""
+EXTRA = "\ufdd0"
+"""In text made from HTML, this non-character puts a `PICTURE` or a link's target after a line."""
+PICTURE = "(a picture)"
 BARE_DASHES = re.compile(r"\s*+(?:--|—|–|__|\*--\*)\s*+")
 """Starts a signature whose space was lost, or only separates two things that were typed."""
 RULE = re.compile(r"[-_=*~+#—–─━ᐧ ]{3,}|ᐧ")
 TITLED_RULE = re.compile(r"[* ]*+[-_=—–‐]{2,}+ ?+(\w.{1,200}?) ?[-_=—–‐]{2,}+[* ]*+")
-ENDS_IN_COLON = re.compile(r"[:：][-* ]*+$")
+INTRODUCES = re.compile(r"[:：][-* ]*+$|^[-* ]{2,}+\w.*--[* ]*+$")
+"""A line that ends in a colon, or stands between dashes."""
 FIELD = re.compile(
     r"\*{0,2}([^\W\d_][^\s:：*]{0,19}(?: {1,4}[^\s:：*]{1,12}){0,2}) ?\*{0,2}[:：](?!//)(.*)"
 )
 
 ADDRESS = re.compile(r"[\w.+=-]@[\w-]++\.\w")
-BRACKETED_ADDRESS = re.compile(r"(?:[<\[(]|&lt;) ?[^\s<>@]{1,90}@[\w-]++\.\w|<$")
 CLOCK = re.compile(r"(?<![\d.:])\d\d?(?:[:h]|\.(?=\d\d(?![.\d])))\d\d(?!\d)")
 DATE = re.compile(r"(?<!\d)(?:(?:19|20|25|14|٢٠|۲۰|۱۴)\d\d|\d\d?([./-])\d\d?\1\d\d)(?!\d)")
-TIMESTAMP_FIRST = re.compile(r"\d{4}-\d\d-\d\d \d\d?:\d\d (?:GMT|UTC)[+-]\d\d?:\d\d \S")
+TIMESTAMP_FIRST = re.compile(r"\d{4}-\d\d-\d\d \d\d?:\d\d (?:GMT|UTC)[+-]\d\d?:\d\d [^<]++$")
 WROTE = re.compile(
     r"\b"
     + any_of(
@@ -46,15 +49,6 @@ WROTE = re.compile(
     re.IGNORECASE,
 )
 PRONOUN = re.compile(r"\b(?:I|you|we|he|she|they|it|as|what)\b", re.IGNORECASE)
-OTHER_MAIL = re.compile(
-    any_of(
-        "origin oryginal forward reply~message ursprüng weitergeleitet oorspronk doorgestuurd"
-        " transféré réexpédié reenviado encaminhad inoltrat ursprunglig oprindelig opprinnelig"
-        " vidarebefordra videresend alkuperäi původní eredeti исходное пересыла 原始 原文 转发 轉寄"
-        " 元のメッセージ 転送 원본"
-    ),
-    re.IGNORECASE,
-)
 MESSAGE = re.compile(
     "mess|mail|mens|nachricht|bericht|medd|meld|besked|viesti|wiadomo|zpráva|üzenet|сообщ|[^\0-\u2e7f]",
     re.IGNORECASE,
@@ -65,6 +59,11 @@ FORWARD = re.compile(
         " vidarebefordra videresend välitetty przekazan přeposlan továbbított пересыла переслан"
         " 转发 轉寄 転送 전달"
     ),
+    re.IGNORECASE,
+)
+OTHER_MAIL = re.compile(
+    f"{FORWARD.pattern}|origin|oryginal|reply message|ursprüng|oorspronk|ursprunglig|oprindelig"
+    "|opprinnelig|alkuperäi|původní|eredeti|исходное|原始|原文|元のメッセージ|원본",
     re.IGNORECASE,
 )
 FORWARD_SUBJECT = re.compile(

@@ -1,8 +1,7 @@
-"""Finding the lines that introduce a quote: attributions, titled rules and header blocks."""
+"""Finding the lines that introduce a quote: an attribution or a block of fields, and its title."""
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
 
 from pbem.mail.parse import patterns
 from pbem.mail.parse.quotes import letters_of
@@ -14,11 +13,8 @@ _SUBJECT_LETTERS = 20
 """How much of a subject is compared, since the rest may have wrapped."""
 _REPLY_PREFIXES = re.compile(rf"(?:{patterns.REPLY_PREFIX} ?)*+", re.IGNORECASE)
 _PLUS_PART = re.compile(r"\+[^\s@+]*+@")
-_ATTRIBUTION_PARTS = (
-    (patterns.DATE, patterns.DATE),
-    (patterns.CLOCK, patterns.CLOCK),
-    (patterns.BRACKETED_ADDRESS, patterns.ADDRESS),
-)
+_SIGNS = {"date": patterns.DATE, "clock": patterns.CLOCK, "address": patterns.ADDRESS}
+_TIMESTAMP = {"date", "clock"}
 
 
 class Answered:
@@ -40,145 +36,101 @@ class Answered:
 
 
 class QuoteHeaders:
-    """Finds quote headers among a body's stripped lines."""
+    """Each method is given a line's index, and returns the end of a header that begins there."""
 
-    def __init__(self, lines: Sequence[str], quoted: Sequence[bool], answered: Answered) -> None:
-        self._lines = [line[: patterns.LONGEST_LINE] for line in lines]
-        self._quoted = quoted
+    def __init__(self, lines: Sequence[str], answered: Answered) -> None:
+        self._lines = [line.lstrip()[: patterns.LONGEST_LINE] for line in lines]
         self._answered = answered
 
-    def at(self, index: int, floor: int) -> tuple[int, int, bool] | None:
-        """A header's first line (not above `floor`), its end, and whether it is a block."""
-        ruled = index > 0 and bool(patterns.RULE.fullmatch(self._lines[index - 1]))
-        if end := self._labelled_block(index, ruled=ruled):
-            return index, end, True
-        if (start := self._attribution(index, floor)) is not None:
-            return start, index + 1, False
-        if end := self._block_of_our_mail(index):
-            has_title = index > floor and patterns.TITLED_RULE.fullmatch(self._lines[index - 1])
-            return index - 1 if has_title else index, end, True
-        return self._under_title(index)
+    def end_of(self, start: int) -> int | None:
+        is_ruled = start > 0 and bool(patterns.RULE.fullmatch(self._lines[start - 1]))
+        return (
+            self._fields(start, is_ruled=is_ruled)
+            or self._attribution(start)
+            or self._block_of_our_mail(start)
+            or self._titled(start)
+        )
 
-    def next_text(self, index: int) -> int | None:
-        """The first line with text after this one, if it is near."""
-        near = range(index + 1, min(index + 6, len(self._lines)))
-        return next((i for i in near if self._lines[i]), None)
+    def next_text(self, start: int) -> str:
+        """The first line with text from this one on, if it is near."""
+        return next(filter(None, self._lines[start : start + 5]), "")
+
+    def _titled(self, start: int) -> int | None:
+        """A title such as "-----Original Message-----", with any header below it."""
+        title, below = self._lines[start], self.next_text(start + 1)
+        is_rule = patterns.TITLED_RULE.fullmatch(title)
+        if not is_rule and not (title.endswith(":") and len(title) < 50 and not _is_typed(title)):
+            return None
+        is_about_mail = patterns.MESSAGE.search(title) or _signs(title) >= _TIMESTAMP
+        names_mail = is_about_mail and patterns.OTHER_MAIL.search(title)
+        if not below or patterns.QUOTE_MARK.match(below):
+            return start + 1 if names_mail and (is_rule or below) else None
+        first = self._lines.index(below, start + 1)
+        block = self._fields(first, is_ruled=True) or self._block_of_our_mail(first)
+        if not names_mail:
+            return block if is_rule else None
+        return block or self._attribution(first) or (start + 1 if is_rule else None)
 
     def _block_of_our_mail(self, start: int) -> int | None:
-        """The line after a block, in any language and layout, from our address to our subject."""
+        """A block in any language and layout, from our address to our subject."""
         if not self._answered.has_address(self._lines[start]):
             return None
-        for index in range(start, min(start + 2 * _MAX_HEADER_LINES, len(self._lines))):
-            line = self._lines[index]
-            if self._quoted[index] or (index > start and self._answered.has_address(line)):
+        for index, line in enumerate(self._lines[start : start + 2 * _MAX_HEADER_LINES], start):
+            if index > start and self._answered.has_address(line):
                 break
             if index > start and self._answered.has_subject(line):
-                return index + 1
-            if _is_typed(line) or patterns.PRONOUN.search(line):
+                return None if patterns.QUOTE_MARK.match(line) else index + 1
+            if patterns.QUOTE_MARK.match(line) or _is_typed(line) or patterns.PRONOUN.search(line):
                 break
         return None
 
-    def _attribution(self, end: int, floor: int) -> int | None:
-        """The first line, not above `floor`, of an "On …, … wrote:" that ends at this line."""
-        line = self._lines[end]
-        if len(line) == patterns.LONGEST_LINE:
-            return None
-        following = self.next_text(end)
-        before_quote = following is not None and (
-            self._quoted[following] or self._lines[following].startswith("|")
-        )
-        if patterns.TIMESTAMP_FIRST.match(line) and not line.endswith("<"):
-            return end
-        has_colon = patterns.ENDS_IN_COLON.search(line)
-        if not has_colon and not self._may_end_without_colon(end):
-            return None
-        start = self._wrapped_from(end, floor)
-        text = " ".join(self._lines[start : end + 1])
-        if not has_colon:
-            dated = patterns.DATE.search(text) if before_quote else _is_timestamped(text)
-            if not dated or patterns.COMMAND.match(text):
-                return None
-        return start if _is_attribution(text, before_quote=before_quote) else None
-
-    def _may_end_without_colon(self, index: int) -> bool:
-        line = self._lines[index]
-        if "@" not in line or not (
-            line.endswith((">", "]", ")")) or patterns.WROTE.search(line[-12:])
-        ):
-            return False
-        # If a colon follows soon, the attribution has only wrapped.
-        below = takewhile(bool, self._lines[index + 1 : index + 3])
-        return self._quoted[index + 1 : index + 2] == [True] or not any(
-            text.endswith(":") for text in below
-        )
-
-    def _wrapped_from(self, end: int, floor: int) -> int:
-        """Take in the lines above for as long as they supply what an attribution still lacks."""
-        start = end
-        for index in range(end - 1, max(floor, end - _MAX_WRAPPED_LINES) - 1, -1):
-            above, first = self._lines[index], self._lines[start]
-            if not above and first.startswith("<"):
-                continue
-            if not above or _is_typed(above) or above.endswith(":") or ": " in above:
-                break
-            text = " ".join(self._lines[start : end + 1])
-            if _is_complete_attribution(text):
-                break
-            supplies = any(
-                piece.search(above) and not present.search(text)
-                for piece, present in _ATTRIBUTION_PARTS
-            )
-            if supplies or (index == start - 1 and above.endswith("<")):
-                start = index
-        return start
-
-    def _under_title(self, index: int) -> tuple[int, int, bool] | None:
-        """The header that begins with a title such as "-----Original Message-----"."""
-        line = self._lines[index]
-        rule = patterns.TITLED_RULE.fullmatch(line)
-        if rule and _is_attribution(rule[1], before_quote=False):
-            return index, index + 1, False
-        if not rule and not (line.endswith(":") and len(line) < 50 and not _is_typed(line)):
-            return None
-        is_about_mail = patterns.MESSAGE.search(line) or _is_timestamped(line)
-        names_mail = is_about_mail and patterns.OTHER_MAIL.search(line)
-        below = self.next_text(index)
-        if below is not None and not self._quoted[below] and (rule or names_mail):
-            if end := self._labelled_block(below, ruled=True) or self._block_of_our_mail(below):
-                return index, end, True
-            for last in range(below, min(below + 3, len(self._lines))):
-                if names_mail and self._attribution(last, below) == below:
-                    return index, last + 1, False
-        introduces = rule or (below is not None and self._quoted[below])
-        return (index, index + 1, False) if names_mail and introduces else None
-
-    def _labelled_block(self, start: int, *, ruled: bool) -> int | None:
-        """The line after a block of "From: …", "Sent: …" in any language and order."""
+    def _fields(self, start: int, *, is_ruled: bool) -> int | None:
+        """A block of "From: …", "Sent: …" in any language and order."""
         line = self._lines[start]
         first = patterns.FIELD.match(line)
         if not first or _is_typed(first[1]):
             return None
         fields, end = 0, start
-        for index in range(start, min(start + _MAX_HEADER_LINES, len(self._lines))):
-            text = self._lines[index]
-            is_cut = self._quoted[index] or patterns.TEXT_COMMAND.match(text)
+        for index, text in enumerate(self._lines[start : start + _MAX_HEADER_LINES], start):
+            is_cut = patterns.QUOTE_MARK.match(text) or patterns.TEXT_COMMAND.match(text)
             if is_cut or index - end > 2 or (not text and fields > 2):
                 break
             if patterns.FIELD.match(text):
                 fields, end = fields + 1, index + 1
-        text = " ".join(self._lines[start:end])
         is_known = bool(patterns.HEADER_LABEL.fullmatch(first[1]))
-        if fields < (2 if ruled else 3) and not (is_known and line.count(": ") > 2):
+        if fields < (2 if is_ruled else 3) and not (is_known and line.count(": ") > 2):
             return None
-        # People write "From:" and "To:" too. A header has an address, or a name and then a time.
-        if not patterns.ADDRESS.search(text):
-            is_header = _is_timestamped(text) and not patterns.DATE.search(line)
-            is_time_second = fields > 3 and _is_timestamped(self._lines[start + 1])
-            return end if is_header and (is_known or ruled or is_time_second) else None
-        # A typed "Note: …" that touches a header block is not its first field.
-        may_be_first = is_known or ruled or patterns.ADDRESS.search(line) or _is_timestamped(line)
-        is_dated = patterns.DATE.search(text) or patterns.CLOCK.search(text)
-        return end if may_be_first and (is_dated or is_known) else None
+        signs, own = _signs(" ".join(self._lines[start:end])), _signs(line)
+        if "address" in signs:
+            # A typed "Note: …" that touches a header block is not its first field.
+            may_be_first = is_ruled or "address" in own or own >= _TIMESTAMP
+            return end if is_known or (may_be_first and signs & _TIMESTAMP) else None
+        # People write "From:" and "To:" too. With no address, a header has a name and then a time.
+        is_time_second = fields > 3 and _signs(self._lines[start + 1]) >= _TIMESTAMP
+        is_header = signs >= _TIMESTAMP and "date" not in own
+        return end if is_header and (is_known or is_ruled or is_time_second) else None
+
+    def _attribution(self, start: int) -> int | None:
+        """An "On …, … wrote:", which may have wrapped."""
+        text = ""
+        for end, line in enumerate(self._lines[start : start + _MAX_WRAPPED_LINES], start + 1):
+            # It can wrap just before the ">" that closes its address.
+            is_quoted = patterns.QUOTE_MARK.match(line) and text.count("<") <= text.count(">")
+            if is_quoted or patterns.TEXT_COMMAND.match(line) or len(line) == patterns.LONGEST_LINE:
+                break
+            text, below = f"{text} {line}".strip(), self._lines[end : end + 2]
+            if _ends_attribution(line, below):
+                first, rest = self._lines[start], " ".join(self._lines[start + 1 : end])
+                is_whole = not rest or _supplies(first, rest)
+                return end if is_whole and _is_attribution(text, self.next_text(end)) else None
+            if ": " in line or _is_typed(line) or not (line or self.next_text(end).startswith("<")):
+                break
+        return None
+
+
+def _signs(text: str) -> set[str]:
+    """What it has of the things that mail programs write about a mail."""
+    return {name for name, pattern in _SIGNS.items() if pattern.search(text)}
 
 
 def _is_typed(line: str) -> bool:
@@ -187,29 +139,35 @@ def _is_typed(line: str) -> bool:
     return any(sign(line) for sign in signs)
 
 
-def _is_timestamped(text: str) -> bool:
-    return bool(patterns.DATE.search(text) and patterns.CLOCK.search(text))
-
-
-def _is_complete_attribution(text: str) -> bool:
-    """Whether it already reads as an attribution from its first word."""
-    if not text[:1].isalpha() or text[0].islower() or text.startswith(("AM", "PM")):
+def _ends_attribution(line: str, below: Sequence[str]) -> bool:
+    if patterns.INTRODUCES.search(line) or patterns.TIMESTAMP_FIRST.match(line):
+        return True
+    if "@" not in line or not (line.endswith((">", "]", ")")) or patterns.WROTE.search(line[-12:])):
         return False
-    names_writer = patterns.ADDRESS.search(text) or patterns.WROTE.search(text)
-    return bool(names_writer and patterns.DATE.search(text)) and len(text.split()) > 4
+    # If a colon follows soon, the attribution has only wrapped.
+    return not (below and below[0] and any(text.endswith(":") for text in below))
 
 
-def _is_attribution(text: str, *, before_quote: bool) -> bool:
-    if patterns.TEXT_COMMAND.match(text):
+def _supplies(first: str, rest: str) -> bool:
+    """Whether a line has something that the attribution below it still lacks."""
+    signs = _signs(rest)
+    names_writer = "address" in signs or patterns.WROTE.search(rest)
+    if names_writer and "date" in signs and rest[0].isupper():
         return False
-    wrote = bool(patterns.WROTE.search(text))
-    dated = bool(patterns.DATE.search(text))
-    timed = bool(patterns.CLOCK.search(text))
-    addressed = bool(patterns.ADDRESS.search(text))
-    if before_quote:
-        names_writer = wrote and len(text.split()) <= 8 and not patterns.PRONOUN.search(text)
-        return addressed or (dated and timed) or (wrote and (dated or timed)) or names_writer
+    return first.endswith("<") or bool(_signs(first) - signs)
+
+
+def _is_attribution(text: str, below: str) -> bool:
+    signs, wrote = _signs(text), bool(patterns.WROTE.search(text))
+    is_impersonal = wrote and not patterns.PRONOUN.search(text)
+    is_before_quote = patterns.QUOTE_MARK.match(below) or below.startswith("|")
+    if not patterns.INTRODUCES.search(text):
+        needed = {"date"} if is_before_quote else _TIMESTAMP
+        return signs >= needed and not patterns.COMMAND.match(text)
+    if is_before_quote:
+        is_short = len(text.split()) <= 8
+        return "address" in signs or len(signs) + wrote >= 2 or (is_impersonal and is_short)
     # With no marked quote below, a mistake would drop all the text that follows.
-    if addressed:
-        return wrote or (dated and (timed or bool(patterns.BRACKETED_ADDRESS.search(text))))
-    return wrote and dated and (timed or not patterns.PRONOUN.search(text))
+    if "address" in signs:
+        return wrote or ("date" in signs and ("clock" in signs or "<" in text))
+    return "date" in signs and (is_impersonal or (wrote and "clock" in signs))

@@ -133,11 +133,11 @@ class QuoteMatcher:
         is_scrap = sum(map(len, keys)) < _WINDOW and self._has_phrase(" ".join(bare))
         counts = self._windows.count_in(keys)
         verdicts: list[Verdict] = []
-        for line, key, count in zip(bare, keys, counts, strict=True):
+        for above, line, key, count in zip(["", *bare], bare, keys, counts, strict=False):
             # A word of a few letters may match the start of a longer one by chance.
-            is_answer = line.strip() in _WORDLESS_ANSWERS or (
-                0 < len(key) < 4 and not self._has_phrase(line)
-            )
+            is_part = 0 < len(key) < 4 and not self._has_phrase(line)
+            is_chance = is_part and not self._has_phrase(above.rpartition(" ")[2] + line)
+            is_answer = is_chance or line.strip() in _WORDLESS_ANSWERS
             is_covered = count == len(key) and not is_answer
             is_ours = is_covered or is_scrap or line.strip() in self._lines
             if is_ours and all(emoji in self._sent for emoji in set(_EMOJI.findall(line))):
@@ -151,12 +151,12 @@ class QuoteMatcher:
         start, rest = letters_of(above)[-_WINDOW:], letters_of(line)[:_WINDOW]
         return bool(start and rest) and start + rest in self._letters_by_line
 
-    def split(self, passage: str) -> list[tuple[str, bool]]:
-        """The parts of a passage that has no quote marks, and whether each is a quote."""
-        lines = self._split_at_quote_start(passage).split("\n")
-        quoted = self._quoted_lines(lines) if self._sent else set()
-        parts = groupby(enumerate(lines), lambda numbered: numbered[0] in quoted)
-        return [("\n".join(line for _, line in part), is_quoted) for is_quoted, part in parts]
+    def split(self, passage: Sequence[str]) -> list[tuple[list[str], bool]]:
+        """The runs of lines in a passage that has no quote marks, and whether each is a quote."""
+        lines = self._split_at_quote_start("\n".join(passage)).split("\n")
+        quoted = self._quoted_lines(lines) if self._sent and any(lines) else set()
+        runs = groupby(range(len(lines)), quoted.__contains__)
+        return [([lines[index] for index in run], is_quoted) for is_quoted, run in runs]
 
     def _quoted_lines(self, lines: Sequence[str]) -> set[int]:
         """Our lines, if the passage holds any that nobody would type for their own sake."""

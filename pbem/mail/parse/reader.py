@@ -4,22 +4,19 @@ import hashlib
 import re
 from datetime import timezone
 from email.utils import parsedate, parsedate_to_datetime
+from math import ceil
 
 from pbem.mail import limits
 from pbem.mail.addresses import addresses_in, mailboxes, normal_address
-from pbem.mail.limits import OverLimit
 from pbem.mail.message import Delivery, IncomingMail, passages_of
+from pbem.mail.parse.additions import without_gateway_tags
 from pbem.mail.parse.automatic import classify, list_addresses
-from pbem.mail.parse.body import read_body
+from pbem.mail.parse.body import read_body, why_unreadable
 from pbem.mail.parse.bounces import message_ids, read_failure, returned_identifiers
-from pbem.mail.parse.decoding import header_text
-from pbem.mail.parse.extras import extras_in
-from pbem.mail.parse.gateway_tags import without_gateway_tags
-from pbem.mail.parse.mime import Part, body_digest, parse_headers, parse_mail
+from pbem.mail.parse.mime import Part, body_digest, header_text, parse_headers, parse_mail
 from pbem.mail.parse.patterns import REPLY_PREFIX
 from pbem.mail.parse.quote_headers import Answered
 from pbem.mail.parse.structure import Body
-from pbem.mail.parse.unreadable import why_unreadable
 
 _RECIPIENT_HEADERS = ("to", "cc", "delivered-to", "x-original-to", "envelope-to", "x-envelope-to")
 _STABLE_HEADERS = ("from", "to", "cc", "date", "subject", "in-reply-to")
@@ -34,23 +31,18 @@ _REPLY_PREFIX = re.compile(r"(?:\[[^\]]{1,30}\] ?)?" + REPLY_PREFIX, re.IGNORECA
 
 def read_mail(delivery: Delivery) -> IncomingMail:
     """Takes any bytes, in time linear in their size."""
-    mail, body, over_limit = None, Body(), None
     try:
-        if delivery.size > limits.MAX_MAIL_BYTES:
-            raise OverLimit(limits.MAX_MAIL_BYTES // 1_000_000, "MB")
-        mail = parse_mail(delivery.raw)
-    except OverLimit as error:
-        over_limit = str(error)
-    if mail is None:
-        mail = parse_headers(delivery.raw)
-    subject = without_gateway_tags(header_text(mail.get("subject", ""))[:_MAX_SUBJECT])
-    recipients = _recipients(delivery, mail)
-    answered = Answered(subject, recipients)
-    try:
-        body = body if over_limit else read_body(mail, answered)
-    except OverLimit as error:
-        over_limit = str(error)
+        limits.check(ceil(delivery.size / 1e6), limits.MAX_MAIL_BYTES // 1_000_000, "MB")
+        return _read(delivery, parse_mail(delivery.raw))
+    except limits.OverLimit as error:
+        return _read(delivery, parse_headers(delivery.raw), str(error))
 
+
+def _read(delivery: Delivery, mail: Part, over_limit: str | None = None) -> IncomingMail:
+    subject = without_gateway_tags(header_text(mail.get("subject", ""))[:_MAX_SUBJECT])
+    written = [value for name in _RECIPIENT_HEADERS for value in mail.get_all(name, [])]
+    recipients = tuple(dict.fromkeys(addresses_in(", ".join([*delivery.envelope_to, *written]))))
+    body = Body() if over_limit else read_body(mail, Answered(subject, recipients))
     passages = passages_of(body.lines)
     kind, reason = classify(mail, subject, delivery.envelope_from, "".join(passages[:1]))
     sender, sender_name = _author(mail)
@@ -74,7 +66,7 @@ def read_mail(delivery: Delivery) -> IncomingMail:
         fingerprint=_fingerprint(mail, delivery.raw, sender, message_id),
         content=_content(mail, subject, references, body) if message_id else "",
         lines=body.lines,
-        extras=() if over_limit else extras_in(mail, body, answered),
+        extras=body.extras,
         over_limit=over_limit,
         unreadable=None if over_limit else why_unreadable(mail, has_text=bool(passages)),
         list_addresses=tuple(list_addresses(mail)),
@@ -99,14 +91,6 @@ def _timezone(mail: Part) -> str | None:
     except (ValueError, IndexError, OverflowError):
         return None
     return None if offset is None else str(timezone(offset))
-
-
-def _recipients(delivery: Delivery, mail: Part) -> tuple[str, ...]:
-    values = [
-        *delivery.envelope_to,
-        *(v for name in _RECIPIENT_HEADERS for v in mail.get_all(name, [])),
-    ]
-    return tuple(dict.fromkeys(addresses_in(", ".join(values))))
 
 
 def _references(mail: Part) -> tuple[str, ...]:

@@ -5,8 +5,8 @@ details under that. It is withheld, so a wrong guess is shown to the writer.
 """
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise, takewhile
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise, takewhile
 
 from pbem.mail.message import IncomingMail, Line
 from pbem.mail.parse import patterns
@@ -40,30 +40,15 @@ def mark_signatures(
     names = _names(mail)
     verbs = {word.casefold() for text in reusable for word in text.split()[:1] if word.isupper()}
     texts = [_DECORATION.sub("", line.text[:_LONGEST_LINE]).strip() or line.text for line in lines]
-    ends_card = [_ends_card(text, below, verbs) for text, below in pairwise([*texts, ""])]
     origins = [line.origin for line in lines]
-    is_separated = in_card = False
-    above = None
-    for index, text in enumerate(texts):
+    is_separated = False
+    for index, line in enumerate(lines):
         # A rule above everything, as under a gateway's banner, separates nothing.
-        if is_separated or _is_separator(lines[index].text):
+        if is_separated or _is_separator(line.text):
             origins[index] = "marked"
-            is_separated = index > 0 or bool(patterns.BARE_DASHES.fullmatch(text))
-        if in_card:
-            in_card = not ends_card[index]
-        elif text:
-            lead = "" if above is None else lines[above].text
-            near = range(index + 1, min(index + _MAX_CARD_LINES, len(texts)))
-            below = [texts[i] for i in takewhile(lambda i: not ends_card[i], near) if texts[i]]
-            may_start = _is_name(text, names) or not _is_typed(text, verbs)
-            in_card = may_start and _is_card([text, *below], lead, names)
-            # The sign-off goes with the card, unless it is a "Thanks" that is all the text.
-            if in_card and above is not None and _is_closing(lead) and (above or lead[-1] in ",-"):
-                origins[above:index] = ["withheld"] * (index - above)
-        if in_card:
-            origins[index] = "withheld"
-        if text:
-            above = index
+            is_separated = index > 0 or bool(patterns.BARE_DASHES.fullmatch(line.text))
+    for start, end in _cards(texts, names, verbs):
+        origins[start:end] = ["withheld"] * (end - start)
     # Nothing is lost with a separator at the end, or with the sender's name alone under `--`.
     end = len(texts)
     if end > 1 and patterns.BARE_DASHES.fullmatch(texts[-2]) and _is_name(texts[-1], names):
@@ -79,6 +64,25 @@ def is_only_a_closing(text: str, mail: IncomingMail) -> bool:
     return not text or _is_closing(text) or _is_name(text, _names(mail))
 
 
+def _cards(texts: Sequence[str], names: set[str], verbs: set[str]) -> Iterator[tuple[int, int]]:
+    """The start and end of each contact card, which runs on to the next command."""
+    filled = [index for index, text in enumerate(texts) if text]
+    above = dict(zip(filled[1:], filled, strict=False))
+    is_typed = [
+        not _is_name(a, names) and _is_typed(a, b, verbs) for a, b in pairwise([*texts, ""])
+    ]
+    for _, group in groupby(filled, is_typed.__getitem__):
+        run = list(group)
+        for at, start in enumerate(run):
+            lead = texts[above[start]] if start in above else ""
+            card = [texts[index] for index in run[at : at + _MAX_CARD_LINES]]
+            if not is_typed[start] and _is_card(card, lead, names):
+                # The sign-off goes with the card, unless it is a "Thanks" that is all the text.
+                takes_lead = _is_closing(lead) and (above[start] or lead[-1] in ",-")
+                yield above[start] if takes_lead else start, run[-1] + 1
+                break
+
+
 def _is_card(card: Sequence[str], above: str, names: set[str]) -> bool:
     """Whether these lines begin a contact card. `above` is the line of text before them."""
     is_closed, is_named = _is_closing(above), _is_name(card[0], names)
@@ -88,7 +92,7 @@ def _is_card(card: Sequence[str], above: str, names: set[str]) -> bool:
         return False
     headings = len(list(takewhile(_is_heading, card)))
     if not is_named:
-        return any(map(_is_detail, card[: headings + 1]))
+        return not _is_like_a_command(card[0]) and any(map(_is_detail, card[: headings + 1]))
     titles = len(card) - 1 + len(_COLUMN_GAP.findall(card[0]))
     return any(map(_is_detail, card)) or (headings == len(card) and titles + is_closed >= 2)
 
@@ -130,18 +134,14 @@ def _is_detail(text: str) -> bool:
     return any(_PHONE.fullmatch(column) or _ONLINE.fullmatch(column) for column in columns)
 
 
-def _is_typed(text: str, verbs: set[str]) -> bool:
-    """Whether the line is a postscript, or has the form of a command."""
-    is_command = patterns.CAPITAL_VERB.match(text) or patterns.COMMAND.match(text)
-    return bool(_POSTSCRIPT.match(text) or is_command or _has_verb(text, verbs))
+def _is_typed(text: str, below: str, verbs: set[str]) -> bool:
+    """Whether the line is a postscript or a command."""
+    if _POSTSCRIPT.match(text) or "".join(text.split()[:1]).strip(":.!").casefold() in verbs:
+        return True
+    # A post or a firm has a command's form too, as in "PRESS OFFICER" or "New Street".
+    is_title = _is_heading(text) and (" " in text or _is_heading(below) or _is_detail(below))
+    return _is_like_a_command(text) and not is_title and not _is_detail(text)
 
 
-def _ends_card(text: str, below: str, verbs: set[str]) -> bool:
-    """A post or a firm has a command's form too, as in "PRESS OFFICER" or "New Street"."""
-    is_title = _is_heading(text) and not _has_verb(text, verbs) and not _POSTSCRIPT.match(text)
-    is_in_card = is_title and (" " in text or _is_heading(below) or _is_detail(below))
-    return _is_typed(text, verbs) and not is_in_card and not _is_detail(text)
-
-
-def _has_verb(text: str, verbs: set[str]) -> bool:
-    return "".join(text.split()[:1]).strip(":.!").casefold() in verbs
+def _is_like_a_command(text: str) -> bool:
+    return bool(patterns.CAPITAL_VERB.match(text) or patterns.COMMAND.match(text))

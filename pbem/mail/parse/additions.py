@@ -1,4 +1,4 @@
-"""Finding the lines that mail programs, gateways, scanners and lists add to a body.
+"""What mail programs, gateways, scanners and lists add to a mail: footers, notices and tags.
 
 Wording that is known word for word is left out in silence. A paragraph that only resembles such a
 notice may be the writer's own, so it is told apart and shown to them.
@@ -82,15 +82,48 @@ _NOTICE_TERM = re.compile(
     )
 )
 
+_TAG_WORD = any_of(
+    "ext extern(?:al|e|o|a|t)? esterno ulkoinen zewnętrzn[ay] внешн\\w\\w outside"
+    " 外部(?:邮件|メール)? spam junk bulk phish(?:ing)? suspicious caution warning unverified"
+    " untrusted scanned newsletter marketing"
+)
+_TAG_FILLER = any_of(
+    "e-?mail mail message sender source origin possible probable probably potential suspect(?:ed)?"
+    " likely maybe use with from high medium low score nachricht absender courriel correo"
+)
+_TAG_TEXT = (
+    rf"(?:[\s!*:-]*+{_TAG_FILLER}\b){{0,3}}[\s!*:-]*+{_TAG_WORD}\b"
+    rf"(?:[\s!*:,-]*+(?:{_TAG_WORD}|{_TAG_FILLER})\b){{0,4}}[\s\d!?:=.%/-]*+\**+"
+)
+_SUBJECT_TAG = re.compile(
+    rf"^((?:{patterns.REPLY_PREFIX} ?){{0,5}})(?:[\[({{<【]{_TAG_TEXT}[\])}}>】]:?"
+    rf"|[*+#]++{_TAG_TEXT}[+#]*+|(?:ext|extern(?:al|e|o)?|spam)(?: e-?mail| sender)?(?: ?:| - )) *"
+    rf"|\[{_TAG_TEXT}\]$",
+    re.IGNORECASE,
+)
+_BODY_TAG = re.compile(rf"\A\s*+\[{_TAG_TEXT}\]:? *+", re.IGNORECASE)
+
+
+def without_gateway_tags(subject: str) -> str:
+    """Without "[EXTERNAL]", "***SPAM***" and their like. Other words in brackets stay."""
+    while _SUBJECT_TAG.search(subject):
+        subject = _SUBJECT_TAG.sub(r"\1", subject)
+    return subject.strip()
+
+
+def without_leading_tag(text: str) -> str:
+    return _BODY_TAG.sub("", text)
+
 
 def added_lines(lines: Sequence[str]) -> Iterator[tuple[int, Shape]]:
     """The number of each added line, with `signature` if its wording is known, or else `notice`."""
-    wordings = [_wording(line) for line in lines]
+    wordings = [line and _wording(line) for line in lines]
     index = 0
     while index < len(lines):
         shape: Shape = "signature"
         # A wrapped sentence of the writer's may go on with "sent from my phone".
-        may_begin = not lines[index][:1].islower() or lines[index].startswith("iP")
+        line = lines[index]
+        may_begin = line and (not line[0].islower() or line.startswith("iP"))
         length = _known_length(wordings[index : index + _MAX_LINES]) if may_begin else 0
         if may_begin and not length:
             shape, length = "notice", _notice_length(lines[index : index + _MAX_LINES])
