@@ -29,7 +29,7 @@ FRAGMENTS = [
 
 
 def check(raw):
-    from pbem.mail.auth.verification import SenderVerifier
+    from pbem.mail.auth.verification import Evidence
     from pbem.mail.parse.fresh_text import fresh_lines
     from pbem.mail.parse.quotes import repeats
     from tests.support.turn_mail import REUSABLE, SECRET, SENT, read
@@ -48,9 +48,9 @@ def check(raw):
         assert "\n" not in found
         assert Counter(filter(str.isalnum, found)) <= body  # nothing is made up or doubled
     repeats(incoming.text, [SECRET])
-    verifier = SenderVerifier("a@b.test", "mx", lambda name, timeout: None)
-    verifier.by_receiver(raw, incoming, 1_798_200_000)
-    assert verifier.by_signature(raw, incoming, 1_798_200_000).verdict == "unproved"
+    evidence = Evidence(raw, incoming, "a@b.test", 1_798_200_000)
+    evidence.by_receiver("mx")
+    assert evidence.by_signature(lambda name, timeout: None).verdict == "unproved"
 
 
 def main():

@@ -10,6 +10,7 @@ from pbem.config import Settings
 from pbem.daemon.leader import Leader
 from pbem.daemon.receive.intake import Intake
 from pbem.daemon.receive.isolated_runner import IsolatedRunner
+from pbem.daemon.receive.processor import MailProcessor
 from pbem.daemon.schedule import Schedule
 from pbem.daemon.send.sender import Sender
 from pbem.daemon.timekeeper import TICK
@@ -20,7 +21,6 @@ from pbem.errors import OperatorError
 from pbem.faults import explain
 from pbem.health.figures import STUCK_AFTER, read_queues
 from pbem.health.parts import INBOX, LISTENER, Health
-from pbem.mail.auth.verification import SenderVerifier
 from pbem.mail.transport.listener import Listener
 from pbem.referee.upkeep.prune import prune_in_batches
 from pbem.store.database import sqlite_file
@@ -96,8 +96,8 @@ class Daemon:
 
     def _start_mail(self, stack: ExitStack) -> None:
         settings = self.settings
-        verifier = SenderVerifier(settings.address, settings.trusted_receiver)
-        intake = Intake(self.referee, verifier, self.health, IsolatedRunner(settings))
+        processor = MailProcessor(self.referee, settings.trusted_receiver)
+        intake = Intake(processor, self.health, IsolatedRunner(settings))
         sender = Sender(settings, self.referee, self.health)
         self._leader = leader = Leader(settings, intake)
         with ExitStack() as leading:

@@ -4,11 +4,9 @@ import logging
 import threading
 
 from pbem.config import Settings
-from pbem.daemon.receive.imap_inbox import inbox_watcher
 from pbem.daemon.receive.intake import Intake
+from pbem.daemon.receive.mailbox import Mailbox
 from pbem.daemon.timekeeper import Timekeeper
-from pbem.health.parts import INBOX
-from pbem.mail.transport.imap import InboxWatcher
 from pbem.wiring.accounts import imap_account
 
 log = logging.getLogger(__name__)
@@ -21,7 +19,7 @@ class Leader:
         self.settings = settings
         self.intake = intake
         self._account = imap_account(settings) if settings.imap_url else None
-        self.inbox: InboxWatcher | None = None
+        self.inbox: Mailbox | None = None
         self._timekeeper: Timekeeper | None = None
 
     @property
@@ -51,11 +49,11 @@ class Leader:
         inbox, self.inbox, self._timekeeper = self.inbox, None, None
         if inbox:
             inbox.stop()
-            self.intake.health.report(INBOX, None)
+            inbox.report(None)
 
     def _take_over(self) -> None:
         account = self._account
-        inbox = inbox_watcher(account, self.settings, self.intake) if account else None
+        inbox = Mailbox(account, self.settings, self.intake) if account else None
         timekeeper = Timekeeper(self.intake.referee, self.intake.health, inbox)
         timekeeper.start()
         self.inbox, self._timekeeper = inbox, timekeeper

@@ -25,10 +25,7 @@ class Translator(Worker):
     min_interval = 0.03
 
     def __init__(self, settings: Settings, referee: Referee, health: Health) -> None:
-        super().__init__(health)
-        self.referee = referee
-        self.database = referee.database
-        self.clock = referee.site.clock
+        super().__init__(referee, health)
         self.process = TranslatorProcess(settings.models_dir, settings.translation_memory_mb)
         self._idle_seconds = settings.translation_idle
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from pbem.faults import explain
 from pbem.health.parts import Health
+from pbem.referee.referee import Referee
 from pbem.store.database import retry_on_conflict
 
 _POLL_INTERVAL = 0.5
@@ -19,7 +20,8 @@ class Worker(ABC):
     min_interval = 0.0
     """The least time between polls of its queue, so that a busy site works in batches."""
 
-    def __init__(self, health: Health) -> None:
+    def __init__(self, referee: Referee, health: Health) -> None:
+        self.referee, self.database, self.clock = referee, referee.database, referee.site.clock
         self.health = health
         self.stopping = threading.Event()
         self.on_progress: Callable[[], None] = lambda: None

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from pbem.mail.transport import imap, imap_folder, imap_reader
+from pbem.mail.transport import imap, imap_folder
 from pbem.mail.transport.endpoint import Account, Endpoint
 from pbem.mail.transport.imap_cursor import DAY, MAX_FINGERPRINTS, Cursor
 from pbem.mail.transport.imap_folder import MailSummary
@@ -125,7 +125,7 @@ def test_a_passing_failure_at_login_is_not_a_wrong_password(answer):
 
 def test_a_mail_that_the_server_never_gives_up_does_not_block_the_rest(monkeypatch):
     monkeypatch.setattr(imap, "RETRY_SECONDS", (0.01,))
-    monkeypatch.setattr(imap_reader, "FETCH_RETRY_SECONDS", 0.1)
+    monkeypatch.setattr(imap, "FETCH_RETRY_SECONDS", 0.1)
     two_mails = {
         "UID SEARCH": "* SEARCH 1 2\r\n{tag} OK",
         "UID FETCH 1,2": "* 1 FETCH (UID 1 FLAGS ())\r\n* 2 FETCH (UID 2 FLAGS ())\r\n{tag} OK",
@@ -195,7 +195,7 @@ def test_a_poll_does_not_cut_a_pause_short():
 
 
 def test_a_mail_that_is_held_back_by_throttling_is_never_skipped(waits, monkeypatch):
-    monkeypatch.setattr(imap_reader, "FETCH_RETRY_SECONDS", 0)
+    monkeypatch.setattr(imap, "FETCH_RETRY_SECONDS", 0)
     two_mails = {
         "UID SEARCH": "* SEARCH 1 2\r\n{tag} OK",
         "UID FETCH 1,2": "* 1 FETCH (UID 1 FLAGS ())\r\n* 2 FETCH (UID 2 FLAGS ())\r\n{tag} OK",

@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.serialization import (
     PublicFormat,
 )
 
-from pbem.mail.auth.verification import SenderVerifier
+from pbem.mail.auth.verification import Evidence
 from tests.support.turn_mail import read
 
 NOW = time.time()
@@ -33,10 +33,10 @@ def key(private_key):
 
 
 @pytest.fixture(scope="module")
-def verifier(private_key):
+def dns(private_key):
     public = private_key.public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
     record = b"v=DKIM1; p=" + base64.b64encode(public)
-    return SenderVerifier("games@example.org", "mx.example.org", lambda name, timeout: record)
+    return lambda name, timeout: record
 
 
 def mail(to="games+t@example.org", age=0, kind="text/plain", body="NEW plots\n"):
@@ -56,52 +56,56 @@ def received(raw, results=PASSED):
     return f"Authentication-Results: {results}\r\n".encode() + raw
 
 
-def by_signature(verifier, raw):
-    return verifier.by_signature(raw, read(raw), NOW)
+def evidence(raw):
+    return Evidence(raw, read(raw), "games@example.org", NOW)
 
 
-def by_receiver(verifier, raw):
-    return verifier.by_receiver(raw, read(raw), time.time())
+def by_signature(dns, raw):
+    return evidence(raw).by_signature(dns)
+
+
+def by_receiver(raw, receiver="mx.example.org"):
+    return evidence(raw).by_receiver(receiver)
 
 
 def without(name):
     return [signed for signed in SIGNED if signed != name]
 
 
-def test_a_signature_proves_its_sender_under_one_name(verifier, key):
+def test_a_signature_proves_its_sender_under_one_name(dns, key):
     raw = sign(mail(), key)
-    proof = by_signature(verifier, raw)
-    assert verifier.is_signed(raw, read(raw))
+    proof = by_signature(dns, raw)
+    assert evidence(raw).candidates
     assert proof.verdict == "proved"
     rewritten = (
         raw.replace(b"Subject: Hi", b"SUBJECT:\r\n  Hi").replace(b"NEW ", b"NEW \t") + b"\r\n"
     )
     for same in (rewritten, sign(raw, key), b"Message-ID: <new@x>\r\n" + raw):
-        assert by_signature(verifier, same) == proof
-    assert by_receiver(verifier, received(raw)) == proof
-    assert by_signature(verifier, sign(mail(body="LIST\n"), key)).signature != proof.signature
+        assert by_signature(dns, same) == proof
+    assert by_receiver(received(raw)) == proof
+    assert by_signature(dns, sign(mail(body="LIST\n"), key)).signature != proof.signature
 
 
-def test_without_a_signed_date_a_proof_has_a_name_that_no_date_changes(verifier, key):
+def test_without_a_signed_date_a_proof_has_a_name_that_no_date_changes(dns, key):
     undated = [sign(mail(age=age), key, headers=without("date")) for age in (0, 60)]
-    first, redated = (by_signature(verifier, raw) for raw in undated)
+    first, redated = (by_signature(dns, raw) for raw in undated)
     assert first.verdict == "proved" and first.timeless and first.timeless == redated.timeless
-    assert by_signature(verifier, sign(mail(), key)).timeless is None
+    assert by_signature(dns, sign(mail(), key)).timeless is None
 
 
-def test_an_unsigned_type_is_harmless_if_the_body_bears_it_out(verifier, key):
+def test_an_unsigned_type_is_harmless_if_the_body_bears_it_out(dns, key):
     raw = mail(kind="multipart/alternative; boundary=b", body="--b\n\nLIST\n--c\n\nRESIGN\n--b--\n")
     raw = sign(raw, key, headers=without("content-type"))
-    assert by_signature(verifier, raw).verdict == "proved"
+    assert by_signature(dns, raw).verdict == "proved"
     for change in (b"multipart/alternative; boundary=c", b"text/plain", b"text/html"):
         changed = raw.replace(b"multipart/alternative; boundary=b", change)
-        assert by_signature(verifier, changed).verdict == "unproved"
+        assert by_signature(dns, changed).verdict == "unproved"
 
 
-def test_an_unsigned_charset_may_not_change_how_the_text_reads(verifier, key):
+def test_an_unsigned_charset_may_not_change_how_the_text_reads(dns, key):
     def verdict(body, charset):
         raw = mail(kind=f"text/plain; charset={charset}", body=body)
-        return by_signature(verifier, sign(raw, key, headers=without("content-type"))).verdict
+        return by_signature(dns, sign(raw, key, headers=without("content-type"))).verdict
 
     assert verdict("SAY Å\n", "utf-8") == verdict("LIST\n", "iso-8859-2") == "proved"
     assert verdict("SAY Å\n", "iso-8859-2") == verdict("LIST\n", "utf-16") == "unproved"
@@ -125,17 +129,17 @@ def test_an_unsigned_charset_may_not_change_how_the_text_reads(verifier, key):
         lambda key: sign(mail(age=8 * 86_400), key),
     ],
 )
-def test_a_true_signature_that_proves_nothing(verifier, key, make):
-    assert by_signature(verifier, make(key)).verdict == "unproved"
-    assert by_receiver(verifier, received(make(key))).verdict == "unproved"
+def test_a_true_signature_that_proves_nothing(dns, key, make):
+    assert by_signature(dns, make(key)).verdict == "unproved"
+    assert by_receiver(received(make(key))).verdict == "unproved"
 
 
-def test_a_false_or_foreign_signature(verifier, key):
-    assert by_signature(verifier, sign(mail(), key) + b"RESIGN\r\n").verdict == "unproved"
+def test_a_false_or_foreign_signature(dns, key):
+    assert by_signature(dns, sign(mail(), key) + b"RESIGN\r\n").verdict == "unproved"
     for domain in (b"ample.net", b"example.com", b"net"):
         raw = sign(mail(), key, domain)
-        assert not verifier.is_signed(raw, read(raw))
-        assert by_signature(verifier, raw).verdict == "unproved"
+        assert not evidence(raw).candidates
+        assert by_signature(dns, raw).verdict == "unproved"
 
 
 def test_dns_is_asked_a_few_times_at_most_and_may_fail(key):
@@ -148,7 +152,7 @@ def test_dns_is_asked_a_few_times_at_most_and_may_fail(key):
     raw = mail()
     for _ in range(6):
         raw = sign(raw, key)
-    assert by_signature(SenderVerifier("games@example.org", None, dns), raw).verdict == "unproved"
+    assert by_signature(dns, raw).verdict == "unproved"
     assert asked == [b"s._domainkey.example.net."] * 3
 
 
@@ -166,8 +170,8 @@ def test_dns_is_asked_a_few_times_at_most_and_may_fail(key):
         (f"mx.example.org; none\r\nAuthentication-Results: {PASSED}", "unproved"),
     ],
 )
-def test_the_receivers_word(verifier, results, verdict):
-    assert by_receiver(verifier, received(mail(), results)).verdict == verdict
+def test_the_receivers_word(results, verdict):
+    assert by_receiver(received(mail(), results)).verdict == verdict
 
 
 def test_only_the_named_receiver_is_trusted():
@@ -175,15 +179,9 @@ def test_only_the_named_receiver_is_trusted():
         "spf=pass (ip is 192.0.2.1) smtp.mailfrom=x;dmarc=pass action=none header.from=example.net"
     )
     raw = received(mail(), nameless)
-    assert by_receiver(SenderVerifier("games@example.org", "microsoft"), raw).verdict == "proved"
-    assert (
-        by_receiver(SenderVerifier("games@example.org", "mx.example.org"), raw).verdict
-        == "unproved"
-    )
-    assert (
-        by_receiver(SenderVerifier("games@example.org", None), received(mail())).verdict
-        == "unproved"
-    )
+    assert by_receiver(raw, "microsoft").verdict == "proved"
+    assert by_receiver(raw, "mx.example.org").verdict == "unproved"
+    assert by_receiver(received(mail()), None).verdict == "unproved"
 
 
 FOUND_BY_MICROSOFT = (
@@ -200,8 +198,7 @@ FOUND_BY_MICROSOFT = (
 def test_microsoft_is_believed_in_both_its_forms_and_only_at_the_top(
     receiver, name, result, verdict
 ):
-    verifier = SenderVerifier("games@example.org", receiver)
     planted = received(mail(), "mx.microsoft.com 1; " + FOUND_BY_MICROSOFT.format("pass"))
     raw = received(planted, name + FOUND_BY_MICROSOFT.format(result))
-    assert by_receiver(verifier, raw).verdict == verdict
-    assert by_receiver(verifier, received(raw, "mx.example.org; none")).verdict == "unproved"
+    assert by_receiver(raw, receiver).verdict == verdict
+    assert by_receiver(received(raw, "mx.example.org; none"), receiver).verdict == "unproved"

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 
-from pbem.mail.transport import imap, imap_cursor, imap_folder, imap_reader
+from pbem.mail.transport import imap, imap_cursor, imap_folder
 from pbem.mail.transport.endpoint import Account, Endpoint
 from tests.support.inbox import Watching, letter
 from tests.support.servers import HOST, Dovecot, wait_until
@@ -170,7 +170,7 @@ def test_it_reconnects_after_a_restart_and_does_not_spin(dovecot, user):
 
 
 def test_a_new_uidvalidity_loses_nothing_and_leaves_old_mail(dovecot, user, monkeypatch):
-    monkeypatch.setattr(imap_reader, "MAX_FINGERPRINTS", 1)
+    monkeypatch.setattr(imap, "MAX_FINGERPRINTS", 1)
     monkeypatch.setattr(imap_folder, "SEARCH_WINDOW", 2)
     append(dovecot, user, letter("ancient"), days_ago=3)
     dovecot.deliver(user, letter("just-before"))

@@ -8,8 +8,7 @@ from email.utils import formatdate
 import pytest
 
 from pbem.config import Settings
-from pbem.daemon.receive import mailbox_cleaner
-from pbem.daemon.receive.imap_inbox import inbox_watcher
+from pbem.daemon.receive import mailbox as site_mailbox
 from pbem.durations import DAY
 from pbem.mail.transport.endpoint import Account, Endpoint
 from pbem.mail.transport.imap_folder import Folder
@@ -58,7 +57,7 @@ class Mailbox:
     def watched(self):
         """One run of the watcher. It gives a function that waits for a whole look at the mail."""
         account = Account(Endpoint.parse(self.server.url(self.user), "imap"), self.server.password)
-        watcher = inbox_watcher(account, self.settings, self.office.intake)
+        watcher = site_mailbox.Mailbox(account, self.settings, self.office.intake)
 
         def look():
             for _ in range(2):
@@ -139,7 +138,7 @@ def test_a_later_copy_goes_too_but_the_folder_is_not_asked_at_every_look(
     with box.watched() as look:
         look()
     assert asked == [SENT]
-    monkeypatch.setattr(mailbox_cleaner, "CLEAN_SECONDS", 0)
+    monkeypatch.setattr(site_mailbox, "CLEAN_SECONDS", 0)
     with box.watched() as look:
         box.put(SENT, ours)
         look()

@@ -6,13 +6,35 @@ from dataclasses import asdict
 
 from pbem.mail.transport.imap import InboxWatcher
 from pbem.mail.transport.imap_cursor import Cursor
-from pbem.mail.transport.imap_reader import JUNK, FolderReader
 from tests.support.servers import wait_until
 
 
 def letter(subject, body="Hello.\r\n"):
     head = f"From: ann@players.test\r\nSubject: {subject}\r\nMessage-ID: <{subject}@players.test>"
     return f"{head}\r\n\r\n{body}".encode()
+
+
+class _Watcher(InboxWatcher):
+    def __init__(self, kept):
+        self.kept = kept
+        cursors = {"inbox": kept.cursor, "junk": kept.junk_cursor}
+        cursors = {role: cursor for role, cursor in cursors.items() if cursor}
+        super().__init__(kept.account, cursors, junk=kept.junk, delete=kept.delete, **kept.options)
+
+    def store(self, role, delivery, cursor):
+        (self.kept.keep if role == "inbox" else self.kept.keep_junk)(delivery, cursor)
+
+    def is_reply(self, junk):
+        return b"wanted" in junk.headers
+
+    def clean(self, folder):
+        return False
+
+    def deletable(self, folder, uids):
+        return [mail.uid for mail in folder.listing(uids)]
+
+    def report(self, problem):
+        self.kept.health.append(problem)
 
 
 class Watching:
@@ -26,13 +48,7 @@ class Watching:
         self.health = []
 
     def __enter__(self):
-        account, name = self.account, self.account.endpoint.path or "INBOX"
-        inbox = FolderReader(account, name, self.cursor, self.keep, delete=self.delete)
-        junk = FolderReader(
-            account, JUNK, self.junk_cursor, self.keep_junk, lambda h: b"wanted" in h
-        )
-        options = {"on_health": self.health.append} | self.options
-        self.watcher = InboxWatcher(inbox, junk if self.junk else None, **options)
+        self.watcher = _Watcher(self)
         self.watcher.start()
         return self
 

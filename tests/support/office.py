@@ -8,10 +8,10 @@ from email.utils import formatdate
 from sqlalchemy import event
 
 from pbem.daemon.receive.intake import Intake
+from pbem.daemon.receive.processor import MailProcessor
 from pbem.health.parts import Health
 from pbem.kit import Facilities
 from pbem.kit.registry import installed_games
-from pbem.mail.auth.verification import SenderVerifier
 from pbem.mail.message import Delivery
 from pbem.referee.referee import Referee
 from pbem.referee.site import Site
@@ -47,7 +47,7 @@ class Office:
         usual = {"games": installed_games(), "moderators": ("mod@players.test",)}
         usual |= {"rate_limits": False, "facilities": Facilities(lambda: languages)}
         self.site = Site(SERVER, clock=lambda: self.now, **usual | site)
-        self.verifier = SenderVerifier(SERVER, RECEIVER, dns)
+        self.dns = dns
         self.mailboxes = defaultdict(list)
         self.reopen()
 
@@ -55,7 +55,7 @@ class Office:
         """As after a restart, with these settings changed."""
         self.site, self.blank_settings = replace(self.site, **changes), None
         self.referee = Referee(self.database, self.site)
-        self.intake = Intake(self.referee, self.verifier, Health())
+        self.intake = Intake(MailProcessor(self.referee, RECEIVER, self.dns), Health())
 
     def allow_snapshots(self, settings):
         self.blank_settings = repr(settings), *self.site.games.values()

@@ -4,21 +4,27 @@ A slow mail is handled in the background, and blocks only its own lane. That is 
 needs DNS, or gets an isolated run.
 """
 
+import re
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from pbem.daemon.receive.inbox_writer import store_delivery
+from sqlmodel import Session
+
 from pbem.daemon.receive.isolated_runner import IsolatedRunner
 from pbem.daemon.receive.processor import MailProcessor, WouldWait
 from pbem.daemon.worker import Worker
 from pbem.health.parts import Health
-from pbem.mail.auth.verification import SenderVerifier
 from pbem.mail.message import Delivery
-from pbem.referee.referee import Referee
+from pbem.mail.parse.mime import split_mail
+from pbem.referee import tokens
 from pbem.store import inbox
+from pbem.store.site_values import READING_AGAIN, read_site_value
 
 _BATCH = 200
 _BACKGROUND_THREADS = 8
 _LARGE_BYTES = 4_000_000
+_HEAD = 16_384
+_FROM = re.compile(r"^from:.*?([^\s<>]{1,64}@[^\s<>]+)", re.IGNORECASE | re.MULTILINE)
+_THREAD = re.compile(r"^(?:to|subject|in-reply-to|references):.*(?:\n[ \t].*)*", re.I | re.M)
 
 
 class Intake(Worker):
@@ -27,27 +33,20 @@ class Intake(Worker):
     name = "intake"
 
     def __init__(
-        self,
-        referee: Referee,
-        verifier: SenderVerifier,
-        health: Health,
-        isolated: IsolatedRunner | None = None,
+        self, processor: MailProcessor, health: Health, isolated: IsolatedRunner | None = None
     ) -> None:
-        super().__init__(health)
-        self.referee = referee
-        self.database = referee.database
-        self._processor = MailProcessor(referee, verifier)
+        super().__init__(processor.referee, health)
+        self._processor = processor
         self._isolated = isolated
         self._background = ThreadPoolExecutor(_BACKGROUND_THREADS, "intake background")
-        self._large = ThreadPoolExecutor(1, "intake large mail")  # one at a time, to bound memory
-        self._isolating = ThreadPoolExecutor(1, "intake isolated")
+        self._heavy = ThreadPoolExecutor(1, "intake heavy")  # one at a time, to bound memory
         self._pending: dict[int, Future[object]] = {}
         self._failed_lane: str | None = None
 
     def accept(self, delivery: Delivery) -> None:
         """Returns once the mail is on disk."""
         with self.database.transaction() as session:
-            store_delivery(session, delivery, self.referee.site.clock())
+            store_delivery(session, delivery, self.clock())
         self.wake()
 
     def step(self) -> bool:
@@ -75,7 +74,7 @@ class Intake(Worker):
         return progress
 
     def finish(self) -> None:
-        for pool in self._background, self._large, self._isolating:
+        for pool in self._background, self._heavy:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def stop(self) -> None:
@@ -100,9 +99,9 @@ class Intake(Worker):
             return False
         job: Future[object]
         if claims > 1 and self._isolated:
-            job = self._isolating.submit(self._isolated.run, item_id, self._processor)
+            job = self._heavy.submit(self._isolated.run, item_id, self._processor)
         elif size > _LARGE_BYTES:
-            job = self._large.submit(self._processor.process, item_id)
+            job = self._heavy.submit(self._processor.process, item_id)
         else:
             try:
                 return self._processor.process(item_id, may_wait=False)
@@ -111,3 +110,30 @@ class Intake(Worker):
         self._pending[item_id] = job
         job.add_done_callback(lambda _: self.wake())
         return False
+
+
+def store_delivery(session: Session, delivery: Delivery, now: float) -> None:
+    """Write an arriving mail to the inbox table, unparsed."""
+    sender, arrived = delivery.envelope_from, min(delivery.arrived or now, now)
+    if delivery.arrived and (restored := read_site_value(session, READING_AGAIN)):
+        arrived = min(arrived, restored - 1)  # the mailbox's clock may differ from ours
+    inbox.add(
+        session,
+        lane=_lane(delivery),
+        raw=delivery.raw,
+        size=delivery.size,
+        envelope_from=sender and sender.replace("\0", ""),  # PostgreSQL's text has no NUL
+        envelope_to=list(delivery.envelope_to),
+        arrived=arrived,
+    )
+
+
+def _lane(delivery: Delivery) -> str:
+    """Find the lane of the mail's table, or else of its sender, without parsing the mail."""
+    if found := tokens.tokens_in(*delivery.envelope_to):
+        return tokens.lane(found[0])
+    head = split_mail(delivery.raw[:_HEAD])[0].decode("ascii", "ignore")
+    if found := tokens.tokens_in(*_THREAD.findall(head)):
+        return tokens.lane(found[0])
+    sender = _FROM.search(head[:4096])
+    return tokens.lane_for(sender[1].lower() if sender else "")

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from pbem.child import Child, ChildFailed, ChildUnavailable
 from pbem.config import Settings
 from pbem.daemon.receive.processor import MailProcessor, headers_if_readable
-from pbem.mail.auth.verification import SenderVerifier
 from pbem.mail.message import IncomingMail
 from pbem.wiring.opening import open_referee
 
@@ -41,8 +40,7 @@ class IsolatedRunner:
 
 def handle_in_child(blame: Callable[[object], None], settings: Settings, item_id: int) -> None:
     """Before each step, it reports as much of the mail as it has survived reading."""
-    verifier = SenderVerifier(settings.address, settings.trusted_receiver)
-    processor = MailProcessor(open_referee(settings), verifier)
+    processor = MailProcessor(open_referee(settings), settings.trusted_receiver)
     if delivery := processor.load(item_id):
         blame(IncomingMail())
         blame(headers_if_readable(delivery))

@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass, replace
 
 from pbem.faults import describe, is_transient
-from pbem.mail.auth.verification import SenderVerifier
+from pbem.mail.auth.verification import Dns, Evidence
 from pbem.mail.message import Delivery, IncomingMail, Proof
 from pbem.mail.parse.mime import split_mail
 from pbem.mail.parse.reader import read_mail
@@ -25,7 +25,8 @@ class MailProcessor:
     """A transient error of the database is raised. Any other error sets the mail aside."""
 
     referee: Referee
-    verifier: SenderVerifier
+    trusted_receiver: str | None
+    dns: Dns | None = None
 
     def load(self, item_id: int) -> Delivery | None:
         """Load a mail from the inbox table, if it still waits there."""
@@ -56,17 +57,14 @@ class MailProcessor:
 
     def _prove(self, raw: bytes, mail: IncomingMail, may_wait: bool) -> Proof:
         site = self.referee.site
-        proof = self.verifier.by_receiver(raw, mail, site.clock())
-        if (
-            mail.kind != "human"
-            or proof.verdict != "unproved"
-            or tokens.issued_tokens(mail, site)
-            or not self.verifier.is_signed(raw, mail)
-        ):
+        evidence = Evidence(raw, mail, site.address, site.clock())
+        proof = evidence.by_receiver(self.trusted_receiver)
+        is_settled = mail.kind != "human" or proof.verdict != "unproved"
+        if is_settled or tokens.issued_tokens(mail, site) or not evidence.candidates:
             return proof
         if not may_wait:
             raise WouldWait
-        return self.verifier.by_signature(raw, mail, site.clock())
+        return evidence.by_signature(self.dns)
 
     def set_aside(self, item_id: int, mail: IncomingMail, why: str) -> None:
         """Keep a mail for the moderators, and tell its sender unless that fails too."""

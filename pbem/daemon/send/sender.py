@@ -45,10 +45,7 @@ class Sender(Worker):
     min_interval = 0.05
 
     def __init__(self, settings: Settings, referee: Referee, health: Health) -> None:
-        super().__init__(health)
-        self.referee = referee
-        self.database = referee.database
-        self.clock = referee.site.clock
+        super().__init__(referee, health)
         self.pool = RelayPool(settings, self._may_send, self.wake)
         budgets = {MINUTE: settings.send_per_minute, DAY: settings.send_per_day}
         self.budgets = {period: limit for period, limit in budgets.items() if limit}
@@ -64,7 +61,9 @@ class Sender(Worker):
     def step(self) -> bool:
         self._record_results()
         if self._down_since:
-            self._recover_if_relay_is_back()
+            with self.database.reading() as session:
+                if not relay_is_down(session):  # another process has found it working
+                    self._recover()
         # After a failure one mail finds out whether the relay is back.
         capacity = (1 if self._down_since else _MAX_IN_FLIGHT) - len(self._in_flight)
         if capacity <= 0 or not self._may_send():
@@ -127,12 +126,9 @@ class Sender(Worker):
         return max(min(left.values()), 0), room
 
     def _record_results(self) -> None:
-        done = {
-            recipient: each for recipient, each in self._in_flight.items() if each.done.is_set()
-        }
-        if not done:
+        batches = [batch for batch in self._in_flight.values() if batch.done.is_set()]
+        if not batches:
             return
-        batches = list(done.values())
         answered = any(batch.sent or isinstance(batch.failure, Refused) for batch in batches)
         outage = next((b.failure for b in batches if isinstance(b.failure, RelayDown)), None)
         for batch in batches:
@@ -147,8 +143,8 @@ class Sender(Worker):
                 write_site_value(session, _RELAY_DOWN, True)
             elif answered:
                 clear_site_value(session, _RELAY_DOWN)
-        for recipient in done:
-            del self._in_flight[recipient]
+        for batch in batches:
+            del self._in_flight[batch.mails[0].recipient]
         if outage:
             self._back_off(outage)
         elif answered:
@@ -171,14 +167,11 @@ class Sender(Worker):
         else:
             again: dict[str, object]
             again = {"not_before": now + backoff(mail.attempts, 2, HOUR), "refused": now}
-            if self._is_singled_out(session, mail):
+            # If other mail gets through, a filter may be refusing this mail's words.
+            since = mail.created + outbox.BLOCKS_ITS_LANE_FOR
+            if delivery.others_reached(session, mail.recipient, since) is not None:
                 again["lane"] = f"refused {mail.id}"
             outbox.release(session, [mail], attempts=mail.attempts + 1, outcome=outcome, **again)
-
-    def _is_singled_out(self, session: Session, mail: QueuedMail) -> bool:
-        """Whether other mail gets through, so that a filter may be refusing this mail's words."""
-        since = mail.created + outbox.BLOCKS_ITS_LANE_FOR
-        return delivery.others_reached(session, mail.recipient, since) is not None
 
     def _is_given_up(self, batch: Batch) -> bool:
         if batch.failure is None or isinstance(batch.failure, RelayDown):
@@ -207,8 +200,3 @@ class Sender(Worker):
     def _recover(self) -> None:
         self._down_since = None
         self.health.report(RELAY, None)
-
-    def _recover_if_relay_is_back(self) -> None:
-        with self.database.reading() as session:
-            if not relay_is_down(session):
-                self._recover()

@@ -3,7 +3,10 @@
 import re
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
+from functools import cached_property
 
 import webencodings
 
@@ -30,138 +33,138 @@ _MALFORMED_HEADER_LINE = re.compile(rb"\n(?![ \t]|[!-9;-~]++:|\Z)")
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _WHITE_SPACE = bytes.maketrans(b"\t\r\n", b"   ")
 _PREAMBLE = re.compile(rb"\s*+(?:This is a multi-?part message in MIME format\.\s*+)?")
+_TAG = re.compile(r"([^;=]++)=?([^;]*+)")
 _RESULT_TOKEN = re.compile(r'\\.|[()";]|[^\\()";]+')
 
 Tags = dict[str, str]
+Dns = Callable[..., bytes | None]
+"""`dns(name, timeout=seconds)` gives the TXT record of a name, both as bytes."""
 
 
-class SenderVerifier:
-    def __init__(
-        self,
-        own_address: str,
-        trusted_receiver: str | None,
-        dns: Callable[..., bytes | None] | None = None,
-    ) -> None:
-        """`dns(name, timeout=seconds)` gives the TXT record of a name, both as bytes."""
-        self._own_address = own_address.lower()
-        self._receiver = trusted_receiver.lower() if trusted_receiver else None
-        self._dns = dns
+@dataclass
+class Evidence:
+    """What one mail offers as proof of its sender."""
 
-    def by_receiver(self, raw: bytes, incoming: IncomingMail, now: float) -> Proof:
+    raw: bytes
+    incoming: IncomingMail
+    own_address: str
+    now: float
+
+    def by_receiver(self, receiver: str | None) -> Proof:
         """What the trusted receiver found. This asks no network."""
-        if self._receiver is None or incoming.sender is None:
+        if not receiver or not self._domain:
             return Proof()
-        mail, domain = parse_headers(raw), _domain(incoming.sender)
         passed = False
-        for method, result, about in _results(mail, self._receiver):
-            if method == "dmarc" and about.get("header.from", domain) == domain:
+        for method, result, about in _results(self._mail, receiver.lower()):
+            if method == "dmarc" and about.get("header.from", self._domain) == self._domain:
                 if result == "fail":
                     return Proof("forged")
                 passed |= result == "pass" and "header.from" in about
             elif method == "dkim" and result == "pass":
-                signer = about.get("header.d") or _domain(about.get("header.i", ""))
-                passed |= _is_aligned(signer, domain)
+                signer = about.get("header.d") or about.get("header.i", "").rpartition("@")[2]
+                passed |= self._is_aligned(signer)
         # The receiver does not say what the signature that passed covers, so all must be sound.
-        related = _same_site_signatures(mail, domain)
-        if (
-            passed
-            and len(related) <= MAX_SIGNATURE_HEADERS
-            and self._may_prove(raw, mail, incoming, now)
-            and all(self._signs_enough(raw, mail, tags) for tags in related)
-        ):
-            return _proved(raw, mail, incoming)
+        if passed and len(self._related) <= MAX_SIGNATURE_HEADERS and self._may_prove():
+            return self._proved() if all(map(self._signs_enough, self._related)) else Proof()
         return Proof()
 
-    def is_signed(self, raw: bytes, incoming: IncomingMail) -> bool:
-        """Whether it has a signature that could prove its sender, so that DNS is worth asking."""
-        return bool(self._candidates(raw, parse_headers(raw), incoming))
+    @cached_property
+    def candidates(self) -> list[int]:
+        """The signatures that could prove its sender, and so are worth a question to DNS."""
+        if not 0 < len(self._signatures) <= MAX_SIGNATURE_HEADERS or not self._may_prove():
+            return []
+        # dkimpy copies every line, and takes quadratic time over a run of white space.
+        if len(self.raw) > MAX_VERIFIED_BYTES or b" " * 300 in self.raw.translate(_WHITE_SPACE):
+            return []
+        return [
+            index
+            for index, tags in enumerate(self._signatures)
+            if self._is_aligned(tags.get("d", "")) and self._signs_enough(tags)
+        ][:MAX_SIGNATURES]
 
-    def by_signature(self, raw: bytes, incoming: IncomingMail, now: float) -> Proof:
+    def by_signature(self, dns: Dns | None = None) -> Proof:
         """Verify its DKIM signatures. This may wait `DNS_SECONDS` for DNS."""
-        mail = parse_headers(raw)
-        candidates = self._candidates(raw, mail, incoming)
-        if (
-            not candidates
-            or not self._may_prove(raw, mail, incoming, now)
-            or not _is_cheap_to_verify(raw)
-        ):
-            return Proof()
         import dkim
 
         deadline = time.monotonic() + DNS_SECONDS
-        for index in candidates:
-            if (left := deadline - time.monotonic()) <= 0:
-                break
-            try:
-                if dkim.DKIM(raw, timeout=left).verify(index, self._dns or dkim.get_txt):
-                    return _proved(raw, mail, incoming)
-            except Exception:  # dkimpy and the resolver raise many kinds, and all mean "unproved".
-                continue
+        for index in self.candidates:
+            left = deadline - time.monotonic()
+            with suppress(Exception):  # dkimpy and DNS raise many kinds, and all mean "unproved"
+                if left > 0 and dkim.DKIM(self.raw, timeout=left).verify(
+                    index, dns or dkim.get_txt
+                ):
+                    return self._proved()
         return Proof()
 
-    def _candidates(self, raw: bytes, mail: Part, incoming: IncomingMail) -> list[int]:
-        if len(mail.get_all("dkim-signature", [])) > MAX_SIGNATURE_HEADERS:
-            return []
-        domain = _domain(incoming.sender or "")
-        aligned = (
-            index
-            for index, tags in enumerate(_signatures(mail))
-            if _is_aligned(tags.get("d", ""), domain) and self._signs_enough(raw, mail, tags)
-        )
-        return list(aligned)[:MAX_SIGNATURES]
+    @cached_property
+    def _mail(self) -> Part:
+        return parse_headers(self.raw)
 
-    def _may_prove(self, raw: bytes, mail: Part, incoming: IncomingMail, now: float) -> bool:
+    @property
+    def _domain(self) -> str:
+        return (self.incoming.sender or "").rpartition("@")[2]
+
+    @cached_property
+    def _signatures(self) -> list[Tags]:
+        values = (value.replace(" ", "") for value in self._mail.get_all("dkim-signature", []))
+        return [{name: text.lower() for name, text in _TAG.findall(value)} for value in values]
+
+    @property
+    def _related(self) -> list[Tags]:
+        """The signatures of the sender's own site."""
+        site = self._domain.split(".")[-2:]
+        return [tags for tags in self._signatures if tags.get("d", "").split(".")[-2:] == site]
+
+    def _is_aligned(self, signer: str) -> bool:
+        """A domain may sign for its subdomains. One may be a stranger's, so not the reverse."""
+        return "." in signer and f".{self._domain}".endswith(f".{signer}")
+
+    def _may_prove(self) -> bool:
         """Whether it is recent, addressed to us, and has no ambiguous headers."""
-        if incoming.over_limit or any(len(mail.get_all(n, [])) > 1 for n in _SINGLE_HEADERS):
+        mail, now = self._mail, self.now
+        if self.incoming.over_limit or any(len(mail.get_all(n, [])) > 1 for n in _SINGLE_HEADERS):
             return False
         # The parser ends the headers at a malformed line, or drops it. A signer may read past it.
-        if _MALFORMED_HEADER_LINE.search(split_mail(raw)[0]):
+        if _MALFORMED_HEADER_LINE.search(split_mail(self.raw)[0]):
             return False
-        oldest = min(now, incoming.arrived or now) - MAX_AGE  # a restore has old mail read again
+        oldest = min(now, self.incoming.arrived or now) - MAX_AGE  # a restore reads old mail again
         try:
             date = parsedate_tz(mail.get("date", "")[:100])
             recent = date is None or oldest <= mktime_tz(date) <= now + MAX_CLOCK_LEAD
         except (ValueError, OverflowError, IndexError):
             return False
-        return recent and (
-            self._is_addressed_to_us(mail, "to") or self._is_addressed_to_us(mail, "cc")
-        )
+        return recent and self._is_addressed_to_us({"to", "cc"})
 
-    def _is_addressed_to_us(self, mail: Part, header: str) -> bool:
-        named = addresses_in(mail.get(header, ""))
-        return any(self._own_address in (a, re.sub(r"\+[^@]*", "", a)) for a in named)
+    def _is_addressed_to_us(self, headers: set[str]) -> bool:
+        named = (a for name in headers for a in addresses_in(self._mail.get(name, "")))
+        return any(self.own_address.lower() in (a, re.sub(r"\+[^@]*", "", a)) for a in named)
 
-    def _signs_enough(self, raw: bytes, mail: Part, tags: Tags) -> bool:
+    def _signs_enough(self, tags: Tags) -> bool:
         """Whether nobody could change what the mail says, or to whom, and keep this signature."""
-        signed = set(tags.get("h", "").split(":"))
+        mail, signed = self._mail, set(tags.get("h", "").split(":"))
         return (
             "l" not in tags
             and tags.get("a") != "rsa-sha1"
             and tags.get("h", "").count(":") < 200
             and "from" in signed
             and ("subject" in signed or "subject" not in mail)
-            and any(
-                name in signed and self._is_addressed_to_us(mail, name) for name in ("to", "cc")
-            )
-            and ("content-type" in signed or _type_matches_body(raw, mail))
+            and self._is_addressed_to_us(signed & {"to", "cc"})
+            and ("content-type" in signed or _type_matches_body(self.raw, mail))
             and ("content-transfer-encoding" in signed or not _is_transfer_encoded(mail))
             and ("content-disposition" in signed or not mail.is_attachment)
         )
 
+    def _proved(self) -> Proof:
+        """Hashes what was signed, so that a dropped or rewritten signature hides no replay."""
+        date, subject = self._mail.get("date", ""), self._mail.get("subject", "")
 
-def _domain(address: str) -> str:
-    return address.rpartition("@")[2]
+        def digest(date: str) -> str:
+            prefix = f"{self.incoming.sender}\n{date}\n{subject}"
+            return body_digest(self.raw, prefix.replace(" ", ""))
 
-
-def _is_aligned(signer: str, domain: str) -> bool:
-    """A domain may sign for its subdomains. A subdomain may be a stranger's, so not the reverse."""
-    return "." in signer and f".{domain}".endswith(f".{signer}")
-
-
-def _signatures(mail: Part) -> Iterator[Tags]:
-    for value in mail.get_all("dkim-signature", []):
-        pairs = (tag.partition("=") for tag in value.replace(" ", "").split(";"))
-        yield {name: text.lower() for name, _, text in pairs}
+        covers_date = all("date" in tags.get("h", "").split(":") for tags in self._related)
+        is_dated = covers_date and parsedate_tz(date[:100])
+        return Proof("proved", digest(date), None if is_dated else digest("at any time"))
 
 
 def _is_transfer_encoded(mail: Part) -> bool:
@@ -185,30 +188,6 @@ def _type_matches_body(raw: bytes, mail: Part) -> bool:
         and not _is_transfer_encoded(mail)
         and not _NOT_ASCII.search(body)
     )
-
-
-def _is_cheap_to_verify(raw: bytes) -> bool:
-    """dkimpy copies every line, and takes quadratic time over a run of white space."""
-    return len(raw) <= MAX_VERIFIED_BYTES and b" " * 300 not in raw.translate(_WHITE_SPACE)
-
-
-def _proved(raw: bytes, mail: Part, incoming: IncomingMail) -> Proof:
-    """Hashes what was signed, so that dropping or rewriting a signature does not hide a replay."""
-    sender, date = incoming.sender or "", mail.get("date", "")
-
-    def digest(date: str) -> str:
-        return body_digest(raw, "\n".join([sender, date, mail.get("subject", "")]).replace(" ", ""))
-
-    covered = (
-        tags.get("h", "").split(":") for tags in _same_site_signatures(mail, _domain(sender))
-    )
-    dated = parsedate_tz(date[:100]) and all("date" in headers for headers in covered)
-    return Proof("proved", digest(date), None if dated else digest("at any time"))
-
-
-def _same_site_signatures(mail: Part, domain: str) -> list[Tags]:
-    site = domain.split(".")[-2:]
-    return [tags for tags in _signatures(mail) if tags.get("d", "").split(".")[-2:] == site]
 
 
 def _results(mail: Part, receiver: str) -> Iterator[tuple[str, str, Tags]]:

@@ -80,7 +80,7 @@ class Account:
     password: str | None = field(default=None, repr=False)
     access_token: Callable[[], str] | None = None
     ca_file: Path | None = None
-    renew_token: Callable[[], bool] | None = None
+    renew_token: Callable[[], bool] = lambda: False
     """Called when a token was refused. Returns whether there is now another one to try."""
 
     def tls_context(self) -> ssl.SSLContext:
@@ -101,15 +101,12 @@ class Account:
         return offered
 
     def explain(self, problem: BaseException | str) -> str:
-        """One line for the operator about this server."""
-        return f"{self.endpoint}: {self.scrub(describe(problem))}"
-
-    def scrub(self, text: str) -> str:
-        """Servers repeat what they were sent, and an address or a message id may hold a token."""
-        for secret in filter(None, [self.password]):
-            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "…", text)
+        """One line for the operator. Servers repeat what they were sent, which may be secret."""
+        text = describe(problem)
+        if self.password:
+            text = re.sub(rf"(?<!\w){re.escape(self.password)}(?!\w)", "…", text)
         words = "".join(c if c.isprintable() else " " for c in text[:2000]).split()
-        return " ".join(_PRIVATE.sub("…", word) for word in words)[:500]
+        return f"{self.endpoint}: " + " ".join(_PRIVATE.sub("…", word) for word in words)[:500]
 
 
 class LoginRefusedError(OperatorError):

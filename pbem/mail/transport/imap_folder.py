@@ -86,7 +86,7 @@ class Folder:
             timeout=SocketTimeout(CONNECT_SECONDS, TIMEOUT_SECONDS),
         )
         try:
-            self._imaplib = client._imap  # noqa: SLF001 - for `idle`
+            self._imaplib = client._imap  # noqa: SLF001 - for `wait`
             self._imaplib.debug = 0  # or each mail is formatted for the log
             client.normalise_times = False
             client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -95,7 +95,7 @@ class Folder:
                 client.starttls(account.tls_context())
             self._log_in(endpoint.user or "", account.password or "", token)
             self._select(endpoint.path or "INBOX", writable=writable)
-            self.can_idle = bool(client.has_capability("IDLE"))
+            self._can_idle = bool(client.has_capability("IDLE"))
         except BaseException:
             self.close()
             raise
@@ -135,7 +135,7 @@ class Folder:
             status = self._client.select_folder(name, readonly=not writable)
         self.name = name
         self.uidvalidity = int(status[b"UIDVALIDITY"])
-        self.uidnext: int | None = status.get(b"UIDNEXT")
+        self.uidnext = int(status.get(b"UIDNEXT") or 0)
         self._total = int(status.get(b"EXISTS", 0))
 
     def special_folder(self, use: bytes) -> str | None:
@@ -182,7 +182,7 @@ class Folder:
         """The UIDs above this one. In a huge folder, only the next `SEARCH_WINDOW` or so."""
         self._client.noop()  # a search sees only the mail that the server has announced
         self._imaplib.untagged_responses.clear()  # imaplib would keep them for ever
-        while self._total > SEARCH_WINDOW and uid + SEARCH_WINDOW < (self.uidnext or 0):
+        while self._total > SEARCH_WINDOW and uid + SEARCH_WINDOW < self.uidnext:
             if found := self._client.search(["UID", f"{uid + 1}:{uid + SEARCH_WINDOW}"]):
                 return sorted(found)
             uid += SEARCH_WINDOW
@@ -242,12 +242,15 @@ class Folder:
                     self._client.expunge()
                     self._flagged.clear()
 
-    def idle(self, seconds: float, wake: socket.socket) -> None:
+    def wait(self, seconds: float, wake: socket.socket) -> None:
         """Wait until the server reports a change, `wake` can be read or the time is up.
 
         imapclient's own `idle` raises if a change comes before the continuation, and `idle_check`
         hides a dropped connection, so this speaks through imaplib.
         """
+        if not self._can_idle:
+            wait_to_read([wake], seconds)
+            return
         imaplib = self._imaplib
         tag = imaplib._command("IDLE")  # noqa: SLF001
         while imaplib._get_response() is not None:  # noqa: SLF001
@@ -255,7 +258,7 @@ class Folder:
                 said = IMAPClientError(b" ".join(refusal[1]).decode(errors="replace"))
                 if is_throttling(said):
                     raise said
-                self.can_idle = False
+                self._can_idle = False
                 return
         if "EXISTS" not in imaplib.untagged_responses:
             wait_to_read([self._client.socket(), wake], seconds)

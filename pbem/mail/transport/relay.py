@@ -5,6 +5,7 @@ import smtplib
 import socket
 import time
 from base64 import b64encode
+from collections.abc import Callable
 from contextlib import suppress
 from email.utils import parseaddr
 
@@ -61,14 +62,7 @@ class Relay:
             if not kept_open:
                 raise
             smtp = self._send_envelope(sender, recipient)  # relays drop idle connections
-        try:
-            reply = smtp.data(raw)
-        except smtplib.SMTPDataError as error:
-            raise self._refusal("mail", (error.smtp_code, error.smtp_error)) from None
-        except OSError as error:
-            raise self._hung_up(error) from None
-        if reply[0] != 250:
-            raise self._refusal("mail", reply)
+        self._step("mail", lambda: smtp.data(raw))
 
     def check(self) -> None:
         """Connect anew and log in."""
@@ -89,45 +83,43 @@ class Relay:
         if not recipient.isascii() and not smtp.has_extn("smtputf8"):
             raise Refused(self._account.explain("it takes only addresses in ASCII"))
         options = [] if recipient.isascii() else ["SMTPUTF8"]
-        try:
-            if (reply := smtp.mail(sender, options))[0] != 250:
-                raise self._refusal("sender", reply)
-        except OSError as error:
-            raise self._down(error) from None
-        try:
-            if (reply := smtp.rcpt(recipient))[0] not in (250, 251):
-                raise self._refusal("recipient", reply)
-        except OSError as error:
-            raise self._hung_up(error) from None
+        self._step("sender", lambda: smtp.mail(sender, options))
+        self._step("recipient", lambda: smtp.rcpt(recipient))
         return smtp
 
-    def _refusal(self, what: str, reply: Reply) -> Exception:
-        self._drop()  # simpler than finding out what state the relay is in
+    def _step(self, what: str, command: Callable[[], Reply]) -> None:
+        """Once a recipient is named, the relay may fail on that one alone. The next will show."""
+        failure: type[Exception] = RelayDown if what == "sender" else Refused
+        try:
+            reply = command()
+        except smtplib.SMTPDataError as error:
+            reply = error.smtp_code, error.smtp_error
+        except OSError as error:
+            raise failure(self._lost(error)) from None
+        if reply[0] in (250, 251):
+            return
         text = _format_reply(reply)
-        line = self._account.explain(f"it refused the {what}: {text}")
-        if what == "sender":
-            return RelayDown(line)
-        missing = reply[0] >= 500 and is_no_such_mailbox(text, by_words=what == "recipient")
-        return NoSuchMailbox(line) if missing else Refused(line)
-
-    def _hung_up(self, error: OSError) -> Refused:
-        """Once a recipient is named, it may fail on that one alone. The next mail will show."""
-        return Refused(str(self._down(error)))
+        if (
+            what != "sender"
+            and reply[0] >= 500
+            and is_no_such_mailbox(text, by_words=what != "mail")
+        ):
+            failure = NoSuchMailbox
+        raise failure(self._lost(f"it refused the {what}: {text}"))
 
     def _drop(self) -> None:
         if self._smtp:
             self._smtp.close()
             self._smtp = None
 
-    def _down(self, error: BaseException, login_refused: bool = False) -> RelayDown:
+    def _lost(self, why: BaseException | str) -> str:
+        """Drop the connection, which is simpler than finding out its state, and explain."""
         self._drop()
-        if isinstance(error, smtplib.SMTPServerDisconnected):
-            error = error.__context__ or error
-        elif isinstance(error, smtplib.SMTPResponseException):
-            error = OperatorError(
-                f"it answered {_format_reply((error.smtp_code, error.smtp_error))}"
-            )
-        return RelayDown(self._account.explain(error), login_refused)
+        if isinstance(why, smtplib.SMTPServerDisconnected):
+            why = why.__context__ or why
+        elif isinstance(why, smtplib.SMTPResponseException):
+            why = f"it answered {_format_reply((why.smtp_code, why.smtp_error))}"
+        return self._account.explain(why)
 
     def _connect(self) -> smtplib.SMTP:
         account, endpoint = self._account, self._account.endpoint
@@ -148,11 +140,9 @@ class Relay:
                 smtp.ehlo_or_helo_if_needed()
             if token or account.password:
                 _log_in(smtp, endpoint.user or "", account.password or "", token)
-        except LoginRefusedError as error:
-            renewed = account.renew_token is not None and account.renew_token()
-            raise self._down(error, login_refused=not renewed) from None
         except (OSError, OperatorError, ValueError) as error:
-            raise self._down(error) from None
+            login_refused = isinstance(error, LoginRefusedError) and not account.renew_token()
+            raise RelayDown(self._lost(error), login_refused) from None
         return smtp
 
 
