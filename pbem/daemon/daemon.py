@@ -1,5 +1,6 @@
 """Starting and stopping the parts of the server, in the right order."""
 
+import logging
 import threading
 from contextlib import ExitStack, closing
 from functools import partial
@@ -7,13 +8,12 @@ from functools import partial
 from sqlalchemy.exc import DBAPIError
 
 from pbem.config import Settings
-from pbem.daemon.leader import Leader
 from pbem.daemon.receive.intake import Intake
-from pbem.daemon.receive.isolated_runner import IsolatedRunner
+from pbem.daemon.receive.mailbox import Mailbox
 from pbem.daemon.receive.processor import MailProcessor
 from pbem.daemon.schedule import Schedule
 from pbem.daemon.send.sender import Sender
-from pbem.daemon.timekeeper import TICK
+from pbem.daemon.timekeeper import TICK, Timekeeper
 from pbem.daemon.translator import Translator
 from pbem.daemon.worker import Worker
 from pbem.durations import HOUR, MINUTE, format_duration
@@ -24,8 +24,11 @@ from pbem.health.parts import INBOX, LISTENER, Health
 from pbem.mail.transport.listener import Listener
 from pbem.referee.upkeep.prune import prune_in_batches
 from pbem.store.database import sqlite_file
+from pbem.wiring.accounts import imap_account
 from pbem.wiring.database import database_url, lock_folder, make_data_dir
 from pbem.wiring.opening import open_referee
+
+log = logging.getLogger(__name__)
 
 _STOP_TIMEOUT = 5.0
 _FIRST_PRUNING_DELAY = 5.0
@@ -35,7 +38,10 @@ _USE_POSTGRES = "Stop it first, or use PostgreSQL (database_url) to run several.
 
 
 class Daemon:
-    """A context manager: the server runs inside it."""
+    """A context manager: the server runs inside it.
+
+    Of a site's processes, only the one that leads watches the IMAP inbox and enforces deadlines.
+    """
 
     def __init__(self, settings: Settings) -> None:
         settings.require_for_serving()
@@ -46,6 +52,8 @@ class Daemon:
         self.workers: list[Worker] = []
         self._schedule = Schedule(self.health)
         self._running = ExitStack()
+        self._inbox: Mailbox | None = None
+        self._timekeeper: Timekeeper | None = None
 
     def __enter__(self) -> "Daemon":
         try:
@@ -90,27 +98,28 @@ class Daemon:
         if "mail" in self.settings.duties:
             parts.append("clock")
             # Only the leader watches the inbox, and after a refused login it is silent on purpose.
-            if self._leader.inbox and INBOX not in self.health.troubles:
+            if self._inbox and INBOX not in self.health.troubles:
                 parts.append(INBOX)
         return parts
 
     def _start_mail(self, stack: ExitStack) -> None:
         settings = self.settings
         processor = MailProcessor(self.referee, settings.trusted_receiver)
-        intake = Intake(processor, self.health, IsolatedRunner(settings))
+        self._intake = intake = Intake(processor, self.health, settings)
         sender = Sender(settings, self.referee, self.health)
-        self._leader = leader = Leader(settings, intake)
+        self._account = imap_account(settings) if settings.imap_url else None
         with ExitStack() as leading:
-            leading.callback(leader.step_down)
-            leader.renew()  # deadlines get the downtime back before any mail is handled
+            leading.callback(self._step_down)
+            self._lead_if_free()  # deadlines get the downtime back before any mail is handled
             self._start_worker(sender, stack)
             self._start_worker(intake, stack)
             stack.enter_context(leading.pop_all())
-        self._schedule.every(TICK, "clock", self._tick)
+        self._schedule.every(TICK, "clock", self.tick)
         self._schedule.every(MINUTE, "queues", self.alert_if_stuck)
         self._schedule.every(_DELIVERY_CHECK, "alerts", self.referee.alert_if_mail_fails)
         self._schedule.every(HOUR, "pruning", self._prune, first=_FIRST_PRUNING_DELAY)
-        leader.wait_for_first_poll(self.stopping)  # mail in the IMAP inbox is older
+        while self._inbox and not (self._inbox.first_attempt.wait(0.1) or self.stopping.is_set()):
+            pass  # mail in the IMAP inbox is older than any that the listener would take
         stack.enter_context(self._schedule)
         if settings.listen:
             on_health = partial(self.health.report, LISTENER)
@@ -129,12 +138,35 @@ class Daemon:
             if worker is not exclude:
                 worker.wake()
 
-    def _tick(self) -> None:
-        if self._leader.tick():
+    def _lead_if_free(self) -> None:
+        """Take over if nobody leads, and step down if the lead may have passed to another."""
+        try:
+            leads = self.referee.database.locks.renew(lead=True)
+        except Exception:
+            self._step_down()
+            raise
+        if not leads or self._timekeeper:
+            return
+        inbox = Mailbox(self._account, self.settings, self._intake) if self._account else None
+        self._inbox, self._timekeeper = inbox, Timekeeper(self.referee, self.health, inbox)
+        if inbox:
+            inbox.start()
+        if not self.referee.database.is_sqlite:
+            log.info("this process now keeps time%s", " and watches the inbox" if inbox else "")
+
+    def _step_down(self) -> None:
+        inbox, self._inbox, self._timekeeper = self._inbox, None, None
+        if inbox:
+            inbox.stop()
+            inbox.report(None)
+
+    def tick(self) -> None:
+        self._lead_if_free()
+        if self._timekeeper and self._timekeeper.tick():
             self._wake_workers()
 
     def _prune(self) -> None:
-        if self._leader.leading:
+        if self._timekeeper:
             for _ in prune_in_batches(self.referee.database, self.referee.site):
                 if self.stopping.wait(_PRUNING_PAUSE):
                     return

@@ -23,16 +23,13 @@ HEARTBEAT = "heartbeat"
 
 class Timekeeper:
     def __init__(self, referee: Referee, health: Health, inbox: InboxWatcher | None) -> None:
+        """Gives back the time for which the server was not running."""
         self.referee = referee
         self.health = health
         self.inbox = inbox
         self.clock = referee.site.clock
-        self._counted_to = self._last_heartbeat = 0.0
-
-    def start(self) -> None:
-        """Give back the time for which the server was not running."""
         with self.referee.database.reading() as session:
-            self._counted_to = read_site_value(session, HEARTBEAT) or self.clock()
+            self._counted_to: float = read_site_value(session, HEARTBEAT) or self.clock()
         self._write_heartbeat(self.clock(), give_back=True)
         self.referee.review_games()
 

@@ -12,7 +12,6 @@ MAX_MIME_DEPTH = 12
 MAX_TEXT_BYTES = 1_000_000
 """The text or HTML that is read, quotes included and embedded pictures left out."""
 MAX_TEXT_LINES = 10_000
-MAX_HTML_DEPTH = 400
 MAX_HTML_TAGS = 20_000
 
 

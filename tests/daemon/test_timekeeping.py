@@ -30,7 +30,6 @@ class Game:
 
     def restart(self, inbox=None):
         self.keeper = Timekeeper(self.office.referee, self.health, inbox)
-        self.keeper.start()
 
     def tick(self, times, seconds=2):
         for _ in range(times):

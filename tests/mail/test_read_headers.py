@@ -12,7 +12,6 @@ from pbem.cli import build
 from pbem.mail import limits
 from pbem.mail.addresses import normal_address
 from pbem.mail.message import Delivery
-from pbem.mail.parse.html_limits import simplify_html
 from pbem.mail.parse.reader import read_mail
 from tests.support.turn_mail import mail_of, read
 
@@ -169,7 +168,6 @@ def test_a_bounce_in_prose():
         ("3,000 nested parts", "levels of parts"),
         ("3,000 parts", "200 parts"),
         ("40,000 nested tags", "HTML tags"),
-        ("10,000 nested tags", "levels of HTML"),
         ("100,000 lines", "lines"),
         ("34 MB of text", "600,000 lines"),
         ("34 MB of bare CRs", "600,000 lines"),
@@ -182,10 +180,6 @@ def test_past_a_limit_only_the_headers_are_read(name, limit):
     incoming = read(HEAVY[name]())
     assert limit in incoming.over_limit
     assert (incoming.sender, incoming.text) == ("ann@example.net", "")
-
-
-def test_attributes_hidden_behind_a_comment_never_reach_the_parser():
-    assert simplify_html('<!--<a x="--><B a1 a2 Class=c a3 ">1 < 2') == '<span class="c">1 &lt; 2'
 
 
 def test_size_limit():

@@ -204,7 +204,14 @@ def test_text_around_a_photo_is_read_and_attachments_are_not():
         ('TELL red hi<div class="gmail_signature">Ann<br>Help desk</div>', "TELL red hi"),
         ('<div id="Signature">PASS</div>', "PASS"),
         ('Hi<div id="ms-outlook-mobile-signature"><div>PASS</div></div>', "Hi\nPASS"),
-        ("<span>" * 350 + "PASS", "PASS"),
+        ("<b>PASS<blockquote>one</b>RESIGN</blockquote>", "PASS"),
+        ("<!--[if mso]>RESIGN<![endif]-->PASS", "PASS"),
+        ("<p>PASS<blockquote>one</p>RESIGN", "PASS"),
+        ("<head><title>RESIGN</title><body><![if !vml]><![?]>PASS &lt; R&D", "PASS < R&D"),
+        ("<table><tr><td>DEAL<td>blue</table>PASS", "DEAL blue\nPASS"),
+        pytest.param("<div>" * 10_000 + "PASS", "PASS", id="deep nesting"),
+        pytest.param("PASS" + "<a b='" * 10_000, "PASS", id="tags that never end"),
+        pytest.param("PASS&#" + "1" * 5_000, "PASS", id="a long number"),
     ],
 )
 def test_html(html, expected):

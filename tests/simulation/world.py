@@ -256,9 +256,8 @@ class World(ExitStack):
 
     def _set_clock(self, seconds):
         self._stop()
-        keeper = Timekeeper(self.office.referee, Health(), None)
         self._next_moment()
-        keeper.start()
+        keeper = Timekeeper(self.office.referee, Health(), None)
         self.office.now += seconds
         self._next_moment()
         keeper.tick()
@@ -274,7 +273,7 @@ class World(ExitStack):
         self.office.reopen(**settings)
         self._sender = DirectSender(self.office.referee, self._take)
         self._next_moment()
-        Timekeeper(self.office.referee, Health(), None).start()
+        Timekeeper(self.office.referee, Health(), None)
         for delivery in inbox:
             self._receive(*delivery)
         self._settle()

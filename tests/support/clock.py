@@ -46,19 +46,19 @@ def _write(file, number):
 def _run_pbem(clock):
     from pbem.cli import main
     from pbem.daemon import timekeeper
-    from pbem.daemon.leader import Leader
+    from pbem.daemon.daemon import Daemon
     from pbem.wiring import opening
 
-    def tick(leader, tick=Leader.tick):
+    def tick(daemon, tick=Daemon.tick):
         began = clock()
         try:
-            return tick(leader)
+            return tick(daemon)
         finally:
             _write(clock.folder / str(os.getpid()), began)
 
     opening.Site = partial(opening.Site, clock=clock)
     timekeeper.time = INSTANT_TICKS
-    Leader.tick = tick
+    Daemon.tick = tick
     main()
 
 

@@ -9,7 +9,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from sqlmodel import Session
 
-from pbem.daemon.receive.isolated_runner import IsolatedRunner
+from pbem.child import Child
+from pbem.config import Settings
 from pbem.daemon.receive.processor import MailProcessor, WouldWait
 from pbem.daemon.worker import Worker
 from pbem.health.parts import Health
@@ -21,6 +22,7 @@ from pbem.store.site_values import READING_AGAIN, read_site_value
 
 _BATCH = 200
 _BACKGROUND_THREADS = 8
+_ISOLATED_TIMEOUT = 120.0
 _LARGE_BYTES = 4_000_000
 _HEAD = 16_384
 _FROM = re.compile(r"^from:.*?([^\s<>]{1,64}@[^\s<>]+)", re.IGNORECASE | re.MULTILINE)
@@ -28,16 +30,17 @@ _THREAD = re.compile(r"^(?:to|subject|in-reply-to|references):.*(?:\n[ \t].*)*",
 
 
 class Intake(Worker):
-    """Without `isolated`, a mail that a dead process had claimed is handled like any other."""
+    """With `settings`, a mail that a dead process had claimed is handled in a child process."""
 
     name = "intake"
 
     def __init__(
-        self, processor: MailProcessor, health: Health, isolated: IsolatedRunner | None = None
+        self, processor: MailProcessor, health: Health, settings: Settings | None = None
     ) -> None:
         super().__init__(processor.referee, health)
         self._processor = processor
-        self._isolated = isolated
+        self._settings = settings
+        self._child = Child(_ISOLATED_TIMEOUT)
         self._background = ThreadPoolExecutor(_BACKGROUND_THREADS, "intake background")
         self._heavy = ThreadPoolExecutor(1, "intake heavy")  # one at a time, to bound memory
         self._pending: dict[int, Future[object]] = {}
@@ -79,8 +82,7 @@ class Intake(Worker):
 
     def stop(self) -> None:
         super().stop()
-        if self._isolated:
-            self._isolated.child.close()
+        self._child.close()
 
     def _waiting(self, blocked: set[str]) -> list[tuple[int, str, int]]:
         """The lane on which the database last failed goes last, in case its mail is the cause."""
@@ -98,8 +100,9 @@ class Intake(Worker):
         if not claims:
             return False
         job: Future[object]
-        if claims > 1 and self._isolated:
-            job = self._heavy.submit(self._isolated.run, item_id, self._processor)
+        if claims > 1 and self._settings:
+            run = self._processor.process_isolated
+            job = self._heavy.submit(run, item_id, self._child, self._settings)
         elif size > _LARGE_BYTES:
             job = self._heavy.submit(self._processor.process, item_id)
         else:

@@ -1,8 +1,11 @@
 """The steps for one mail of the inbox: parse it, check its sender, and give it to the referee."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from pbem.child import Child, ChildFailed, ChildUnavailable
+from pbem.config import Settings
 from pbem.faults import describe, is_transient
 from pbem.mail.auth.verification import Dns, Evidence
 from pbem.mail.message import Delivery, IncomingMail, Proof
@@ -12,6 +15,9 @@ from pbem.referee import tokens
 from pbem.referee.referee import Referee
 from pbem.store import inbox
 from pbem.store.database import retry_on_conflict
+from pbem.wiring.opening import open_referee
+
+_ISOLATED_RETRY_DELAY = 5.0
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +61,25 @@ class MailProcessor:
             log.info("mail %d: %s", item_id, outcome)
         return outcome is not None
 
+    def process_isolated(self, item_id: int, child: Child, settings: Settings) -> None:
+        """For a mail that a process had claimed when it died.
+
+        Only if the child dies too, and its parent survives, is the mail known to be the cause. A
+        power cut or `kill -9` ends both, so no number of those sets a mail aside.
+        """
+        suspect = None
+        try:
+            for reported in child.call(f"{__name__}:process_in_child", settings, item_id):
+                suspect = reported
+        except ChildUnavailable:
+            suspect = None
+        except ChildFailed:
+            if suspect:
+                self.set_aside(item_id, suspect, "the server stopped each time it was read")
+        child.stop()
+        if not suspect:
+            child.closed.wait(_ISOLATED_RETRY_DELAY)
+
     def _prove(self, raw: bytes, mail: IncomingMail, may_wait: bool) -> Proof:
         site = self.referee.site
         evidence = Evidence(raw, mail, site.address, site.clock())
@@ -75,6 +100,19 @@ class MailProcessor:
                 raise
             self.referee.set_aside(item_id, IncomingMail(), why)
         log.error("mail %d is set aside: %s", item_id, why)
+
+
+def process_in_child(blame: Callable[[object], None], settings: Settings, item_id: int) -> None:
+    """Before each step, it reports as much of the mail as it has survived reading."""
+    processor = MailProcessor(open_referee(settings), settings.trusted_receiver)
+    if delivery := processor.load(item_id):
+        blame(IncomingMail())
+        blame(headers_if_readable(delivery))
+        del delivery  # it may be large, and is loaded again
+        try:
+            processor.process(item_id)
+        except Exception:  # a transient error of the database, which is no fault of the mail
+            blame(None)
 
 
 def headers_if_readable(delivery: Delivery) -> IncomingMail:

@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 
 from pbem.mail import limits
 from pbem.mail.message import passages_of
+from pbem.mail.parse.html import html_to_text
 from pbem.mail.parse.mime import Part, decode
 from pbem.mail.parse.patterns import PICTURE
 from pbem.mail.parse.quote_headers import Answered
 from pbem.mail.parse.sanitize import clean
 from pbem.mail.parse.structure import Body, read_structure
 
-_EMBEDDED_PICTURE = re.compile(rb";base64,[A-Za-z0-9+/=\s]{100,}+")
 _PICTURE_PLACEHOLDER = re.compile(r"\[(?:cid|image):[^\]\n]{1,200}\]")
 _SEE_THE_HTML = re.compile(r"(?:this|your|to view|please)\b.{0,80}\bhtml\b", re.IGNORECASE)
 _MAY_HAVE_EXTRAS = re.compile(rb"<img|href\W{1,4}(?:http|mailto:[^?\"'<>]{1,200}[\"'>])", re.I)
+_AROUND_A_LINK = re.compile(r"^https?://(?:www\.)?|/$", re.IGNORECASE)
 _MAX_LINKS = 20
 _PGP_SIGNED = "-----BEGIN PGP SIGNED MESSAGE-----"
 _TYPE_IT = "Please type your words in the mail itself."
@@ -35,9 +36,11 @@ def read_body(mail: Part, answered: Answered) -> Body:
     lines = body.lines if is_enough or _is_blank(page) else page.lines
     text = "".join(text for text, _ in lines)
     hidden = [
-        extra for extra in dict.fromkeys(page.extras) if extra == PICTURE or extra not in text
+        extra
+        for extra in list(dict.fromkeys(page.extras))[:_MAX_LINKS]
+        if extra == PICTURE or _AROUND_A_LINK.sub("", extra) not in text
     ]
-    return Body(lines, tuple(dict.fromkeys([*hidden[:_MAX_LINKS], *_files(mail, html)])))
+    return Body(lines, tuple(dict.fromkeys([*hidden, *_files(mail, html)])))
 
 
 def why_unreadable(mail: Part, *, has_text: bool) -> str | None:
@@ -100,22 +103,17 @@ def _displayed_parts(part: Part, preferred: str) -> list[Part]:
 
 
 def _text_of(parts: Sequence[Part]) -> str:
-    pages = {p: _EMBEDDED_PICTURE.sub(b"", p.content) for p in parts if p.media_type == "text/html"}
-    size = sum(len(pages.get(part, part.content)) for part in parts)
-    limits.check(size, limits.MAX_TEXT_BYTES, "bytes of text")
-    tags = sum(page.count(b"<") for page in pages.values())
+    limits.check(sum(len(part.content) for part in parts), limits.MAX_TEXT_BYTES, "bytes of text")
+    tags = sum(part.content.count(b"<") for part in parts if part.media_type == "text/html")
     limits.check(tags, limits.MAX_HTML_TAGS, "HTML tags")
-    return "\n".join(_from_html(p, pages[p]) if p in pages else _from_plain(p) for p in parts)
+    return "\n".join(map(_as_text, parts))
 
 
-def _from_html(part: Part, content: bytes) -> str:
-    from pbem.mail.parse.html import html_to_text
-
-    return clean(html_to_text(decode(content, part.charset)))
-
-
-def _from_plain(part: Part) -> str:
-    text = clean(decode(part.content, part.charset))
+def _as_text(part: Part) -> str:
+    text = decode(part.content, part.charset)
+    if part.media_type == "text/html":
+        return clean(html_to_text(text))
+    text = clean(text)
     if part.parameters.get("format", "").lower() == "flowed":
         text = _unflow(text, delete_space=part.parameters.get("delsp", "").lower() == "yes")
     if text.lstrip().startswith(_PGP_SIGNED):

@@ -1,19 +1,20 @@
 """HTML as plain text, with `>` before what is quoted and `-- ` before a signature."""
 
 import re
+from collections import Counter
+from html.parser import HTMLParser
+from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
-
-from pbem.mail import limits
-from pbem.mail.parse.html_limits import simplify_html
 from pbem.mail.parse.patterns import EXTRA, PICTURE, SIGNATURE_END
 
-_NOT_DISPLAYED = {"head", "template", "svg", "xml", "select"}
+_NOT_DISPLAYED = {"title", "style", "script", "template", "svg", "xml", "select"}
+_EMPTY = {"area", "base", "br", "col", "hr", "img", "input", "link", "meta", "wbr"}
 _PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = _PARAGRAPHS | {
     *("div", "blockquote", "pre", "hr", "li", "ul", "ol", "dl", "dt", "dd", "table", "tr"),
     *("address", "article", "aside", "center", "footer", "header", "main", "section", "caption"),
 }
+_BOXES = _BLOCKS | _NOT_DISPLAYED | {"td", "th"}
 # Not gmail_quote or moz-cite-prefix: people type inside those.
 _QUOTE = re.compile(
     r"yahoo_quoted|__QUOTED_TEXT__|zmail_extra|tutanota_quote|mail-editor-reference-message"
@@ -25,97 +26,120 @@ _SIGNATURE_MARK = "-- "
 _HIDDEN = re.compile(r"display\s?:\s?none")
 _KEEPS_LINES = re.compile(r"white-space\s?:\s?(?:pre|break-spaces)")
 _ONLY_INDENTS = re.compile(r"border\s?:\s?none")
-_LINK = re.compile(r"(?:https?://(?:www\.)?|mailto:(?!.*\?))(.+)", re.IGNORECASE)
+_LINK = re.compile(r"https?://|mailto:(?!.*\?)", re.IGNORECASE)
 _EMOJI = re.compile(r"[^\w\0-\x7f]{1,8}")
 _SPACE = re.compile(r"[ \t\r\n\f]+")
+# The parser raises on some marked sections, and on a character's number that is very long.
+_UNPARSABLE = re.compile(r"(?<=<!)\[|&#\d{10,}")
 
 
 def html_to_text(html: str) -> str:
     layout = _Layout()
-    if body := LexborHTMLParser(simplify_html(html)).body:
-        layout.add_children(body, 0, keep_lines=False)
+    # The parser is not closed, which takes quadratic time over tags that never end.
+    layout.feed(_UNPARSABLE.sub(" ", html).replace("\r\n", "\n") + "<div>")
     layout.end_line()
     return "\n".join(layout.lines)
 
 
-class _Layout:
+class _Element(NamedTuple):
+    tag: str
+    is_hidden: bool = False
+    is_quoted: bool = False
+    keeps_lines: bool = False
+    last_line: str | None = None
+    """What follows it: a blank line after a paragraph, or the end of a signature."""
+
+
+class _Layout(HTMLParser):
     """Lays text out in lines, as a browser would."""
 
     def __init__(self) -> None:
+        super().__init__()
         self.lines: list[str] = []
         self._pieces: list[str] = []
         self._extras: list[str] = []
-        self._quoted = False
+        self._open = [_Element("")]
+        self._open_tags: Counter[str] = Counter()
         self._has_own_text = False
 
-    def end_line(self, *, even_if_empty: bool = False) -> None:
-        line = "".join(self._pieces).lstrip(" ")
-        if line != _SIGNATURE_MARK:
-            line = line.rstrip(" ")
-        if line or even_if_empty or self._extras:
-            self.lines.append(f"> {line}" if self._quoted else EXTRA.join([line, *self._extras]))
-            self._has_own_text |= bool(line.strip()) and not self._quoted
-        self._pieces, self._extras = [], []
-
-    def add_children(self, parent: LexborNode, depth: int, *, keep_lines: bool) -> None:
-        limits.check(depth, limits.MAX_HTML_DEPTH, "levels of HTML tags")
-        for node in parent.iter(include_text=True):
-            if node.tag == "-text":
-                self._add_text(node.text_content or "", keep_lines=keep_lines)
-            elif node.tag == "br":
-                self.end_line(even_if_empty=True)
-            elif node.tag not in _NOT_DISPLAYED:
-                self._add_element(node, depth, keep_lines=keep_lines)
-
-    def _add_element(self, node: LexborNode, depth: int, *, keep_lines: bool) -> None:
-        tag, attributes, was_quoted = node.tag, node.attributes, self._quoted
-        style = (attributes.get("style") or "").lower()
-        if "hidden" in attributes or _HIDDEN.search(style):
-            return
-        names = " ".join(attributes.get(name) or "" for name in ("class", "id", "data-marker"))
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag in _BLOCKS and self._open[-1].tag == "p":
+            self.handle_endtag("p")
+        parent, values = self._open[-1], {name: value or "" for name, value in attrs}
+        style = values.get("style", "").lower()
+        names = " ".join(values.get(name, "") for name in ("class", "id", "data-marker"))
+        hides = tag in _NOT_DISPLAYED or "hidden" in values or bool(_HIDDEN.search(style))
         indents = _ONLY_INDENTS.search(style) and "border-left" not in style
         quotes = (tag == "blockquote" and not indents) or bool(_QUOTE.search(names))
-        if tag in _BLOCKS or quotes:
+        keeps_lines = parent.keeps_lines or tag == "pre" or bool(_KEEPS_LINES.search(style))
+        element = _Element(tag, parent.is_hidden or hides, parent.is_quoted or quotes, keeps_lines)
+        if not element.is_hidden and (tag in _BLOCKS or quotes):
             self.end_line()
-        self._quoted |= quotes
-        # With nothing typed above it, the answer was typed into the signature's box.
-        is_signature = tag in _BLOCKS and self._has_own_text and _SIGNATURE.search(names)
-        if tag == "hr":
-            self._pieces.append("_" * 32)
-        elif is_signature and not self._quoted:
-            self.lines.append(_SIGNATURE_MARK)
-        if not self._quoted and attributes.get("width") not in ("0", "1"):  # a tracking pixel
-            self._add_extra(node, attributes.get("alt") or "", attributes.get("href") or "")
-        keep_lines = keep_lines or tag == "pre" or bool(_KEEPS_LINES.search(style))
-        self.add_children(node, depth + 1, keep_lines=keep_lines)
-        if tag in _BLOCKS or quotes:
-            self.end_line()
-        elif tag in ("td", "th"):
-            self._add_text(" ", keep_lines=False)
-        # Word and its like write each line as a paragraph without margins.
-        if tag in _PARAGRAPHS and "Mso" not in names and "margin" not in style:
-            self.end_line(even_if_empty=True)
-        if is_signature and not self._quoted:
-            self.lines.append(SIGNATURE_END)
-        self._quoted = was_quoted
+            # With nothing typed above it, the answer was typed into the signature's box.
+            if self._has_own_text and not element.is_quoted and _SIGNATURE.search(names):
+                self.lines.append(_SIGNATURE_MARK)
+                element = element._replace(last_line=SIGNATURE_END)
+            # Word and its like write each line as a paragraph without margins.
+            elif tag in _PARAGRAPHS and "Mso" not in names and "margin" not in style:
+                element = element._replace(last_line=">" if element.is_quoted else "")
+        self._open.append(element)
+        self._open_tags[tag] += 1
+        if not element.is_hidden:
+            self._add_own_content(tag, values)
+        if tag in _EMPTY:
+            self.handle_endtag(tag)
 
-    def _add_extra(self, node: LexborNode, alt: str, target: str) -> None:
-        if node.tag == "img" and _EMOJI.fullmatch(alt):
-            self._add_text(alt, keep_lines=False)
-        elif node.tag == "img":
-            self._extras.append(PICTURE)
-        elif (link := _LINK.fullmatch(target)) and link[1].rstrip("/") not in node.text():
-            self._extras.append(" ".join(target.removeprefix("mailto:").split()))
+    def handle_endtag(self, tag: str) -> None:
+        """Closes all that is open inside it, but the end of some emphasis closes no block."""
+        if not self._open_tags[tag] or (self._open[-1].tag in _BLOCKS and tag not in _BOXES):
+            return
+        while True:
+            parent, element = self._open[-2:]
+            ends_line = element.tag in _BLOCKS or element.is_quoted != parent.is_quoted
+            if ends_line and not element.is_hidden:
+                self.end_line()
+            if element.last_line is not None:
+                self.lines.append(element.last_line)
+            self._open_tags[self._open.pop().tag] -= 1
+            if element.tag == tag:
+                return
 
-    def _add_text(self, text: str, *, keep_lines: bool) -> None:
-        if keep_lines:
-            *whole, text = text.split("\n")
+    def handle_data(self, data: str) -> None:
+        if self._open[-1].is_hidden:
+            return
+        if self._open[-1].keeps_lines:
+            *whole, data = data.split("\n")
             for line in whole:
                 self._pieces.append(line)
                 self.end_line(even_if_empty=True)
         else:
-            text = _SPACE.sub(" ", text)
+            data = _SPACE.sub(" ", data)
             if self._pieces and self._pieces[-1].endswith(" "):
-                text = text.lstrip(" ")
-        if text:
-            self._pieces.append(text)
+                data = data.lstrip(" ")
+        if data:
+            self._pieces.append(data)
+
+    def end_line(self, *, even_if_empty: bool = False) -> None:
+        line, is_quoted = "".join(self._pieces).lstrip(" "), self._open[-1].is_quoted
+        if line != _SIGNATURE_MARK:
+            line = line.rstrip(" ")
+        if line or even_if_empty or self._extras:
+            self.lines.append(f"> {line}" if is_quoted else EXTRA.join([line, *self._extras]))
+            self._has_own_text |= bool(line.strip()) and not is_quoted
+        self._pieces, self._extras = [], []
+
+    def _add_own_content(self, tag: str, values: dict[str, str]) -> None:
+        if tag == "br":
+            self.end_line(even_if_empty=True)
+        elif tag == "hr":
+            self.handle_data("_" * 32)
+        elif tag in ("td", "th"):
+            self.handle_data(" ")
+        elif self._open[-1].is_quoted or values.get("width") in ("0", "1"):  # a tracking pixel
+            return
+        elif tag == "img" and _EMOJI.fullmatch(values.get("alt", "")):
+            self.handle_data(values["alt"])
+        elif tag == "img":
+            self._extras.append(PICTURE)
+        elif tag == "a" and _LINK.match(target := values.get("href", "")):
+            self._extras.append(" ".join(target.removeprefix("mailto:").split()))

@@ -20,6 +20,7 @@ TEXTUAL_TYPES = ("text/", "message/", "multipart/")
 
 _BLANK_LINE = re.compile(rb"(?:\A|\n)\r?\n")
 _BARE_CR = re.compile(rb"\r(?!\n)")
+_EMBEDDED_PICTURE = re.compile(rb";base64,[A-Za-z0-9+/=\s]{100,}+")
 _CHUNK = 1 << 16
 _MAX_CONTENT_TYPE = 2_000  # parsing its parameters takes quadratic time
 _MAX_DECODED_HEADER = 8_000  # and so does `decode_header`
@@ -76,7 +77,8 @@ class Part(Message):
 
     @cached_property
     def content(self) -> bytes:
-        return cast(bytes, self.get_payload(decode=True))
+        content = cast(bytes, self.get_payload(decode=True))
+        return _EMBEDDED_PICTURE.sub(b"", content) if self.media_type == "text/html" else content
 
     def get_content_type(self) -> str:
         """Keeps the parser out of attached mail, whose parts are not this mail's."""

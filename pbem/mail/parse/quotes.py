@@ -170,35 +170,21 @@ class QuoteMatcher:
             if is_below_typing and self.continues(keys[index - 1][-4:], keys[index]):
                 verdicts[index] = "other"
         counts = self._own_windows.count_in(keys)
-        ours = (i for i, verdict in enumerate(verdicts) if verdict == "ours")
-        if not any(counts[i] or self._is_whole_line(lines[i], keys[i]) for i in ours):
+        ours = {index for index, verdict in enumerate(verdicts) if verdict in ("ours", "blank")}
+        whole = {index for index in ours if self._is_whole_line(lines[index], keys[index])}
+        # A command or a draft at either end of a quote was copied, unless it is a wrapped line.
+        sure = whole | {index for index in ours if keys[index] not in self._repeatable_letters}
+        if not sure or not any(counts[index] or (keys[index] and index in whole) for index in ours):
             return set()
-        quoted: list[int] = []
-        for is_ours, run in groupby(range(len(lines)), lambda i: verdicts[i] in ("ours", "blank")):
-            if is_ours:
-                quoted += self._without_typed_ends(list(run), lines, keys)
-        # Between two quoted runs, a few of our words may be a button's label out of its order.
-        inside = range(quoted[0], quoted[-1]) if quoted else ()
-        return {*quoted, *(i for i in inside if self._has_phrase(lines[i]))}
-
-    def _without_typed_ends(self, run: list[int], lines: Sequence[str], keys: list[str]) -> range:
-        """A command or a draft that touches a quote was copied, unless it is a wrapped line."""
-        ours = [
-            index
-            for index in run
-            if keys[index] not in self._repeatable_letters
-            or self._is_whole_line(lines[index], keys[index])
-        ]
-        if not ours:
-            return range(0)
-        first, last = ours[0], ours[-1]
-        while first > run[0] and (
-            not keys[first - 1] or self.continues(*keys[first - 1 : first + 1])
+        start, end = min(sure), max(sure) + 1
+        while start - 1 in ours and (
+            not keys[start - 1] or self.continues(keys[start - 1], keys[start])
         ):
-            first -= 1
-        while last < run[-1] and (not keys[last + 1] or self.continues(*keys[last : last + 2])):
-            last += 1
-        return range(first, last + 1)
+            start -= 1
+        while end in ours and (not keys[end] or self.continues(keys[end - 1], keys[end])):
+            end += 1
+        # Inside it, a few of our words may be a button's label out of its order.
+        return {i for i in range(start, end) if i in ours or self._has_phrase(lines[i])}
 
     def _is_whole_line(self, line: str, key: str) -> bool:
         """Whether it is a line of our own wording, or has the bar that we put before a player's."""
