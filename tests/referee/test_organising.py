@@ -78,7 +78,7 @@ def test_an_address_in_a_signature_can_be_left_out(office):
 def test_the_size_in_plain_words(office, words):
     text = f"Please run a tournament of plots with {FOUR}, three heats, {words}"
     answer = office.player("Olga").write(text, **SIGNED)
-    assert "plays 3 games at once, at tables of up to 3" in " ".join(answer.text.split())
+    assert "has 3 parallel games, at tables of up to 3" in " ".join(answer.text.split())
 
 
 @pytest.mark.parametrize(
@@ -143,9 +143,9 @@ def test_an_organiser_says_in_words_that_they_do_not_play(office, words):
     answer = ann.reply("yes")
     assert "Yet to answer (4)" in answer
     assert "In (1): you" not in answer
-    assert "So far 1 of 5 have joined" in ann.reply("playing=yes")
+    assert "Joined so far: 1 of 5" in ann.reply("playing=yes")
     ann.reply("I'm not playing, just organising")
-    assert "So far 0 of 4 have joined" in ann.reply("yes")
+    assert "Joined so far: 0 of 4" in ann.reply("yes")
     assert "Out (1): you" in ann.reply("STATUS")
 
 
@@ -193,7 +193,7 @@ def test_before_the_start(office):
     club.order(f"INVITE {zed.address}")
     club.order(f"UNINVITE {first.address}")
     assert "taken back your invitation" in first.reply("JOIN")
-    assert "3 games at once" in club.order("heats=3 deadline=1d")
+    assert "3 parallel games" in club.order("heats=3 deadline=1d")
     assert "Only the tournament's organiser" in zed.reply("START")
     club.join([*others, zed])
     assert len(zed.tables) == 3

@@ -171,7 +171,7 @@ def test_nobody_waits_for_an_answer_that_will_not_come(office, way):
     elif (answer := last.reply(way)).kind == "confirm":
         last.reply("CONFIRM", answer)
     assert len(club.seating) == 2
-    assert "The heats have started, with 4 players" in club.organiser.last
+    assert "4 players have taken their seats" in club.organiser.last
 
 
 def test_too_few_answers_call_it_off(office):

@@ -24,6 +24,7 @@ from pbem.store.models import Person
 
 _MAX_ALIASES = 5
 _MAX_HELD = 50_000
+_NOT_KEPT = "What it sent before was not carried out, so send that again."
 
 
 def take_confirmation(tx: Transaction, drafts: Drafts, sender: Sender) -> Sender:
@@ -46,29 +47,19 @@ def take_confirmation(tx: Transaction, drafts: Drafts, sender: Sender) -> Sender
         use_up(tx, question)
     except Refusal:
         return sender
-    accept_proof(tx, drafts.to(owner), owner, question, reply_is_kept=True)
+    accept_proof(tx, drafts.to(owner), question, "Here is the answer to what you first sent.")
     return replace(first, released_by=sender.mail)
 
 
-def accept_proof(
-    tx: Transaction,
-    draft: Draft,
-    person: Person,
-    question: Question,
-    *,
-    reply_is_kept: bool = False,
-) -> None:
+def accept_proof(tx: Transaction, draft: Draft, asked: Question, sequel: str = _NOT_KEPT) -> None:
     """Any answer to a question shows that the address is theirs, and may add a second one."""
-    rate_limits.reset(tx, rate_limits.UNPROVED, mailbox_of(question.alias or person.address or ""))
-    if not question.alias:
+    person = draft.person
+    rate_limits.reset(tx, rate_limits.UNPROVED, mailbox_of(asked.alias or person.address or ""))
+    if not asked.alias:
         return
-    others = [alias for alias in person.aliases if alias != question.alias]
-    person.aliases = [*others, question.alias][-_MAX_ALIASES:]
-    draft.say(f"Replies from {question.alias} now count as yours.")
-    if reply_is_kept:
-        sequel = "Here is the answer to what you first sent."
-    else:
-        sequel = "What it sent before was not carried out, so send that again."
+    others = [alias for alias in person.aliases if alias != asked.alias]
+    person.aliases = [*others, asked.alias][-_MAX_ALIASES:]
+    draft.say(f"Replies from {asked.alias} now count as yours.")
     draft.say(f"Your mail still comes to this address. {sequel}")
 
 

@@ -79,24 +79,18 @@ def _rate(table: LockedTable, players: Sequence[tuple[Member, Standing]]) -> Non
             text = "This game does not count in your standing, as you did not play it to its end."
             table.add_event(Event([audience_of(member)], text))
             continue
-        before = _worth_of(table, standing) if standing.games else None
+        own = select(_worth(game)).filter_by(game=game.name, person_id=member.person_id)
+        before = table.session.exec(own).one()
+        change = f"goes from {before:.1f} to" if standing.games else "starts at"
         standing.games += 1
         if member.seat in winners:
             standing.wins += 1
         standing.points += float(scores[member.seat or ""])
         standing.mu, standing.sigma = rating.mu, rating.sigma
-        now = _worth_of(table, standing)
-        measure = "rating" if game.competitive else "mean score"
-        change = (
-            f"starts at {now:.1f}" if before is None else f"goes from {before:.1f} to {now:.1f}"
-        )
+        now, measure = table.session.exec(own).one(), "rating" if game.competitive else "mean score"
         record = f"{count(standing.wins, 'win')} in {count(standing.games, 'game')}"
-        table.announce_to(member, f"Your {measure} in the standings {change}, with {record}.")
-
-
-def _worth_of(table: LockedTable, standing: Standing) -> float:
-    own = Standing.game == standing.game, Standing.person_id == standing.person_id
-    return float(table.session.exec(select(_worth(table.game)).where(*own)).one())
+        news = f"Your {measure} in the standings {change} {now:.1f}, with {record}."
+        table.announce_to(member, news)
 
 
 def show_standings(
@@ -127,31 +121,22 @@ def show_standings(
         for place, (standing, person, value) in ranked
     ]
     measure = "Rating" if game.competitive else "Mean"
-    heading = Heading(f"The standings in {game.title}")
-    if not lines:
-        return [heading, Text("No rated game has been finished yet."), _notes(game)]
-    return [
-        heading,
-        Grid(["", "Player", measure, "Games", "Wins", "Pts", "Late"], lines),
-        _notes(game),
-    ]
+    header = ["", "Player", measure, "Games", "Wins", "Pts", "Late"]
+    grid = Grid(header, lines) if lines else Text("No rated game has been finished yet.")
+    return [Heading(f"The standings in {game.title}"), grid, _notes(game)]
 
 
 def _notes(game: AnyGame) -> Text:
-    text = (
-        f"Somebody is new for their first {_SETTLED_AFTER - 1} games, when the figures say little."
-    )
-    if game.competitive:
-        text += (
-            " A rating is cautious: it starts near 0, and grows with good places and with games."
-        )
-    text += (
-        " Pts is all their points, and Late their missed deadlines. A game counts for those who "
-        "play it to its end, if two or more people began it."
-    )
+    notes = [
+        f"Somebody is new for their first {_SETTLED_AFTER - 1} games, when the figures say little.",
+        "Pts is all their points, and Late their missed deadlines.",
+        "A game counts for those who play it to its end, if two or more people began it.",
+    ]
     if sizes := listing([str(size) for size in game.players if game.caveat(size)], "or"):
-        text += f" A game of {sizes} players does not count."
-    return Text(text, "small")
+        notes.append(f"A game of {sizes} players does not count.")
+    if game.competitive:
+        notes.append("A rating starts near 0, and grows with good places and with games.")
+    return Text(" ".join(notes), "small")
 
 
 def _mark(standing: Standing) -> str:

@@ -29,7 +29,7 @@ def state_for(tournament: LockedTournament, reader: Person, *, is_whole: bool) -
         yield from (_answers if forming else _hold_ups)(tournament)
     elif reader is tournament.organiser:
         yield _progress(tournament, reader)
-        yield reply_options(("To see who is awaited, and what you can do", "STATUS"), main=False)
+        yield reply_options(("To see how it stands, and what you can do", "STATUS"), main=False)
     elif role == Role.SEATED and forming:
         yield _progress(tournament, reader)
         yield reply_options(("To leave", "LEAVE"), main=False)
@@ -59,9 +59,9 @@ def _invitation(tournament: LockedTournament, guest: Entrant, *, is_whole: bool)
 
 def terms(tournament: LockedTournament) -> str:
     row = tournament.row
-    games = "one game" if row.heats == 1 else f"{row.heats} games at once"
+    games = "one game" if row.heats == 1 else f"{row.heats} parallel games"
     return (
-        f"Everyone plays {games}, at tables of up to {row.size}, and the best {row.size} play a "
+        f"Each player has {games}, at tables of up to {row.size}, and the best {row.size} play a "
         f"final. {pace(Table(**row.table_columns), tournament.game)}"
     )
 
@@ -87,7 +87,7 @@ def _progress(tournament: LockedTournament, reader: Person) -> Text:
     if not invited and not tournament.can_start:
         return Text(f"Too few have joined. Unless more do by {by}, it is called off.")
     return Text(
-        f"So far {joined} of {joined + invited} have joined. It starts when all have answered, or "
+        f"Joined so far: {joined} of {joined + invited}. It starts when all have answered, or "
         f"on {by} at the latest."
     )
 

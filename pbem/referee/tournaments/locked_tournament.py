@@ -39,8 +39,6 @@ class LockedTournament:
         self.organiser = session.get_one(Person, self.row.organiser_id)
         self.only_table: LockedTable | None = None
         """The table that a command is for, unless it is for them all."""
-        self.not_before = 0.0
-        """What `send` sends waits in the outbox until then."""
 
     @property
     def installed_game(self) -> AnyGame | None:
@@ -137,15 +135,8 @@ class LockedTournament:
 
     # Telling people
 
-    def send(
-        self, person: Person, bulletin: Bulletin, title: str, *blocks: Block, **fields: Any
-    ) -> None:
-        fields |= {
-            "tournament_id": self.row.id,
-            "bulletin": bulletin,
-            "not_before": self.not_before,
-        }
-        tell(self.tx, [person], title, *blocks, **fields)
+    def send(self, to: Person, kind: Bulletin, title: str, *blocks: Block, **fields: Any) -> None:
+        tell(self.tx, [to], title, *blocks, tournament_id=self.row.id, bulletin=kind, **fields)
 
     def tell(self, person: Person, text: str) -> None:
         self.send(person, "news", "News", Text(text, "strong"))

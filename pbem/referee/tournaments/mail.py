@@ -75,8 +75,7 @@ def on_mail_bounced(tx: Transaction, bounced: MailBounced) -> None:
     if not tournament_id or delivery.bounces_in_a_row(tx.session, bounced.sent, _TRIES) >= _TRIES:
         return
     tournament = LockedTournament(tx, tournament_id)
-    tournament.not_before = bounced.again_at
-    entrant = tournament.entrant_for(reader.id)
+    entrant, earlier = tournament.entrant_for(reader.id), len(tx.notices)
     if tournament.live and entrant and entrant.role == Role.INVITED:
         tournament.send(reader, "invitation", "Invitation")
     elif reader not in tournament.readers():
@@ -89,3 +88,5 @@ def on_mail_bounced(tx: Transaction, bounced: MailBounced) -> None:
         send_standings(tournament, [reader])
     elif reader is tournament.organiser:
         tournament.send(reader, "news", "News", show_result=True)
+    for notice in tx.notices[earlier:]:
+        notice.not_before = bounced.again_at

@@ -65,7 +65,7 @@ def start_heats(tournament: LockedTournament) -> None:
     for number, (heat, table) in enumerate(tables, 1):
         seats = [(players[place.player], place.claim) for place in table]
         _open_table(tournament, str(number), heat, seats)
-    tournament.tell(tournament.organiser, f"The heats have started, with {len(players)} players.")
+    tournament.tell(tournament.organiser, f"{len(players)} players have taken their seats.")
 
 
 def on_game_ended(tx: Transaction, ended: GameEnded) -> None:
@@ -132,7 +132,7 @@ def _open_table(tournament: LockedTournament, suffix: str, heat: int | None, sea
     for entrant, claim in seats:
         member = table.add_member(tournament.people[entrant.id], Role.SEATED, seat=claim)
         member.contribution = entrant.contribution
-    stage = f"heat {heat} of {event.heats}" if heat else "the final"
-    table.announce(f"This is {stage} in {event.name}. If you resign, you leave the tournament.")
+    stage = f"heat {heat}" if heat else "the final"
+    table.announce(f"This is {stage} of {event.name}. If you resign, you leave the tournament.")
     play.start(table)
     event.tables_left += 1

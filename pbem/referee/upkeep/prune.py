@@ -27,6 +27,7 @@ from pbem.store.models import (
     Ticket,
     Tournament,
 )
+from pbem.store.outbox import WAITING
 from pbem.store.site_values import read_site_value, write_site_value
 
 ROWS = 200
@@ -41,8 +42,11 @@ def prune_in_batches(database: Database, site: Site) -> Iterator[None]:
     now = site.clock()
     old = now - site.keep_mail
     for key, gone in (
-        (col(InboxItem.id), (col(InboxItem.arrived) < old) & _handled(InboxItem)),
-        (col(OutboxItem.id), (col(OutboxItem.created) < old) & _handled(OutboxItem)),
+        (
+            col(InboxItem.id),
+            (col(InboxItem.arrived) < old) & (col(InboxItem.stage) != Stage.WAITING),
+        ),
+        (col(OutboxItem.id), (col(OutboxItem.created) < old) & ~WAITING),
         (col(Counter.key), col(Counter.expires) < now),
         (col(Browser.key), col(Browser.expires) < now),
     ):
@@ -80,10 +84,6 @@ def _scan_once(
                 clear(session, unseen & (time <= times[-1]), old)
                 write_site_value(session, f"pruned {name}", times[-1])
         yield
-
-
-def _handled(model: type[InboxItem | OutboxItem]) -> Condition:
-    return col(model.stage) != Stage.WAITING
 
 
 def _clear_tables(session: Session, these: Condition, old: float) -> None:
