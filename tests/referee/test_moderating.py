@@ -55,6 +55,14 @@ def test_a_moderator_cannot_rule_where_they_sit(office):
     assert "offer me six" not in other.last and "offer me six" in stranger.last
 
 
+def test_missed_deadlines_are_shown_only_to_a_moderator_who_does_not_play_there(office):
+    office.party(options="name=elm", names=("Mod", "Bo"))
+    office.referee.administer("ADMIN PROCESS elm")
+    assert "has missed 1 deadline" in office.referee.administer("ADMIN SHOW elm")
+    shown = office.admin("SHOW elm")
+    assert "Seat: " in shown and "has missed" not in shown
+
+
 def test_a_moderator_sees_no_secrets(office, pair):
     mover, other = pair
     mover.reply(f"TELL {other.seat} psst\nDEAL {other.seat} DISSENT\nNEXT PASS")

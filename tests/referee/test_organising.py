@@ -296,6 +296,13 @@ def test_the_token_of_another_table_does_not_run_a_tournament(office):
     assert club.organiser.reply("STATUS cup\nCLOSE", elsewhere).kind == "confirm"
 
 
+def test_the_token_of_a_heat_reminds_its_own_table_only(office):
+    club = club_in_the_heats(office, 4, plays=True)
+    turn = club.organiser.tables["cup-1"]
+    assert "You have sent 3 reminders" in club.organiser.reply("NUDGE", turn)
+    assert club.organiser.reply("NUDGE cup-2", turn).kind == "confirm"
+
+
 def test_a_host_who_does_not_play(office):
     host, party = office.player("Ann"), Party(office.player(n) for n in ("Bo", "Cy", "Di"))
     guests = ", ".join(guest.address for guest in party)
