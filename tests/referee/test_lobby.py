@@ -90,7 +90,7 @@ def test_invitations_expire(office, people, table):
 @pytest.mark.parametrize(
     ("details", "advice"),
     [
-        ("plots cardz=3", "Option 1: Open a table of plots, with cards=3"),
+        ("plots cardz=3", "Option 1: Open a table of Plots, with cards=3"),
         ("plots cards=0", "from 1 to 50"),
         ("plots players=7", "from 2 to 6"),
         ("plots players=2 bots=2", "players=2"),

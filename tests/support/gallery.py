@@ -99,6 +99,7 @@ def plots_mails(office, players=6, cards=3):
         "plots-answer": fullest("turn", "ACCEPT"),
         "update": fullest("update"),
         "plots-result": party[0].last,
+        "standings": party[0].command("STANDINGS plots"),
     }
 
 

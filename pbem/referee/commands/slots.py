@@ -234,6 +234,7 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
     fillers = ("game", "table", "of", "for", *(word for word in titles if word not in games))
     options = [o for each in games.values() for o in _options_of(each)]
     called = {name: [each.title.lower()] for name, each in games.items()}
+    any_game = one_of(games, fillers=fillers, phrases=called)
     moves = _moves(Grammar(commands))
 
     def swap(typed: str) -> str | None:
@@ -249,7 +250,7 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
         spot=spotting.spot_duration,
     )
     return {
-        "game": one_of(games, fillers=fillers, phrases=called),
+        "game": replace(any_game, labels={name: each.title for name, each in games.items()}),
         "table": TABLE_NAME,
         "table|all|club": TABLE_NAME,
         "topic": matching(r"[a-z-]{2,20}", "a topic or a command", "orders", ("on", "with")),
