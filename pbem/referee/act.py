@@ -16,7 +16,7 @@ from pbem.referee.commands.catalogue import (
     picks_a_table,
     spec_of,
 )
-from pbem.referee.commands.context import WHY_UNPLACED, CommandContext, Result
+from pbem.referee.commands.context import WHY_UNPLACED, CommandContext
 from pbem.referee.commands.playing import GAME_COMMAND
 from pbem.referee.commands.sealing import hand_in
 from pbem.referee.notice import Notice
@@ -31,13 +31,13 @@ class NeedsProof(Exception):
     """The actor is not trusted enough for these commands. Nothing was changed."""
 
 
-def act(tx: Transaction, actor: Actor, commands: Sequence[Move]) -> Result:
-    """Carry out the commands in order.
+def act(tx: Transaction, actor: Actor, commands: Sequence[Move]) -> Notice:
+    """Carry out the commands in order, and give the reply to them.
 
     Raises `NeedsProof`, or a `Refusal`, after which the transaction must be rolled back.
     """
     _check_limits(commands)
-    ctx = CommandContext(tx, actor, Result(Notice(actor.person)))
+    ctx = CommandContext(tx, actor, Notice(actor.person))
     specs = [
         (move, _spec_for(ctx, move))
         for move in _in_order([_as_meant(tx, each) for each in commands])
@@ -61,10 +61,9 @@ def act(tx: Transaction, actor: Actor, commands: Sequence[Move]) -> Result:
         looked_up = looked_up | {str(move)} if spec.looks_up else set()
         _run(spec.precheck, ctx, move)
         _run(spec.handler, ctx, move)
-        ctx.result.counts_as_play |= spec.counts_as_play
     if ctx.sheet:
         hand_in(ctx.sheet)
-    return ctx.result
+    return ctx.reply
 
 
 def _check_limits(commands: Sequence[Move]) -> None:

@@ -53,7 +53,7 @@ class ReplyOptions(Block):
     main: bool = True
 
 
-@dataclass
+@dataclass(eq=False)
 class Notice:
     person: Person
     title: str | None = None
@@ -75,6 +75,8 @@ class Notice:
     """The command that a plain reply is, if the mail is about no table."""
     not_before: float = 0
     """Its mail waits in the outbox until then."""
+    erased_address: str | None = None
+    """Where the last mail to somebody who has just been forgotten goes."""
 
     def say(
         self, text: str, tone: Literal["plain", "strong", "warning", "small"] = "plain"

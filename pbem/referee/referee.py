@@ -23,7 +23,6 @@ from pbem.referee.inbound.bounces import note_refusal
 from pbem.referee.inbound.handler import apologise, handle_mail
 from pbem.referee.inbound.postmaster import pass_on_if_for_postmaster
 from pbem.referee.inbound.retention import keeps_its_text
-from pbem.referee.outbound.draft import Drafts
 from pbem.referee.outbound.queueing import queue_mail
 from pbem.referee.outbound.render import as_text
 from pbem.referee.site import Site
@@ -62,14 +61,14 @@ class Referee:
         self._subscribers.append((kind, subscriber))
 
     @contextmanager
-    def transaction(self, drafts: Drafts | None = None) -> Iterator[Transaction]:
-        """At its end the games run on, and all mail that is owed is queued, `drafts` included."""
+    def transaction(self) -> Iterator[Transaction]:
+        """At its end the games run on, and all mail that is owed is queued."""
         with self.database.transaction() as session:
             tx = Transaction(session, self.site)
             yield tx
             suspension.review(tx)
             self._run_games_on(tx)
-            queue_mail(tx, drafts or Drafts())
+            queue_mail(tx)
 
     def review_games(self) -> None:
         """At the start: stop the tables whose game is gone, and go on with those that have it."""
@@ -91,12 +90,12 @@ class Referee:
 
     def handle_mail(self, item_id: int, mail: IncomingMail, proof: Proof) -> str | None:
         """Handle one mail of the inbox, once. Gives None if another process has it."""
-        with self.transaction(drafts := Drafts()) as tx:
+        with self.transaction() as tx:
             if not inbox.lock(tx.session, item_id):
                 return None
             outcome = pass_on_if_for_postmaster(tx, mail)
-            outcome = outcome or handle_mail(tx, drafts, mail, proof)
-            if any(draft.erased_address for draft in drafts.by_person.values()):
+            outcome = outcome or handle_mail(tx, mail, proof)
+            if any(notice.erased_address for notice in tx.notices):
                 inbox.erase(tx.session, item_id)
                 forgotten.keep_request(tx.session, mail.message_id, tx.now)
             else:
@@ -116,17 +115,17 @@ class Referee:
                 raise outcome.refusal
             if isinstance(outcome, Ask):
                 raise Refusal(outcome.why)
-        return as_text(outcome.result.reply.blocks)
+        return as_text(outcome.reply.blocks)
 
     def set_aside(self, item_id: int, mail: IncomingMail, why: str) -> None:
         """Give up on a mail that breaks the server, and tell its sender and the moderators."""
-        with self.transaction(drafts := Drafts()) as tx:
+        with self.transaction() as tx:
             if not inbox.lock(tx.session, item_id):
                 return
             outcome = f"set aside: {why}"
             inbox.set_aside(tx.session, item_id, mail.mailbox, outcome)
             # Under another fingerprint, so that ADMIN RETRY is not taken for a second copy.
-            apologise(tx, drafts, replace(mail, fingerprint=f"aside {item_id}"))
+            apologise(tx, replace(mail, fingerprint=f"aside {item_id}"))
             alert_moderators(tx, "aside", f"A mail (number {item_id}) was {outcome}.")
 
     def has_work_due(self, until: float) -> bool:

@@ -11,7 +11,6 @@ from pbem.reading.plan import Plan
 from pbem.referee.act import NeedsProof, act
 from pbem.referee.actor import Actor
 from pbem.referee.commands.catalogue import spec_of
-from pbem.referee.commands.context import Result
 from pbem.referee.commands.situation import catalogue_for, membership_of
 from pbem.referee.notice import Notice
 from pbem.referee.questions import Question
@@ -23,7 +22,7 @@ from pbem.store.models import Role
 
 @dataclass(frozen=True)
 class Done:
-    result: Result
+    reply: Notice
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def submit(
 def look_up(tx: Transaction, actor: Actor, move: Move) -> Notice:
     """For a command that changes nothing. It is no sign of life. Raises `Refusal`."""
     assert (spec := spec_of(move)) and spec.looks_up
-    return act(tx, actor, [move]).reply
+    return act(tx, actor, [move])
 
 
 def foresee_refusal(tx: Transaction, actor: Actor, moves: Sequence[Move]) -> Refusal | None:

@@ -12,11 +12,10 @@ from pbem.reading.plan import MAX_SHOWN, Plan, why_ask
 from pbem.reading.situation import Situation, is_grave
 from pbem.referee.actor import Actor, ReplyContext, Trust
 from pbem.referee.asking import plans_in, plans_to_offer
-from pbem.referee.commands.catalogue import spec_of, warnings_for
-from pbem.referee.commands.context import Result
+from pbem.referee.commands.catalogue import counts_as_play, spec_of, warnings_for
 from pbem.referee.commands.explanations import explain
 from pbem.referee.commands.situation import membership_of, situation_of
-from pbem.referee.notice import ReplyOptions
+from pbem.referee.notice import Notice, ReplyOptions
 from pbem.referee.outbound.news import News, news_blocks
 from pbem.referee.outbound.question_mail import seats_about
 from pbem.referee.outbound.viewer import Viewer
@@ -102,7 +101,7 @@ class _Form:
             if isinstance(outcome, Ask):
                 return self._ask(outcome.plans, outcome.why, situation)
             if isinstance(outcome, Done):
-                return self._tell(plans[0], outcome.result)
+                return self._tell(plans[0], outcome.reply)
             raise outcome.refusal
         except Refusal as refusal:
             here = membership_of(self.tx, self.actor)
@@ -153,8 +152,7 @@ class _Form:
         words = (in_words(m, situation.grammar, seats_about(m, situation)) for m in plan.moves)
         return self._named(". ".join(words))
 
-    def _tell(self, plan: Plan, result: Result) -> Answer:
-        reply = result.reply
+    def _tell(self, plan: Plan, reply: Notice) -> Answer:
         answer = Answer(reply.blocks)
         if reply.about:
             reply.about.table.on_page.add(reply.about.member.id)
@@ -169,7 +167,7 @@ class _Form:
         if plan.unused:
             unused = Quote("These words were not used, and went to nobody", " ".join(plan.unused))
             answer.blocks = [unused, *answer.blocks]
-        plays = result.counts_as_play and reply.about and reply.about.member.role != Role.GONE
+        plays = counts_as_play(plan.moves) and reply.about and reply.about.member.role != Role.GONE
         is_evident = (plays and "words" not in self.fields) or not reply.blocks
         answer.is_a_receipt = is_evident and all(map(_is_plain, answer.blocks))
         return answer

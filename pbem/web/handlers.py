@@ -11,7 +11,7 @@ from starlette.responses import RedirectResponse, Response
 from pbem.durations import HOUR
 from pbem.kit import Refusal
 from pbem.mail.addresses import normal_address
-from pbem.referee.outbound.draft import Drafts
+from pbem.referee.outbound.draft import start_answer
 from pbem.referee.upkeep import sign_in
 from pbem.web import pages
 from pbem.web.acting import handle_form, refused
@@ -51,10 +51,9 @@ def send_code(visit: Visit) -> Response:
         return sign_in_form(visit)
     cookie = f"{sign_in.new_cookie()}.{quote(address, safe='')}"
     try:
-        with visit.referee.transaction(drafts := Drafts()) as tx:
+        with visit.referee.transaction() as tx:
             if notice := sign_in.ask(tx, cookie, address, _client(visit)):
-                drafts.answer(notice.person, None)
-                drafts.add(notice)
+                start_answer(tx, notice.person).add(notice)
     except Refusal as refusal:
         visit.answer = refused(str(refusal), HTTPStatus.TOO_MANY_REQUESTS)
         return sign_in_form(visit)

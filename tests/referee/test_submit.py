@@ -32,8 +32,8 @@ def test_a_move_needs_no_mail(office):
     party = office.party()
     mover = party.mover
     outcome = act_as(office, mover, "PASS")
-    assert isinstance(outcome, Done) and (result := outcome.result)
-    assert as_text(result.reply.blocks) == "You chose to pass.\n" and result.counts_as_play
+    assert isinstance(outcome, Done)
+    assert as_text(outcome.reply.blocks) == "You chose to pass.\n"
     assert party.others(mover)[0].last.kind == "turn"
 
 

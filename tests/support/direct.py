@@ -13,7 +13,7 @@ from tests.support.players import Party
 
 
 def without_mail():
-    return mock.patch("pbem.referee.referee.queue_mail", lambda tx, drafts: None)
+    return mock.patch("pbem.referee.referee.queue_mail", lambda tx: None)
 
 
 def state_of(table, member):

@@ -92,11 +92,6 @@ class CommandSpec:
         return self.wordings is not None and self.wordings.risk == "none"
 
     @property
-    def counts_as_play(self) -> bool:
-        """It plays a part in a game, which a robot's mail never does."""
-        return not (self.scope in ("general", "settings") or self.looks_up or self.is_an_aside)
-
-    @property
     def only_acts(self) -> bool:
         """Its answer is a mere receipt, which tells the writer nothing that they need."""
         return self.scope in ("table", "orders", "settings", "host") and not self.looks_up
@@ -132,6 +127,14 @@ class SiteCommand(Command):
 def spec_of(move: Move) -> CommandSpec | None:
     """None for a game's command."""
     return move.command.spec if isinstance(move.command, SiteCommand) else None
+
+
+def counts_as_play(moves: Sequence[Move]) -> bool:
+    """Whether any of them plays a part in a game, which a robot's mail never does."""
+    return not all(
+        spec and (spec.scope in ("general", "settings") or spec.looks_up or spec.is_an_aside)
+        for spec in map(spec_of, moves)
+    )
 
 
 def picks_a_table(move: Move) -> bool:

@@ -23,16 +23,6 @@ WHY_UNPLACED = {
 
 
 @dataclass
-class Result:
-    """What came of some commands, apart from the events at their tables."""
-
-    reply: Notice
-    counts_as_play: bool = False
-    erased_address: str | None = None
-    """The actor's, if they asked to be forgotten."""
-
-
-@dataclass
 class SheetInHand:
     """What these commands have put on the actor's sheet, in a sealed round."""
 
@@ -49,7 +39,7 @@ class SheetInHand:
 class CommandContext:
     tx: Transaction
     actor: Actor
-    result: Result
+    reply: Notice
     sheet: SheetInHand | None = None
     has_moved: bool = False
     numbered: Sequence[Order] = ()
@@ -60,10 +50,6 @@ class CommandContext:
     @property
     def person(self) -> Person:
         return self.actor.person
-
-    @property
-    def reply(self) -> Notice:
-        return self.result.reply
 
     def say(self, text: str) -> None:
         self.reply.say(text)

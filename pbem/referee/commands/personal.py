@@ -310,7 +310,7 @@ def unsubscribe(ctx: CommandContext, move: Move) -> None:
     ),
 )
 def forget_me(ctx: CommandContext, move: Move) -> None:
-    ctx.result.erased_address, had_others = ctx.person.address, bool(ctx.person.aliases)
+    ctx.reply.erased_address, had_others = ctx.person.address, bool(ctx.person.aliases)
     erasure.forget(ctx.tx, ctx.person)
     ctx.reply.title = "You are forgotten"
     ctx.say(

@@ -5,7 +5,7 @@ from sqlmodel import select
 from pbem.durations import DAY, HOUR
 from pbem.kit import Event
 from pbem.mail.message import IncomingMail
-from pbem.referee.outbound.draft import Drafts
+from pbem.referee.outbound.draft import Draft
 from pbem.referee.tables import conversations, departures
 from pbem.referee.tables.lifecycle import MailBounced
 from pbem.referee.tables.locked_table import audience_of
@@ -25,7 +25,7 @@ _TRIES = 3
 """After so many bounces the news is left to HISTORY, as a filter may be refusing its words."""
 
 
-def handle_bounce(tx: Transaction, drafts: Drafts, mail: IncomingMail) -> str:
+def handle_bounce(tx: Transaction, mail: IncomingMail) -> str:
     """A bounce counts only if it names a token of ours."""
     ticket = find_ticket(tx.session, tokens_in(*mail.returned, *mail.recipients))
     if ticket and ticket.table_id:
@@ -38,7 +38,7 @@ def handle_bounce(tx: Transaction, drafts: Drafts, mail: IncomingMail) -> str:
     )
     sent = tx.session.exec(ours).first()
     if person.address in mail.failed:
-        return _test_the_address(tx, drafts, ticket, person, sent)
+        return _test_the_address(tx, ticket, person, sent)
     refusal = mail.refusal or (_FORWARDED if mail.failed else "")
     if not refusal or not sent or sent.refused:
         return "a bounce, not acted on"
@@ -57,7 +57,7 @@ def handle_bounce(tx: Transaction, drafts: Drafts, mail: IncomingMail) -> str:
 
 
 def _test_the_address(
-    tx: Transaction, drafts: Drafts, ticket: IssuedTicket, person: Person, sent: OutboxItem | None
+    tx: Transaction, ticket: IssuedTicket, person: Person, sent: OutboxItem | None
 ) -> str:
     """Whoever was forwarded a player's mail could fake its bounce, but not that of a probe."""
     if sent:
@@ -66,8 +66,7 @@ def _test_the_address(
         departures.suspend(tx, person)
         return "a bounce of our mail: the address is suspended"
     if increment(tx.session, f"probe {person.id}", tx.now, _PROBE_TAKES) == 1:
-        probe = drafts.to(person)
-        probe.title, probe.is_probe = "Is our mail reaching you?", True
+        tx.notices.append(probe := Draft(person, "Is our mail reaching you?", is_probe=True))
         probe.say("A mail of ours to you seems to have come back, so this one tests your address.")
         probe.say("If you can read this, all is well. There is no need to answer.")
     return "a bounce of our mail: a probe tests the address"

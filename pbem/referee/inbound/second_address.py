@@ -14,7 +14,8 @@ from pbem.referee import questions
 from pbem.referee.actor import Actor, Trust
 from pbem.referee.inbound.requests import MailReader
 from pbem.referee.inbound.sender import Sender, identify
-from pbem.referee.outbound.draft import Draft, Drafts
+from pbem.referee.notice import Notice
+from pbem.referee.outbound.draft import Draft, start_answer
 from pbem.referee.outbound.question_mail import ask_for_proof
 from pbem.referee.questions import Question
 from pbem.referee.submit import use_up
@@ -27,7 +28,7 @@ _MAX_HELD = 50_000
 _NOT_KEPT = "What it sent before was not carried out, so send that again."
 
 
-def take_confirmation(tx: Transaction, drafts: Drafts, sender: Sender) -> Sender:
+def take_confirmation(tx: Transaction, sender: Sender) -> Sender:
     """If the mail confirms an address, gives the reply that was held for it, now as the owner's."""
     question, owner = _question_about_an_address(sender), sender.ticket_owner
     if not question or not owner:
@@ -47,11 +48,12 @@ def take_confirmation(tx: Transaction, drafts: Drafts, sender: Sender) -> Sender
         use_up(tx, question)
     except Refusal:
         return sender
-    accept_proof(tx, drafts.to(owner), question, "Here is the answer to what you first sent.")
+    tx.notices.append(welcome := Notice(owner))
+    accept_proof(tx, welcome, question, "Here is the answer to what you first sent.")
     return replace(first, released_by=sender.mail)
 
 
-def accept_proof(tx: Transaction, draft: Draft, asked: Question, sequel: str = _NOT_KEPT) -> None:
+def accept_proof(tx: Transaction, draft: Notice, asked: Question, sequel: str = _NOT_KEPT) -> None:
     """Any answer to a question shows that the address is theirs, and may add a second one."""
     person = draft.person
     rate_limits.reset(tx, rate_limits.UNPROVED, mailbox_of(asked.alias or person.address or ""))
@@ -63,7 +65,7 @@ def accept_proof(tx: Transaction, draft: Draft, asked: Question, sequel: str = _
     draft.say(f"Your mail still comes to this address. {sequel}")
 
 
-def ask_the_owner(tx: Transaction, drafts: Drafts, sender: Sender, person: Person) -> None:
+def ask_the_owner(tx: Transaction, sender: Sender, person: Person) -> None:
     """The writer is told nothing of the owner or the table."""
     owner, mail = sender.ticket_owner, sender.mail
     assert owner
@@ -72,10 +74,11 @@ def ask_the_owner(tx: Transaction, drafts: Drafts, sender: Sender, person: Perso
     may_be_theirs = not sender.is_a_fellow_player
     if asked := may_be_theirs and rate_limits.try_hit(tx, rate_limits.NEW_ADDRESSES, owner.address):
         question = Question(tx.now + questions.PROOF_LASTS, alias=mail.sender, reply=reply)
-        ask_for_proof(drafts.to(owner), question)
+        tx.notices.append(request := Draft(owner))
+        ask_for_proof(request, question)
     if sender.trust and not rate_limits.try_hit(tx, rate_limits.NO_COMMAND, person.address):
         return
-    draft = drafts.answer(person, mail.message_id)
+    draft = start_answer(tx, person, mail.message_id)
     draft.kind = "error"
     draft.say("Nothing was done.", "warning")
     draft.say("You replied to a mail that was sent to another address.")

@@ -1,6 +1,6 @@
 """Mail that is owed, and can still be added to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,12 +8,13 @@ from pbem.referee.actor import ReplyContext
 from pbem.referee.notice import Notice
 from pbem.referee.questions import Question
 from pbem.referee.tables.conversations import COMMITMENT
+from pbem.referee.tables.transaction import Transaction
 from pbem.store.models import Person, Purpose
 
 Kind = Literal["confirm", "invitation", "turn", "reminder", "update", "result", "info", "error"]
 
 
-@dataclass
+@dataclass(eq=False)
 class Draft(Notice):
     """A notice, with what it takes to send it by mail."""
 
@@ -34,8 +35,6 @@ class Draft(Notice):
     answers_junk: bool = False
     question: Question | None = None
     """What a reply to this mail can answer."""
-    erased_address: str | None = None
-    """Where the last mail to somebody who has just been forgotten goes."""
     is_a_receipt: bool = False
     """It only says that commands were carried out, which the table's news shows too."""
     is_probe: bool = False
@@ -67,40 +66,38 @@ class Draft(Notice):
             return Purpose.NEWS
         return Purpose.ANSWER if self.is_answer else Purpose.NOTICE
 
+    def add(self, notice: Notice) -> None:
+        self.title = notice.title or self.title
+        self.reply_with = None if self.blocks else notice.reply_with
+        self.blocks += notice.blocks
+        if notice.about or notice.tournament_id:
+            self.about, self.tournament_id = notice.about, notice.tournament_id
+        self.bulletin = notice.bulletin or self.bulletin
+        self.whole_history |= notice.whole_history
+        self.show_result |= notice.show_result
+        self.unplaced |= notice.unplaced
+        self.not_before = notice.not_before or self.not_before
+        self.erased_address = notice.erased_address or self.erased_address
 
-class Drafts:
-    """One for each person, since one incoming mail causes at most one mail to each."""
 
-    def __init__(self) -> None:
-        self.by_person: dict[int, Draft] = {}
-        self.bulletins: dict[tuple[int, int | None], Draft] = {}
-        """By person and tournament. A reply address serves one table or one tournament."""
+def start_answer(tx: Transaction, person: Person, message_id: str | None = None) -> Draft:
+    tx.notices.append(draft := Draft(person, is_answer=True, in_reply_to=message_id))
+    return draft
 
-    def to(self, person: Person) -> Draft:
-        return self.by_person.setdefault(person.id, Draft(person))
 
-    def answer(self, person: Person, message_id: str | None) -> Draft:
-        draft = self.to(person)
-        draft.is_answer, draft.in_reply_to = True, message_id
-        return draft
+def gather(notices: Iterable[Notice]) -> tuple[dict[int, Draft], list[Draft]]:
+    """One draft for each person, since one incoming mail causes at most one mail to each.
 
-    def add(self, *notices: Notice) -> None:
-        for notice in notices:
-            draft = self._draft_for(notice)
-            draft.title = notice.title or draft.title
-            draft.reply_with = None if draft.blocks else notice.reply_with
-            draft.blocks += notice.blocks
-            if notice.about or notice.tournament_id:
-                draft.about, draft.tournament_id = notice.about, notice.tournament_id
-            draft.bulletin = notice.bulletin or draft.bulletin
-            draft.whole_history |= notice.whole_history
-            draft.show_result |= notice.show_result
-            draft.unplaced |= notice.unplaced
-            draft.not_before = notice.not_before or draft.not_before
-
-    def _draft_for(self, notice: Notice) -> Draft:
-        person = notice.person
-        usual = self.by_person.get(person.id)
-        if not notice.bulletin or (usual and usual.tournament_id == notice.tournament_id):
-            return self.to(person)
-        return self.bulletins.setdefault((person.id, notice.tournament_id), Draft(person))
+    A reply address serves one table or one tournament, so bulletins are given apart.
+    """
+    usual, bulletins = dict[int, Draft](), dict[tuple[int, int | None], Draft]()
+    for notice in notices:
+        person, earlier = notice.person, usual.get(notice.person.id)
+        if isinstance(notice, Draft):
+            notice.blocks[:0] = earlier.blocks if earlier else []
+            usual[person.id] = notice
+        elif notice.bulletin and not (earlier and earlier.tournament_id == notice.tournament_id):
+            bulletins.setdefault((person.id, notice.tournament_id), Draft(person)).add(notice)
+        else:
+            usual.setdefault(person.id, Draft(person)).add(notice)
+    return usual, [*bulletins.values()]

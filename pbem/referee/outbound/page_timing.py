@@ -1,7 +1,8 @@
 """Fewer mails for whoever is on the page. What they see there is not mailed, and the rest waits."""
 
+from collections.abc import Container
+
 from pbem.durations import MINUTE
-from pbem.referee.outbound.draft import Drafts
 from pbem.referee.tables import conversations
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.transaction import Transaction
@@ -10,7 +11,7 @@ from pbem.store.models import Member
 IN_USE_FOR = WAIT = 5 * MINUTE
 
 
-def review(tx: Transaction, drafts: Drafts) -> None:
+def review(tx: Transaction, mailed: Container[int | None]) -> None:
     """Before the tables' mail is drafted. Nothing here touches an answer, reminder or result."""
     for table in tx.tables.values():
         if tx.site.web_url and not table.is_only_looked_at:
@@ -21,7 +22,7 @@ def review(tx: Transaction, drafts: Drafts) -> None:
             if member.put_off and member.put_off <= tx.now:
                 _send_now(table, member)
             elif is_on_the_page(table, member):
-                _put_off(table, member, is_mailed_anyway=member.person_id in drafts.by_person)
+                _put_off(table, member, is_mailed_anyway=member.person_id in mailed)
 
 
 def is_on_the_page(table: LockedTable, member: Member) -> bool:

@@ -14,7 +14,7 @@ from pbem.referee.outbound import page_timing, talk_timing
 from pbem.referee.outbound.budgeting import Budget
 from pbem.referee.outbound.compose import compose
 from pbem.referee.outbound.composed import ComposedMail
-from pbem.referee.outbound.draft import Draft, Drafts
+from pbem.referee.outbound.draft import Draft, gather
 from pbem.referee.outbound.question_mail import repeat_open_question
 from pbem.referee.outbound.render import Links, mailto, offered_in, render, words_in
 from pbem.referee.tables import conversations
@@ -33,22 +33,21 @@ OTHER_COMPOSERS: list[Callable[[Transaction, Draft], ComposedMail | None]] = []
 """Each composes the drafts that are its own, which are about something other than a table."""
 
 
-def queue_mail(tx: Transaction, drafts: Drafts) -> None:
-    drafts.add(*tx.notices)
+def queue_mail(tx: Transaction) -> None:
+    (drafts, bulletins), budget = gather(tx.notices), Budget(tx)
     tx.notices.clear()
     page_timing.review(tx, drafts)
-    owed, budget = _all_owed(tx, drafts), Budget(tx)
+    owed = [*_all_owed(tx, drafts), *bulletins]
     for draft in [*owed, *talk_timing.due(tx, owed)]:
         _queue(tx, draft, budget)
     if warning := budget.warning():
         alert_moderators(tx, "budget", warning, interval=DAY)
-        (alerts := Drafts()).add(*tx.notices)
-        for draft in alerts.by_person.values():
+        for draft in gather(tx.notices)[0].values():
             _queue(tx, draft, budget)
     talk_timing.schedule(tx)
 
 
-def _all_owed(tx: Transaction, drafts: Drafts) -> list[Draft]:
+def _all_owed(tx: Transaction, drafts: dict[int, Draft]) -> list[Draft]:
     """The drafts, with the news and reminders of the tables added."""
     further = []
     for table in list(tx.tables.values()):
@@ -56,7 +55,10 @@ def _all_owed(tx: Transaction, drafts: Drafts) -> list[Draft]:
             person, reminder = table.people.get(member.id), table.reminders.get(member.id)
             if not person or not (reminder or member.id in table.to_notify):
                 continue
-            draft, membership = drafts.to(person), Membership(table, member)
+            draft, membership = (
+                drafts.setdefault(person.id, Draft(person)),
+                Membership(table, member),
+            )
             draft.receipt = "full"
             draft.show_result |= member.id in table.must_reach and not table.live  # it bounced
             is_taken = draft.about or draft.tournament_id or draft.kind in ("confirm", "error")
@@ -77,10 +79,10 @@ def _all_owed(tx: Transaction, drafts: Drafts) -> list[Draft]:
             elif _cannot_wait(table, member):
                 # A reply address serves one table, so this one needs a mail of its own.
                 further.append(Draft(person, about=membership))
-    wanted = [draft for draft in drafts.by_person.values() if draft.receipt != "none"]
+    wanted = [draft for draft in drafts.values() if draft.receipt != "none"]
     for draft in filter(_changed_nothing, wanted):
         draft.receipt = "short"
-    return [*wanted, *further, *drafts.bulletins.values()]
+    return wanted + further
 
 
 def _changed_nothing(draft: Draft) -> bool:

@@ -57,7 +57,7 @@ class Transaction:
         """Kept apart, as they can neither run on nor be mailed."""
         self.lifecycle_events: list[LifecycleEvent] = []
         self.notices: list[Any] = []
-        """Those that `notice.tell` has made, and that are not yet queued."""
+        """Each `Notice` that is yet to be queued."""
         self._locked: dict[int, LockedTable] = {}
 
     @cached_property
@@ -94,18 +94,18 @@ class Transaction:
         session = self.session
         session.flush()
         session.connection().exec_driver_sql("SAVEPOINT attempt")
-        known = {id(row): row for row in session}
+        known, told = {id(row): row for row in session}, len(self.notices)
 
         def roll_back() -> None:
             for row in [row for row in session if id(row) not in known]:
                 session.expunge(row)
             session.expire_all()
             session.connection().exec_driver_sql("ROLLBACK TO SAVEPOINT attempt")
+            del self.notices[told:]
             for each in (
                 self.tables,
                 self.tables_without_game,
                 self.lifecycle_events,
-                self.notices,
                 self._locked,
             ):
                 each.clear()
