@@ -23,6 +23,7 @@ from tests.support.club import Club, standings_in
 from tests.support.office import Office
 from tests.support.players import Mail, Party, any_choice
 from tests.support.sizes import size
+from tests.support.web import URL, Surfer
 
 RELEASES = sorted((Path(__file__).parents[1] / "fixtures").glob("release-*"))
 every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
@@ -103,6 +104,25 @@ def test_its_tournament_goes_on_to_a_champion(release, tmp_path):
             member.mails.append(Mail((release / "tournament" / f"{member.name}.eml").read_bytes()))
         assert "with 1 game still in play" in club.order("STATUS")
         assert {row[-2] for row in standings_in(club.play_out(Random(2)))} == {"2"}
+
+
+@pytest.mark.parametrize("release", RELEASES[2:], ids=lambda path: path.name)
+def test_what_it_left_open_can_be_taken_up(release, tmp_path):
+    shutil.copy(release / "database.sqlite3", tmp_path / SQLITE_FILE)
+    office = Office(default_url(tmp_path), web_url=URL)
+    office.now += 60
+    with closing(office.database):
+        (asked, question), (guest, invitation) = (
+            (office.player(file.stem), Mail(file.read_bytes()))
+            for file in sorted((release / "open").glob("*.eml"))
+        )
+        assert asked.reply("yes", question).played == ["PASS"]
+        assert asked.reply("CALL OFF").kind == "result"
+        assert "Welcome to the club" in guest.reply("JOIN", invitation)
+        web, browser = json.loads((release / "open" / "web.json").read_bytes()), Surfer(office)
+        assert "The game begins" in browser.get(web["replay"])
+        browser.cookies = web["cookies"]
+        assert "Your last finished games" in browser.get("/")
 
 
 def _seals(party):
