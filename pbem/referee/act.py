@@ -19,7 +19,7 @@ from pbem.referee.commands.catalogue import (
 from pbem.referee.commands.context import WHY_UNPLACED, CommandContext
 from pbem.referee.commands.playing import GAME_COMMAND
 from pbem.referee.commands.sealing import hand_in
-from pbem.referee.notice import Notice
+from pbem.referee.tables.notice import Notice
 from pbem.referee.tables.transaction import Transaction
 
 Step = tuple[Move, CommandSpec]

@@ -12,9 +12,9 @@ from pbem.referee.act import NeedsProof, act
 from pbem.referee.actor import Actor
 from pbem.referee.commands.catalogue import spec_of
 from pbem.referee.commands.situation import catalogue_for, membership_of
-from pbem.referee.notice import Notice
 from pbem.referee.questions import Question
 from pbem.referee.tables import conversations, departures
+from pbem.referee.tables.notice import Notice
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.counters import increment
 from pbem.store.models import Role

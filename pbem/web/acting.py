@@ -15,7 +15,6 @@ from pbem.referee.asking import plans_in, plans_to_offer
 from pbem.referee.commands.catalogue import counts_as_play, spec_of, warnings_for
 from pbem.referee.commands.explanations import explain
 from pbem.referee.commands.situation import membership_of, situation_of
-from pbem.referee.notice import Notice, ReplyOptions
 from pbem.referee.outbound.news import News, news_blocks
 from pbem.referee.outbound.question_mail import seats_about
 from pbem.referee.outbound.viewer import Viewer
@@ -24,6 +23,7 @@ from pbem.referee.tables import sheets
 from pbem.referee.tables.in_words import in_words
 from pbem.referee.tables.locked_table import GAME_MISSING
 from pbem.referee.tables.names import SeatNamer
+from pbem.referee.tables.notice import Notice, ReplyOptions
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.upkeep import rate_limits, sign_in
 from pbem.store.counters import clear_counter, increment

@@ -14,7 +14,6 @@ from pbem.kit.page import Block, Quote
 from pbem.referee.actor import Actor, ReplyContext, Trust
 from pbem.referee.commands.queries import open_seats_at
 from pbem.referee.commands.situation import catalogue_for
-from pbem.referee.notice import Notice
 from pbem.referee.outbound.draft import Draft
 from pbem.referee.outbound.lobby_page import lobby_page
 from pbem.referee.outbound.news import News, news_blocks
@@ -25,6 +24,7 @@ from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.submit import look_up
 from pbem.referee.tables import conversations, play, talk, undo
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
+from pbem.referee.tables.notice import Notice
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.history import EventRow
 from pbem.store.models import Member, Person, Role, Table, Tournament

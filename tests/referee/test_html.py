@@ -11,9 +11,9 @@ from pbem.kit import Choice
 from pbem.kit import page as blocks
 from pbem.mail.parse.html import html_to_text
 from pbem.reading.plan import why_ask
-from pbem.referee.notice import Headline, LongSection, ReplyOptions
 from pbem.referee.outbound.composed import ComposedMail
 from pbem.referee.outbound.render import Links, render
+from pbem.referee.tables.notice import Headline, LongSection, ReplyOptions
 from pbem.referee.tickets import unpack_sent_text
 from pbem.store.models import Ticket
 from tests.support import replies

@@ -7,9 +7,9 @@ from pbem.kit import Move, Refusal
 from pbem.kit.errors import Ambiguous
 from pbem.kit.words import listing
 from pbem.referee.actor import Actor
-from pbem.referee.notice import Notice
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
 from pbem.referee.tables.names import SeatNamer
+from pbem.referee.tables.notice import Notice
 from pbem.referee.tables.orders import Order
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.models import IN_PLAY, Member, Person, Role, Status

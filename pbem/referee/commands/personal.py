@@ -15,8 +15,8 @@ from pbem.referee.commands.leak_check import check_for_tokens
 from pbem.referee.commands.person_names import check_name
 from pbem.referee.commands.slots import split_off_bot
 from pbem.referee.dates import format_time, read_date, read_zone, start_of_day
-from pbem.referee.notice import reply_options
 from pbem.referee.tables import deadlines, departures, play
+from pbem.referee.tables.notice import reply_options
 from pbem.referee.upkeep import erasure, sign_in
 from pbem.store.models import Role
 

@@ -4,11 +4,11 @@ from pbem.kit import TURN, Move, Refusal, SheetPart
 from pbem.kit.errors import Ambiguous
 from pbem.kit.match import Entry
 from pbem.referee.commands.context import CommandContext, SheetInHand
-from pbem.referee.notice import Played
 from pbem.referee.tables import play, sheets
 from pbem.referee.tables.in_words import deed
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.names import SeatNamer
+from pbem.referee.tables.notice import Played
 from pbem.store.models import Member
 
 

@@ -3,7 +3,6 @@
 from pbem.durations import DAY
 from pbem.kit.page import Text
 from pbem.mail.message import IncomingMail
-from pbem.referee.notice import tell
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.upkeep.alerts import moderators
 from pbem.referee.upkeep.rate_limits import Limit, try_hit
@@ -21,5 +20,5 @@ def pass_on_if_for_postmaster(tx: Transaction, mail: IncomingMail) -> str | None
         return "ignored: for the postmaster"
     sender = Text(f"This says that it is from {mail.sender or 'nobody'}, which is not proved.")
     subject, text = Text(f"Subject: {mail.subject}", "strong"), Text(mail.text[:_MOST_CHARACTERS])
-    tell(tx, moderators(tx), "Mail for the postmaster", sender, subject, text)
+    tx.tell(moderators(tx), "Mail for the postmaster", sender, subject, text)
     return "passed on to the moderators"

@@ -14,11 +14,11 @@ from pbem.referee import questions
 from pbem.referee.actor import Actor, Trust
 from pbem.referee.inbound.requests import MailReader
 from pbem.referee.inbound.sender import Sender, identify
-from pbem.referee.notice import Notice
 from pbem.referee.outbound.draft import Draft, start_answer
 from pbem.referee.outbound.question_mail import ask_for_proof
 from pbem.referee.questions import Question
 from pbem.referee.submit import use_up
+from pbem.referee.tables.notice import Notice
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.upkeep import rate_limits
 from pbem.store.models import Person

@@ -2,11 +2,11 @@
 
 from pbem.kit import Choice, Refusal
 from pbem.kit.page import Block, Text
-from pbem.referee.notice import ReplyOptions
 from pbem.referee.site import Site
 from pbem.referee.tables import options
 from pbem.referee.tables.describe import expected_days, in_real_time
 from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.tables.notice import ReplyOptions
 
 _LEAST_SAVING = 0.2
 """The share of a game's length that a change must save to be offered."""

@@ -2,7 +2,6 @@
 
 from pbem.kit.match import commitment
 from pbem.kit.page import Block, Heading, Items, Text
-from pbem.referee.notice import Played
 from pbem.referee.outbound.advice import recommendation
 from pbem.referee.outbound.attachments import record_attachment, state_attachment
 from pbem.referee.outbound.composed import ComposedMail
@@ -19,6 +18,7 @@ from pbem.referee.site import Site
 from pbem.referee.tables import play
 from pbem.referee.tables.conversations import COMMITMENT
 from pbem.referee.tables.describe import outlook
+from pbem.referee.tables.notice import Played
 from pbem.store.models import Role, Status
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from pbem.referee.actor import ReplyContext
-from pbem.referee.notice import Notice
 from pbem.referee.questions import Question
 from pbem.referee.tables.conversations import COMMITMENT
+from pbem.referee.tables.notice import Notice
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.models import Person, Purpose
 

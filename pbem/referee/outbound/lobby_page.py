@@ -6,13 +6,13 @@ from sqlmodel import select
 
 from pbem.kit.page import Block, Buttons, Choice, Items, Text
 from pbem.kit.words import listing
-from pbem.referee.notice import Headline, reply_options
 from pbem.referee.outbound.advice import faster_offer, recommendation
 from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.site import Site
 from pbem.referee.tables import lobby, table_talk
 from pbem.referee.tables.describe import outlook, terms
 from pbem.referee.tables.mentions import mention
+from pbem.referee.tables.notice import Headline, reply_options
 from pbem.store.models import Member, Role, Table
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pbem.kit.page import Block, Heading, Items, Quote, Text
-from pbem.referee.notice import LongSection
 from pbem.referee.outbound.teaching import mute_hint
 from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.tables.mentions import END_OF_HEADLINE, PASSING
+from pbem.referee.tables.notice import LongSection
 from pbem.store.history import EventRow
 from pbem.store.models import Role
 

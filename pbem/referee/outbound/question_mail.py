@@ -13,11 +13,11 @@ from pbem.referee import questions
 from pbem.referee.actor import Actor
 from pbem.referee.commands.catalogue import warnings_for
 from pbem.referee.commands.situation import situation_of
-from pbem.referee.notice import ReplyOptions
 from pbem.referee.outbound.draft import Draft
 from pbem.referee.questions import PROOF_LASTS, Question
 from pbem.referee.tables.in_words import in_words
 from pbem.referee.tables.names import SeatNamer
+from pbem.referee.tables.notice import ReplyOptions
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tokens import TOKEN
 from pbem.store.counters import increment

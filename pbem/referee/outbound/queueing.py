@@ -9,7 +9,6 @@ from pbem.durations import DAY
 from pbem.mail.message import OutgoingMail
 from pbem.mail.writer import write_mail
 from pbem.referee import questions
-from pbem.referee.notice import Played
 from pbem.referee.outbound import page_timing, talk_timing
 from pbem.referee.outbound.budgeting import Budget
 from pbem.referee.outbound.compose import compose
@@ -20,6 +19,7 @@ from pbem.referee.outbound.render import Links, mailto, offered_in, render, word
 from pbem.referee.tables import conversations
 from pbem.referee.tables.locked_table import LockedTable, Membership
 from pbem.referee.tables.names import SeatNamer
+from pbem.referee.tables.notice import Played
 from pbem.referee.tables.play import hears_of_the_end
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import issue_ticket, pack_sent_text

@@ -17,9 +17,9 @@ from pbem.kit import Choice
 from pbem.kit.page import Block, Buttons, Grid, Heading, Text
 from pbem.kit.words import amount
 from pbem.mail.message import Attachment, OutgoingMail
-from pbem.referee.notice import Example, Headline, LongSection, ReplyOptions
 from pbem.referee.outbound.bidi import isolate_names
 from pbem.referee.outbound.composed import ComposedMail
+from pbem.referee.tables.notice import Example, Headline, LongSection, ReplyOptions
 from pbem.resources import TEMPLATES
 
 CLIPPED_AT = 96_000

@@ -3,7 +3,6 @@
 from sqlmodel import col, select
 
 from pbem.kit.page import Block, Heading, Score, Scores, Text
-from pbem.referee.notice import LongSection, reply_options
 from pbem.referee.outbound.news import News, news_blocks
 from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.site import Site
@@ -12,6 +11,7 @@ from pbem.referee.tables.honours import awards, deeds_at
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.names import SeatNamer
+from pbem.referee.tables.notice import LongSection, reply_options
 from pbem.store.models import LIVE, Member, Role, Table
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from pbem.kit.page import Block, Choice, Heading, Items, Scores, Text
 from pbem.kit.words import listing
-from pbem.referee.notice import Example, first_of_each_group
 from pbem.referee.outbound.news import NO_NEWS, News, headline_of, news_blocks
 from pbem.referee.outbound.teaching import away_hint, going_on_hint
 from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.tables import play
 from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.tables.notice import Example, first_of_each_group
 from pbem.referee.tables.orders import numbered_orders
 from pbem.store.models import Member, Role
 

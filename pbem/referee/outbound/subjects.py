@@ -6,10 +6,10 @@ mail alone and never from the game's state, so it holds no secret.
 
 import re
 
-from pbem.referee.notice import Played
 from pbem.referee.outbound.draft import Draft, Kind
 from pbem.referee.site import Site
 from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.tables.notice import Played
 
 _LEADS: dict[Kind, str] = {
     "turn": "Your move",

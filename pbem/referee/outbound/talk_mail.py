@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pbem.kit import Choice
 from pbem.kit.page import Block, Heading, Quote, Text
 from pbem.kit.words import listing
-from pbem.referee.notice import LongSection
 from pbem.referee.outbound import talk_timing
 from pbem.referee.outbound.composed import ComposedMail
 from pbem.referee.outbound.draft import Draft
@@ -14,6 +13,7 @@ from pbem.referee.outbound.teaching import mute_hint
 from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.tables import conversations, talk
 from pbem.referee.tables.locked_table import may_see
+from pbem.referee.tables.notice import LongSection
 from pbem.store import history
 from pbem.store.history import EventRow
 

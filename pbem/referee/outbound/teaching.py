@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from pbem.durations import DAY
 from pbem.kit.page import Block, Text
-from pbem.referee.notice import first_of_each_group, reply_options
 from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.tables.deadlines import MAX_ABSENCE
+from pbem.referee.tables.notice import first_of_each_group, reply_options
 from pbem.referee.tables.play import is_asked_to_vote, played_by_bot
 from pbem.store.history import EventRow
 from pbem.store.models import Role, Status

@@ -8,12 +8,12 @@ from pbem.kit import SheetPart
 from pbem.kit.page import Block, Text
 from pbem.kit.words import listing
 from pbem.referee.dates import format_time
-from pbem.referee.notice import Headline, ReplyOptions
 from pbem.referee.tables import sheets
 from pbem.referee.tables.describe import waiting_for
 from pbem.referee.tables.in_words import deed, default_deeds
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.names import SeatNamer
+from pbem.referee.tables.notice import Headline, ReplyOptions
 from pbem.store.models import Member
 
 

@@ -1,6 +1,6 @@
 """One database transaction of the referee, and the tables that it has locked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,10 +8,12 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from pbem.kit import Refusal
+from pbem.kit.page import Block
 from pbem.mailboxes import mailbox_of
 from pbem.referee.site import Site
 from pbem.referee.tables.lifecycle import LifecycleEvent
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
+from pbem.referee.tables.notice import Notice
 from pbem.store import site_values
 from pbem.store.database import upsert
 from pbem.store.models import (
@@ -56,8 +58,7 @@ class Transaction:
         self.tables_without_game: dict[int, LockedTable] = {}
         """Kept apart, as they can neither run on nor be mailed."""
         self.lifecycle_events: list[LifecycleEvent] = []
-        self.notices: list[Any] = []
-        """Each `Notice` that is yet to be queued."""
+        self.notices: list[Notice] = []
         self._locked: dict[int, LockedTable] = {}
 
     @cached_property
@@ -84,6 +85,10 @@ class Transaction:
         table = self.lock(table_id)
         (self.tables if table.has_game else self.tables_without_game)[table_id] = table
         return table
+
+    def tell(self, people: Iterable[Person], title: str, *blocks: Block, **fields: Any) -> None:
+        """Each gets a notice at the end of the transaction. `fields` are those of `Notice`."""
+        self.notices += [Notice(person, title, list(blocks), **fields) for person in people]
 
     def savepoint(self) -> Callable[[], None]:
         """Gives a function that undoes all that is done from now on.

@@ -9,8 +9,8 @@ from pbem.kit.page import Block, Facts, Heading, Items, Text
 from pbem.kit.words import count, listing
 from pbem.referee.commands.inspecting import remarks_on
 from pbem.referee.dates import format_time
-from pbem.referee.notice import reply_options
 from pbem.referee.tables.describe import pace
+from pbem.referee.tables.notice import reply_options
 from pbem.referee.tournaments.locked_tournament import LockedTournament
 from pbem.store.models import LIVE, Entrant, Member, Person, Role, Status, Table
 

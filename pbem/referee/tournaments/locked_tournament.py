@@ -9,8 +9,8 @@ from sqlmodel import col, select
 from pbem.kit import Refusal
 from pbem.kit.match import AnyGame
 from pbem.kit.page import Block, Text
-from pbem.referee.notice import Bulletin, tell
 from pbem.referee.tables.locked_table import LockedTable
+from pbem.referee.tables.notice import Bulletin
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tables.transitions import change_role, invite_again
 from pbem.store.models import LIVE, Entrant, Person, Role, Status, Table, Tournament
@@ -136,7 +136,7 @@ class LockedTournament:
     # Telling people
 
     def send(self, to: Person, kind: Bulletin, title: str, *blocks: Block, **fields: Any) -> None:
-        tell(self.tx, [to], title, *blocks, tournament_id=self.row.id, bulletin=kind, **fields)
+        self.tx.tell([to], title, *blocks, tournament_id=self.row.id, bulletin=kind, **fields)
 
     def tell(self, person: Person, text: str) -> None:
         self.send(person, "news", "News", Text(text, "strong"))

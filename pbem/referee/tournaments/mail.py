@@ -3,11 +3,11 @@
 from pbem.kit.match import commitment
 from pbem.kit.page import Block, Text
 from pbem.kit.words import listing
-from pbem.referee.notice import reply_options
 from pbem.referee.outbound.composed import ComposedMail
 from pbem.referee.outbound.draft import Draft, Kind
 from pbem.referee.outbound.subjects import lead_of
 from pbem.referee.tables.lifecycle import MailBounced
+from pbem.referee.tables.notice import reply_options
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tournaments import ranking
 from pbem.referee.tournaments.describe import state_for

@@ -2,7 +2,6 @@
 
 from pbem.durations import HOUR
 from pbem.kit.page import Text
-from pbem.referee.notice import tell
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.counters import increment
 from pbem.store.models import Person
@@ -16,4 +15,4 @@ def alert_moderators(tx: Transaction, topic: str, text: str, *, interval: float 
     """Says nothing if they have had an alert on the same topic within the interval."""
     if tx.site.moderators and increment(tx.session, f"alert {topic}", tx.now, interval) == 1:
         advice = Text("To see the queues, send ADMIN QUEUE. To try again, send ADMIN RETRY.")
-        tell(tx, moderators(tx), "The server needs a look", Text(text, "warning"), advice)
+        tx.tell(moderators(tx), "The server needs a look", Text(text, "warning"), advice)

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, delete, select
 
 from pbem.durations import DAY, MINUTE, format_duration
 from pbem.kit import Refusal
-from pbem.referee.notice import Notice
+from pbem.referee.tables.notice import Notice
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.upkeep import rate_limits
 from pbem.store.models import Browser, Person

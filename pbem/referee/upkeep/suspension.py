@@ -4,7 +4,6 @@ from sqlmodel import Session, col, select
 
 from pbem.kit.page import Text
 from pbem.referee.dates import clock_time_between
-from pbem.referee.notice import tell
 from pbem.referee.site import Site
 from pbem.referee.tables import deadlines, play
 from pbem.referee.tables.locked_table import LockedTable
@@ -45,7 +44,7 @@ def _stop(tx: Transaction, table: LockedTable) -> None:
             present = (table.people.get(m.id) for m in table.members if m.role != Role.GONE)
             news = Text(f"The table {row.name} is over, with no winner.", "strong")
             why = Text("Its game is not installed here any more.")
-            tell(tx, filter(None, present), "A table has ended", news, why, unplaced=True)
+            tx.tell(filter(None, present), "A table has ended", news, why, unplaced=True)
         return
     if not row.suspended:
         text = (

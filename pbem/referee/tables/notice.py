@@ -1,13 +1,12 @@
 """What one person is to be told, whether by mail or at the shell."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from pbem.kit import Choice
 from pbem.kit.page import Block, Text
 from pbem.referee.tables.locked_table import Membership
-from pbem.referee.tables.transaction import Transaction
 from pbem.store.models import Person
 
 Bulletin = Literal["invitation", "standings", "closing", "news"]
@@ -85,13 +84,6 @@ class Notice:
 
     def suggest(self, purpose: str, command: str) -> None:
         self.blocks.append(reply_options((purpose, command)))
-
-
-def tell(
-    tx: Transaction, people: Iterable[Person], title: str, *blocks: Block, **fields: Any
-) -> None:
-    """Each gets a notice at the end of the transaction. `fields` are those of `Notice`."""
-    tx.notices += [Notice(person, title, list(blocks), **fields) for person in people]
 
 
 def reply_options(*hints: tuple[str, str], main: bool = True) -> ReplyOptions:
