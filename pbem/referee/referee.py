@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, TypeVar
 
 from sqlmodel import col, update
 
@@ -28,7 +27,6 @@ from pbem.referee.outbound.render import as_text
 from pbem.referee.site import Site
 from pbem.referee.submit import Ask, Refused, submit
 from pbem.referee.tables import play, sweep, table_talk, talk
-from pbem.referee.tables.lifecycle import GameEnded, LifecycleEvent
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable
 from pbem.referee.tables.standings import update_standings
 from pbem.referee.tables.transaction import Transaction
@@ -42,32 +40,28 @@ from pbem.store.models import Member, OutboxItem, Table, TranslationJob
 
 log = logging.getLogger(__name__)
 
-E = TypeVar("E", bound=LifecycleEvent)
-Subscriber = Callable[[Transaction, E], None]
+ON_GAME_END = [
+    update_standings,
+    stages.on_game_ended,
+    disputes.on_game_ended,
+    table_talk.on_game_ended,
+]
+"""Each is called once, within the transaction in which a game ends. It may not be installed."""
 
 
 class Referee:
     def __init__(self, database: Database, site: Site) -> None:
         self.database = database
         self.site = site
-        self._subscribers: list[tuple[type[LifecycleEvent], Subscriber[Any]]] = []
-        self.subscribe(GameEnded, update_standings)
-        self._subscribers += hooks.SUBSCRIPTIONS
-        self.subscribe(GameEnded, disputes.on_game_ended)
-        self.subscribe(GameEnded, table_talk.on_game_ended)
-
-    def subscribe(self, kind: type[E], subscriber: Subscriber[E]) -> None:
-        """It is called within the transaction in which such an event happens."""
-        self._subscribers.append((kind, subscriber))
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
         """At its end the games run on, and all mail that is owed is queued."""
         with self.database.transaction() as session:
-            tx = Transaction(session, self.site)
+            tx = Transaction(session, self.site, takes_locks=not self.database.is_sqlite)
             yield tx
             suspension.review(tx)
-            self._run_games_on(tx)
+            _run_games_on(tx)
             queue_mail(tx)
 
     def review_games(self) -> None:
@@ -75,18 +69,6 @@ class Referee:
         with self.database.reading() as session:
             changed = suspension.tables_to_review(session, self.site)
         self._at_each_table(changed, lambda table: None)
-
-    def _run_games_on(self, tx: Transaction) -> None:
-        """A subscriber may start or end further games, so this goes on until all is quiet."""
-        while True:
-            for table in tx.tables.values():
-                play.run_automatic_moves(table)
-            if not (events := tx.take_lifecycle_events()):
-                return
-            for event in events:
-                for kind, subscriber in self._subscribers:
-                    if isinstance(event, kind):
-                        subscriber(tx, event)
 
     def handle_mail(self, item_id: int, mail: IncomingMail, proof: Proof) -> str | None:
         """Handle one mail of the inbox, once. Gives None if another process has it."""
@@ -205,6 +187,22 @@ class Referee:
     def prune(self) -> None:
         for _ in prune_in_batches(self.database, self.site):
             pass
+
+
+def _run_games_on(tx: Transaction) -> None:
+    """The end of one game may start or end others, so this goes on until all is quiet."""
+    for table in tx.tables.values():
+        play.run_automatic_moves(table)
+    ended = [table for table in tx.in_use.values() if table.end_is_news]
+    lost, tx.people_lost = tx.people_lost, {}
+    for person_id, by_a_bounce in lost.items():
+        hooks.on_person_lost(tx, person_id, by_a_bounce=by_a_bounce)
+    for table in ended:
+        table.end_is_news = False
+        for follow_up in ON_GAME_END:
+            follow_up(tx, table)
+    if ended or lost:
+        _run_games_on(tx)
 
 
 def _advice_on(typed: str, grammar: Grammar) -> str:

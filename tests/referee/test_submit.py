@@ -7,11 +7,11 @@ import pytest
 
 import pbem
 from pbem.kit.errors import Illegal, Unreadable
+from pbem.referee import referee
 from pbem.referee.actor import Actor, ReplyContext, Trust
 from pbem.referee.commands.catalogue import catalogue
 from pbem.referee.outbound.render import as_text
 from pbem.referee.submit import Ask, Done, Refused, submit
-from pbem.referee.tables.lifecycle import GameEnded
 from pbem.referee.tables.transitions import InvalidTransition, change_role, change_status
 from pbem.store.models import Member, Role, Status, Table
 
@@ -66,13 +66,14 @@ def test_a_doubt_is_a_question_with_whole_plans(office):
     assert isinstance(refusal, Unreadable) and refusal.move.name == "AWAY UNTIL"
 
 
-def test_a_subscriber_hears_once_of_each_game_that_ends(office):
+def test_each_game_that_ends_is_followed_up_once(office, monkeypatch):
     heard = []
-    office.referee.subscribe(GameEnded, lambda tx, event: heard.append(event))
+    follow_ups = [lambda tx, table: heard.append((table.row.id, table.played_out))]
+    monkeypatch.setattr(referee, "ON_GAME_END", follow_ups)
     office.party().play_out(lambda state: "PASS")
     office.admin(f"TERMINATE {office.party(names=('Cy', 'Di')).name}")
     office.player("Ed").command("NEW plots\nCLOSE")
-    assert heard == [GameEnded(1, played_out=True), GameEnded(2, played_out=False)]
+    assert heard == [(1, True), (2, False)]
 
 
 def test_what_has_ended_stays_ended():

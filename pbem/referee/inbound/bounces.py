@@ -1,5 +1,7 @@
 """A mail of ours has come back."""
 
+from collections.abc import Callable
+
 from sqlmodel import select
 
 from pbem.durations import DAY, HOUR
@@ -7,7 +9,6 @@ from pbem.kit import Event
 from pbem.mail.message import IncomingMail
 from pbem.referee.outbound.draft import Draft
 from pbem.referee.tables import conversations, departures
-from pbem.referee.tables.lifecycle import MailBounced
 from pbem.referee.tables.locked_table import audience_of
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import IssuedTicket, find_ticket
@@ -23,6 +24,8 @@ _FORWARDED = "their mail is forwarded to a mailbox that does not exist"
 _PROBE_TAKES = HOUR
 _TRIES = 3
 """After so many bounces the news is left to HISTORY, as a filter may be refusing its words."""
+OTHER_RESENDERS: list[Callable[[Transaction, IssuedTicket, OutboxItem, float], None]] = []
+"""Each sends again, at that time, the mail that is its own and is about no table."""
 
 
 def handle_bounce(tx: Transaction, mail: IncomingMail) -> str:
@@ -52,7 +55,8 @@ def handle_bounce(tx: Transaction, mail: IncomingMail) -> str:
     again_at = tx.now + min(_FIRST_DELAY * 4**bounces, _MAX_DELAY)
     is_filtered = delivery.bounces_in_a_row(tx.session, sent, _TRIES) >= _TRIES
     _tell_again(tx, sent, again_at, is_filtered=is_filtered)
-    tx.lifecycle_events.append(MailBounced(ticket, person, sent, again_at))
+    for resend in OTHER_RESENDERS:
+        resend(tx, ticket, sent, again_at)
     return "a bounce of our mail, for another cause than the address"
 
 

@@ -5,7 +5,6 @@ from sqlmodel import col, select
 from pbem.durations import DAY, format_duration
 from pbem.kit import Refusal
 from pbem.referee.tables import absence, deadlines, lobby, play
-from pbem.referee.tables.lifecycle import PersonLost
 from pbem.referee.tables.locked_table import LockedTable, Membership
 from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.transaction import Transaction
@@ -67,7 +66,7 @@ def _end_pause_of(table: LockedTable, member: Member) -> None:
 
 
 def leave_everywhere(tx: Transaction, person: Person) -> None:
-    tx.lifecycle_events.append(PersonLost(person.id))
+    tx.people_lost[person.id] = False
     for table, member in tx.memberships(person):
         leave(table, member)
 
@@ -75,7 +74,7 @@ def leave_everywhere(tx: Transaction, person: Person) -> None:
 def unsubscribe(tx: Transaction, person: Person) -> None:
     """It takes one tap, which may be a slip, so their seats are reserved for a while."""
     person.unsubscribed = True
-    tx.lifecycle_events.append(PersonLost(person.id))
+    tx.people_lost[person.id] = False
     for table, member in tx.memberships(person):
         was_seated = member.role == Role.SEATED
         leave(table, member)
@@ -151,7 +150,7 @@ def suspend(tx: Transaction, person: Person) -> None:
     if person.bouncing:
         return
     person.bouncing = True
-    tx.lifecycle_events.append(PersonLost(person.id, by_a_bounce=True))
+    tx.people_lost[person.id] = True
     for table, member in tx.memberships(person):
         if member.role == Role.INVITED:
             change_role(member, Role.GONE)

@@ -13,7 +13,6 @@ from pbem.kit.page import Block, Quote
 from pbem.kit.record import make_record
 from pbem.referee.actor import ReplyContext
 from pbem.referee.tables import conversations
-from pbem.referee.tables.lifecycle import LifecycleEvent
 from pbem.referee.tables.mentions import END_OF_HEADLINE, mention, stored_text, with_mentions
 from pbem.store import history
 from pbem.store.history import EventRow, LogRow
@@ -59,14 +58,14 @@ class LockedTable:
     """Each person is kept under the id of their member."""
     _game: AnyGame | None
     now: float
-    lifecycle_events: list[LifecycleEvent]
-    """This is the transaction's own list, of the events that subscribers have yet to be given."""
 
     def __post_init__(self) -> None:
         self._views: dict[tuple[str, str | None], object] = {}
         self._facts: dict[int, list[object]] = {}
         # What has happened in this transaction
         self.started_now = False
+        self.end_is_news = False
+        """Its game has ended, and `ON_GAME_END` has yet to run."""
         self.new_events: list[EventRow] = []
         self.echoes: dict[int, int] = {}
         """For each that only repeats what a member has just sent, by its number: their id."""
@@ -293,6 +292,11 @@ class LockedTable:
     @property
     def in_play(self) -> bool:
         return self.live and self.started
+
+    @property
+    def played_out(self) -> bool:
+        """False for a game that was ended early."""
+        return self.has_game and self.match.over
 
     def require(self, *allowed: Status) -> None:
         """Raises `Refusal`, which says how the table stands, unless it has one of these."""

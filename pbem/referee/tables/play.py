@@ -9,7 +9,6 @@ from pbem.kit import EVERYONE, Choice, Decision, Event, Move, Refusal
 from pbem.kit.match import Entry, Match
 from pbem.referee.tables import absence, bots, deadlines, orders
 from pbem.referee.tables.in_words import default_deeds
-from pbem.referee.tables.lifecycle import GameEnded
 from pbem.referee.tables.locked_table import LockedTable, audience_of
 from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.transitions import change_role, change_status
@@ -198,9 +197,7 @@ def end(table: LockedTable, status: Status) -> None:
         member.orders, member.given_back = [], None
     table.session.exec(delete(TranslationJob).where(col(TranslationJob.table_id) == row.id))
     table.notify(member for member in table.members if hears_of_the_end(table, member))
-    if table.started:
-        played_out = table.has_game and table.match.over
-        table.lifecycle_events.append(GameEnded(row.id, played_out))
+    table.end_is_news = table.started
 
 
 def hears_of_the_end(table: LockedTable, member: Member) -> bool:

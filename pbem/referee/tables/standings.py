@@ -11,7 +11,6 @@ from pbem.kit import Event
 from pbem.kit.match import AnyGame
 from pbem.kit.page import Block, Grid, Heading, Text
 from pbem.kit.words import count, listing
-from pbem.referee.tables.lifecycle import GameEnded
 from pbem.referee.tables.locked_table import LockedTable, audience_of
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.models import Member, Person, Standing
@@ -41,11 +40,10 @@ def finishers(table: LockedTable) -> list[Member]:
     return [member for member in table.seated if member.person_id and has_finished(member)]
 
 
-def update_standings(tx: Transaction, ended: GameEnded) -> None:
+def update_standings(tx: Transaction, table: LockedTable) -> None:
     """Count a game that was played out. Missed deadlines count even in an unrated one."""
-    if not ended.played_out:
+    if not table.played_out:
         return
-    table = tx.table(ended.table_id)
     players = {m.person_id: m for m in table.members if m.person_id and m.seat}
     standings = {}
     for person_id, member in sorted(players.items()):

@@ -6,7 +6,6 @@ from pbem.kit import Event, Move, Refusal
 from pbem.kit.errors import Ambiguous
 from pbem.kit.page import Quote
 from pbem.referee.tables import talk
-from pbem.referee.tables.lifecycle import GameEnded
 from pbem.referee.tables.locked_table import LockedTable, audience_of
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.models import Member, Role
@@ -68,8 +67,8 @@ def deliver(tx: Transaction, table: LockedTable) -> None:
         reader.waiting_talk = still_waiting or None
 
 
-def on_game_ended(tx: Transaction, ended: GameEnded) -> None:
-    players = [person.id for person in tx.table(ended.table_id).people.values()]
+def on_game_ended(tx: Transaction, table: LockedTable) -> None:
+    players = [person.id for person in table.people.values()]
     theirs = select(Member.table_id).where(col(Member.person_id).in_(players))
     for table_id in sorted({*tx.session.exec(theirs.where(col(Member.waiting_talk).is_not(None)))}):
         deliver(tx, tx.table(table_id))

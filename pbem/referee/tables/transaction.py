@@ -11,7 +11,6 @@ from pbem.kit import Refusal
 from pbem.kit.page import Block
 from pbem.mailboxes import mailbox_of
 from pbem.referee.site import Site
-from pbem.referee.tables.lifecycle import LifecycleEvent
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable, Membership
 from pbem.referee.tables.notice import Notice
 from pbem.store import site_values
@@ -52,14 +51,18 @@ class Transaction:
         self.session = session
         self.site = site
         self.takes_locks = takes_locks
-        """False for one that only draws a page, and is never committed."""
+        """False if it only draws a page, and on SQLite, where it has the whole database."""
         self.now = site.clock()
-        self.tables: dict[int, LockedTable] = {}
-        self.tables_without_game: dict[int, LockedTable] = {}
-        """Kept apart, as they can neither run on nor be mailed."""
-        self.lifecycle_events: list[LifecycleEvent] = []
+        self.in_use: dict[int, LockedTable] = {}
+        self.people_lost: dict[int, bool] = {}
+        """The ids of those whom we have just stopped writing to, and whether a bounce is why."""
         self.notices: list[Notice] = []
         self._locked: dict[int, LockedTable] = {}
+
+    @property
+    def tables(self) -> dict[int, LockedTable]:
+        """Those in use whose game is installed. The others can neither run on nor be mailed."""
+        return {id_: table for id_, table in self.in_use.items() if table.has_game}
 
     @cached_property
     def token_key(self) -> bytes:
@@ -76,15 +79,11 @@ class Transaction:
             people = {member.id: person for _, member, person in rows if person}
             row = rows[0][0]
             game = self.site.rules(row.game, row.rules_version)
-            self._locked[table_id] = LockedTable(
-                self.session, row, members, people, game, self.now, self.lifecycle_events
-            )
+            self._locked[table_id] = LockedTable(self.session, row, members, people, game, self.now)
         return self._locked[table_id]
 
     def table(self, table_id: int) -> LockedTable:
-        table = self.lock(table_id)
-        (self.tables if table.has_game else self.tables_without_game)[table_id] = table
-        return table
+        return self.in_use.setdefault(table_id, self.lock(table_id))
 
     def tell(self, people: Iterable[Person], title: str, *blocks: Block, **fields: Any) -> None:
         """Each gets a notice at the end of the transaction. `fields` are those of `Notice`."""
@@ -107,12 +106,7 @@ class Transaction:
             session.expire_all()
             session.connection().exec_driver_sql("ROLLBACK TO SAVEPOINT attempt")
             del self.notices[told:]
-            for each in (
-                self.tables,
-                self.tables_without_game,
-                self.lifecycle_events,
-                self._locked,
-            ):
+            for each in (self.in_use, self.people_lost, self._locked):
                 each.clear()
 
         return roll_back
@@ -202,11 +196,6 @@ class Transaction:
         theirs = select(Tournament).where(entered | (col(Tournament.organiser_id) == person.id))
         live = theirs.where(col(Tournament.status).in_(LIVE))
         return self.session.exec(live.order_by(col(Tournament.id))).all()
-
-    def take_lifecycle_events(self) -> list[LifecycleEvent]:
-        events = self.lifecycle_events.copy()
-        self.lifecycle_events.clear()
-        return events
 
     def memberships(self, person: Person) -> list[Membership]:
         """Locks the tables where they play, watch or are invited, and gives their place at each."""

@@ -8,7 +8,6 @@ from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.queries import lookup, show_game_standings
 from pbem.referee.commands.starting import ask_for_a_name
 from pbem.referee.tables import play
-from pbem.referee.tables.lifecycle import PersonLost
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tables.transitions import change_role
 from pbem.referee.tournaments import dropouts, ranking, stages
@@ -83,20 +82,20 @@ def _strike_off(tournament: LockedTournament, entrant: Entrant, why: str) -> Non
     stages.start_if_all_answered(tournament)
 
 
-def on_person_lost(tx: Transaction, lost: PersonLost) -> None:
+def on_person_lost(tx: Transaction, person_id: int, *, by_a_bounce: bool) -> None:
     """Nobody waits for an answer that cannot come. Seats are looked after by their tables."""
-    person = tx.session.get_one(Person, lost.person_id)
+    person = tx.session.get_one(Person, person_id)
     for row in tx.live_tournaments(person):
         tournament = LockedTournament(tx, row.id)
         entrant = tournament.entrant_for(person.id)
-        if tournament.forming and person is tournament.organiser and not lost.by_a_bounce:
+        if tournament.forming and person is tournament.organiser and not by_a_bounce:
             stages.call_off(tournament, "its organiser has left.")
         elif not entrant or entrant.role == Role.GONE:
             continue
         elif entrant.role == Role.INVITED:
             bounced = "cannot be reached: the invitation bounced."
-            _strike_off(tournament, entrant, bounced if lost.by_a_bounce else "has declined.")
-        elif lost.by_a_bounce:
+            _strike_off(tournament, entrant, bounced if by_a_bounce else "has declined.")
+        elif by_a_bounce:
             tournament.report(entrant, "gets no mail until they write to us, as ours bounces.")
         elif tournament.forming:
             _strike_off(tournament, entrant, "has left.")

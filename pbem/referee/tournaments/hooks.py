@@ -2,19 +2,15 @@
 
 from pbem.referee import act
 from pbem.referee.commands import catalogue, situation, slots
-from pbem.referee.inbound import placing
+from pbem.referee.inbound import bounces, placing
 from pbem.referee.outbound import queueing
-from pbem.referee.tables.lifecycle import GameEnded, MailBounced, PersonLost
-from pbem.referee.tournaments import addressing, entering, mail, opening, stages
+from pbem.referee.tournaments import addressing, entering, mail, opening
 
 from pbem.referee.tournaments import organising  # noqa: F401  # isort: skip
 
-SUBSCRIPTIONS = (
-    (GameEnded, stages.on_game_ended),
-    (PersonLost, entering.on_person_lost),
-    (MailBounced, mail.on_mail_bounced),
-)
+on_person_lost = entering.on_person_lost
 
+bounces.OTHER_RESENDERS.append(mail.on_mail_bounced)
 placing.OTHER_PLACES.append(addressing.place)
 situation.OTHER_POSITIONS.append(addressing.position_of)
 slots.OTHER_OPTIONS.append(opening.tournament_options)

@@ -6,14 +6,14 @@ from pbem.kit.words import listing
 from pbem.referee.outbound.composed import ComposedMail
 from pbem.referee.outbound.draft import Draft, Kind
 from pbem.referee.outbound.subjects import lead_of
-from pbem.referee.tables.lifecycle import MailBounced
 from pbem.referee.tables.notice import reply_options
 from pbem.referee.tables.transaction import Transaction
+from pbem.referee.tickets import IssuedTicket
 from pbem.referee.tournaments import ranking
 from pbem.referee.tournaments.describe import state_for
 from pbem.referee.tournaments.locked_tournament import LockedTournament
 from pbem.store import delivery
-from pbem.store.models import Person, Role
+from pbem.store.models import OutboxItem, Person, Role
 
 _TRIES = 10
 """With the delays after a bounce, so many tries outlast a day's quota."""
@@ -69,10 +69,10 @@ def send_called_off(tournament: LockedTournament, readers: list[Person], why: st
         tournament.send(reader, "closing", "Called off", Text(news, "strong"))
 
 
-def on_mail_bounced(tx: Transaction, bounced: MailBounced) -> None:
+def on_mail_bounced(tx: Transaction, ticket: IssuedTicket, sent: OutboxItem, at: float) -> None:
     """Sends the latest bulletin again. In the heats, the tables' mail tells a player all."""
-    tournament_id, reader = bounced.ticket.tournament_id, bounced.reader
-    if not tournament_id or delivery.bounces_in_a_row(tx.session, bounced.sent, _TRIES) >= _TRIES:
+    tournament_id, reader = ticket.tournament_id, tx.session.get_one(Person, ticket.person_id)
+    if not tournament_id or delivery.bounces_in_a_row(tx.session, sent, _TRIES) >= _TRIES:
         return
     tournament = LockedTournament(tx, tournament_id)
     entrant, earlier = tournament.entrant_for(reader.id), len(tx.notices)
@@ -89,4 +89,4 @@ def on_mail_bounced(tx: Transaction, bounced: MailBounced) -> None:
     elif reader is tournament.organiser:
         tournament.send(reader, "news", "News", show_result=True)
     for notice in tx.notices[earlier:]:
-        notice.not_before = bounced.again_at
+        notice.not_before = at

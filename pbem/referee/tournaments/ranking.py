@@ -31,11 +31,11 @@ def points_for(places: Mapping[str, int], size: int) -> dict[str, float]:
     }
 
 
-def record(tournament: LockedTournament, table: LockedTable, *, played_out: bool) -> None:
+def record(tournament: LockedTournament, table: LockedTable) -> None:
     """A game that was ended early counts as a tie between all."""
     seats = [member.seat or "" for member in table.seated]
-    scores = table.game.scores(table.match.state) if played_out else dict.fromkeys(seats, 0)
-    winners = table.game.winners(table.match.state) if played_out else ()
+    scores = table.game.scores(table.match.state) if table.played_out else dict.fromkeys(seats, 0)
+    winners = table.game.winners(table.match.state) if table.played_out else ()
     points = points_for(ratings.places(scores, winners), tournament.row.size)
     mean, finishers = fmean(map(float, scores.values())), ratings.finishers(table)
     is_final, name = table.row.heat is None, tournament.row.name

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, select, update
 
 from pbem.durations import HOUR
 from pbem.referee.tables import lobby, play
-from pbem.referee.tables.lifecycle import GameEnded
+from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tables.transitions import change_role, change_status
 from pbem.referee.tournaments import dropouts, mail, ranking, schedule
@@ -68,15 +68,14 @@ def start_heats(tournament: LockedTournament) -> None:
     tournament.tell(tournament.organiser, f"{len(players)} players have taken their seats.")
 
 
-def on_game_ended(tx: Transaction, ended: GameEnded) -> None:
-    table = tx.table(ended.table_id)
+def on_game_ended(tx: Transaction, table: LockedTable) -> None:
     if table.row.tournament_id is None:
         return
     # Under its lock, exactly one of the tables that end at the same time sees that it is the last.
     tournament = LockedTournament(tx, table.row.tournament_id)
     if not tournament.live:
         return
-    ranking.record(tournament, table, played_out=ended.played_out)
+    ranking.record(tournament, table)
     dropouts.withdraw_spent_invitations(tournament)
     tournament.row.tables_left -= 1
     if tournament.row.tables_left:

@@ -26,11 +26,11 @@ def tables_to_review(session: Session, site: Site) -> list[int]:
 
 def review(tx: Transaction) -> None:
     """For the end of a transaction: bring each of its tables into line with what is installed."""
-    for table in tx.tables.values():
-        if table.row.suspended:
+    for table in list(tx.in_use.values()):
+        if not table.has_game:
+            _stop(tx, table)
+        elif table.row.suspended:
             _go_on(table)
-    for table in tx.tables_without_game.values():
-        _stop(tx, table)
 
 
 def _stop(tx: Transaction, table: LockedTable) -> None:
