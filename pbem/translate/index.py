@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
-from time import sleep
 from typing import BinaryIO, NamedTuple
 
 import requests
+from urllib3 import Retry
+from urllib3.exceptions import MaxRetryError
 
 from pbem.errors import OperatorError
 from pbem.translate.installed import MAX_BYTES, BrokenPackage, pair_in, version_order
@@ -16,8 +17,7 @@ from pbem.translate.request import Pair
 
 ARGOS_INDEX = "https://raw.githubusercontent.com/argosopentech/argospm-index/main/"
 TIMEOUTS = (5, 30)  # seconds to connect, and seconds without data
-PAUSES = (0, 0, 2, 4, 8)  # seconds before each try
-_BUSY = (408, 429, 500, 502, 503, 504)
+_RETRY = Retry(4, backoff_factor=1, status_forcelist=(408, 429, 500, 502, 503, 504))
 _WEB_SCHEMES = ("http://", "https://")
 # Argos's own client sends this name, so its hosts are sure to accept it.
 _HEADERS = {"User-Agent": "ArgosTranslate (pbem)"}
@@ -35,7 +35,7 @@ class Listing(NamedTuple):
         """Try each mirror in turn."""
         for link in self.links:
             with file.open("wb") as saved:
-                if not (failure := _get(link, saved, len(PAUSES), MAX_BYTES, on_progress)):
+                if not (failure := _get(link, saved, _RETRY, MAX_BYTES, on_progress)):
                     return
         raise OperatorError(
             f"{'-'.join(self.pair)} cannot be downloaded from {link}: {failure}. "
@@ -51,7 +51,7 @@ def fetch_index(url: str | None) -> dict[Pair, Listing]:
     if not url.endswith(".json"):
         url = url.rstrip("/") + "/index.json"
     # It has few tries, as a machine with no network should hear so at once.
-    if failure := _get(url, body, tries=2, limit=10**7, on_progress=lambda *_: None):
+    if failure := _get(url, body, _RETRY.new(total=1), limit=10**7, on_progress=lambda *_: None):
         raise OperatorError(
             f"the Argos index at {url} cannot be reached: {failure}. Check the network, or get "
             "German and French from the model hub with `make hub-models` (docs/translation.md)."
@@ -70,14 +70,15 @@ def _listings(body: bytes) -> Iterator[Listing]:
                     yield Listing(version, pair, str(entry.get("to_name", "")), links)
 
 
-def _get(url: str, saved: BinaryIO, tries: int, limit: int, on_progress: _OnProgress) -> str | None:
-    """Returns why it failed, if it did. The retries of requests would end where the body begins."""
-    for pause in PAUSES[:tries]:
-        sleep(pause)
+def _get(
+    url: str, saved: BinaryIO, retry: Retry, limit: int, on_progress: _OnProgress
+) -> str | None:
+    """Returns why it failed, if it did. An adapter would retry only until the body begins."""
+    while True:
         saved.truncate(saved.seek(0))
         try:
             with requests.get(url, headers=_HEADERS, timeout=TIMEOUTS, stream=True) as response:
-                if not response.ok and response.status_code not in _BUSY:
+                if not response.ok and not retry.is_retry("GET", response.status_code):
                     return f"{response.status_code} {response.reason}"
                 response.raise_for_status()
                 on_progress(0, size := response.raw.length_remaining)
@@ -88,8 +89,11 @@ def _get(url: str, saved: BinaryIO, tries: int, limit: int, on_progress: _OnProg
                         return "it is far too large"
                 return None
         except (requests.RequestException, ValueError) as error:
-            failure = _reason(error)
-    return failure
+            try:
+                retry = retry.increment("GET", url, error=error)
+            except MaxRetryError:
+                return _reason(error)
+        retry.sleep()
 
 
 def _reason(error: BaseException) -> str:

@@ -1,7 +1,9 @@
 """Installs and removes packages. New ones are staged and tested before they are moved in."""
 
 import lzma
+import re
 import shutil
+import stat
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -77,12 +79,12 @@ def installing(installed: InstalledModels, unwanted: Collection[Path] = ()) -> I
 
 def unpack(archive: Path, into: Path, label: str, expected: Pair | None = None) -> Pair:
     """Make the package's folder inside `into`. `label` is what errors call the archive."""
-    scratch = Path(mkdtemp(dir=into.parent))
+    scratch = Path(mkdtemp(dir=into.parent), "package")
     try:
         with ZipFile(archive) as zipped:
-            require_space(into, _unpacked_size(zipped, archive.stat().st_size))
-            zipped.extractall(scratch)  # it makes no links, and keeps to the folder and the sizes
-        if len(found := list(scratch.glob("*/metadata.json"))) != 1:
+            require_space(into, _checked_size(zipped, archive.stat().st_size))
+            zipped.extractall(scratch)  # it stops at each declared size
+        if len(found := [*scratch.glob("metadata.json"), *scratch.glob("*/metadata.json")]) != 1:
             raise BrokenPackage("it must hold one folder with a metadata.json")
         pair = Package(found[0].parent).pair
         if expected and pair != expected:
@@ -98,7 +100,13 @@ def unpack(archive: Path, into: Path, label: str, expected: Pair | None = None) 
     return pair
 
 
-def _unpacked_size(zipped: ZipFile, packed_size: int) -> int:
+def _checked_size(zipped: ZipFile, packed_size: int) -> int:
+    """Makes the checks that Argos's own installer leaves out, and gives the unpacked size."""
+    for member in zipped.infolist():
+        if re.search(r"^[/\\]|(?:^|[/\\])\.\.(?:[/\\]|$)", member.filename):
+            raise BrokenPackage(f"{member.filename!r} would land outside its folder")
+        if stat.S_ISLNK(member.external_attr >> 16):
+            raise BrokenPackage(f"{member.filename!r} is a link, not a file")
     sizes = [member.file_size for member in zipped.infolist()]
     if len(sizes) > MAX_FILES:
         raise BrokenPackage(f"it holds {len(sizes)} files, far more than a model needs")

@@ -5,6 +5,7 @@ import socket
 import stat
 import zipfile
 from collections import Counter, defaultdict
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -60,7 +61,7 @@ def index(installed, tmp_path, monkeypatch):
         asked[name] += 1
         return mishaps[name].pop(0) if mishaps[name] else None
 
-    monkeypatch.setattr("pbem.translate.index.sleep", lambda _: None)
+    monkeypatch.setattr("urllib3.Retry.sleep", lambda _: None)
     with tiny_index(tmp_path / "index", ["de", "fr"], mishap) as url:
         monkeypatch.setenv("PBEM_MODELS_INDEX", url)
         yield SimpleNamespace(url=url, folder=tmp_path / "index", mishaps=mishaps, asked=asked)
@@ -197,6 +198,10 @@ def link(name):
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
+        ({"p/../../escaped": b"x"}, "outside its folder"),
+        ({"p\\..\\..\\escaped": b"x"}, "outside its folder"),
+        ({"/escaped": b"x"}, "outside its folder"),
+        ({link("p/link"): b"../x"}, "is a link"),
         ({"q/metadata.json": b"{}"}, "one folder"),
         ({"p/zeros": bytes(10**7)}, "would grow"),
         ({f"p/{number}": b"" for number in range(1000)}, "far more"),
@@ -218,20 +223,13 @@ def test_a_bad_archive_changes_nothing(installed, tmp_path, changes, reason):
                 zipped.writestr(name, content)
     assert reason in refusal("models", "install", "bad.argosmodel")
     assert {path: path.read_bytes() for path in old.rglob("*.*")} == before
-    assert contents(installed.folder) == [old.name]
+    assert contents(installed.folder) == [old.name] and not list(tmp_path.rglob("escaped"))
 
 
-def test_an_archive_makes_no_link_and_nothing_outside_its_folder(installed, tmp_path):
-    archive = pack(build_package("good", "en", "de"), tmp_path)
-    with zipfile.ZipFile(archive, "a") as zipped:
-        top = zipped.namelist()[0].partition("/")[0]
-        for name in (f"{top}/../../escaped", f"{top}\\..\\..\\escaped", f"{tmp_path}/escaped"):
-            zipped.writestr(name, "x")
-        zipped.writestr(link(f"{top}/link"), "../x")
-    pbem("models", "install", archive)
-    [package] = installed.folder.iterdir()
-    assert all(package in path.parents for path in tmp_path.rglob("*escaped"))
-    assert not any(path.is_symlink() for path in package.rglob("*"))
+def test_an_archive_need_not_have_a_folder(installed, tmp_path):
+    archive = shutil.make_archive(tmp_path / "flat", "zip", build_package("good", "en", "de"))
+    pbem("models", "install", Path(archive).rename("flat.argosmodel"))
+    assert list(installed.packages()) == [("en", "de")]
 
 
 def test_a_full_disk_is_noticed_first(installed, index, monkeypatch):
