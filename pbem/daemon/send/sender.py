@@ -131,14 +131,14 @@ class Sender(Worker):
             return
         answered = any(batch.sent or isinstance(batch.failure, Refused) for batch in batches)
         outage = next((b.failure for b in batches if isinstance(b.failure, RelayDown)), None)
-        for batch in batches:
-            if self._is_given_up(batch):
-                self._note_loss(batch.mails[batch.sent], batch.failure)
+        lost = [batch for batch in batches if self._is_given_up(batch)]
+        for batch in lost:
+            self._note_loss(batch.mails[batch.sent], batch.failure)
         with self.database.transaction() as session:
             sent = [mail for batch in batches for mail in batch.mails[: batch.sent]]
             outbox.close(session, sent, self.clock(), "accepted by the relay")
             for batch in batches:
-                self._release_unsent(session, batch)
+                self._release_unsent(session, batch, is_lost=batch in lost)
             if outage:
                 write_site_value(session, _RELAY_DOWN, True)
             elif answered:
@@ -150,7 +150,7 @@ class Sender(Worker):
         elif answered:
             self._recover()
 
-    def _release_unsent(self, session: Session, batch: Batch) -> None:
+    def _release_unsent(self, session: Session, batch: Batch, *, is_lost: bool) -> None:
         unsent, failure = batch.mails[batch.sent :], batch.failure
         outbox.release(session, unsent)
         if failure is None:
@@ -161,7 +161,7 @@ class Sender(Worker):
         outcome = f"to be tried again: {why}"
         if isinstance(failure, RelayDown):
             outbox.release(session, [mail], outcome=outcome)
-        elif self._is_given_up(batch):
+        elif is_lost:
             log.warning("outgoing mail %d is given up; ADMIN TRACE tells why", mail.id)
             outbox.close(session, [mail], None, f"refused: {why}")
         else:

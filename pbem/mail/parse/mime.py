@@ -3,11 +3,13 @@
 import hashlib
 import re
 from collections import Counter
+from datetime import datetime
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from email.parser import BytesFeedParser, BytesHeaderParser
 from email.policy import Compat32
+from email.utils import parsedate_to_datetime
 from functools import cached_property
 from typing import Any, cast
 
@@ -70,6 +72,13 @@ class Part(Message):
             return [file for child in self.children for file in child.files]
         is_file = self.is_attachment or not self.media_type.startswith("text/")
         return [self] if is_file and not self.media_type.endswith(("-signature", "-keys")) else []
+
+    @cached_property
+    def date(self) -> datetime | None:
+        try:
+            return parsedate_to_datetime(self.get("date", "")[:100])
+        except (ValueError, IndexError, OverflowError):
+            return None
 
     @property
     def charset(self) -> str:

@@ -6,15 +6,15 @@ Texts are compared by their letters and digits alone, which no mail program chan
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from typing import Literal
 
 ERASED = "\0"
 """Stands in our record of a mail for the name or address of somebody who is forgotten."""
 _SECRET_RUN_WORDS = 6
 _MIN_SECRET_WORDS = 4
-_MAX_SEARCHES = 1_000
 _WINDOW = 12
 """Inside a quote, this many letters in a row show that they are ours."""
 _SURE_WINDOW = 40
@@ -77,39 +77,32 @@ def repeats(text: str, secrets: Iterable[str]) -> bool:
     return False
 
 
+@dataclass
 class _Stretches:
     """Finds the stretches of `width` letters that a reply has in common with a text."""
 
-    def __init__(self, letters: str, width: int) -> None:
-        self._letters = letters
-        self._width = width
-        self._searches = 0
+    letters: str
+    width: int
 
     def count_in(self, keys: Sequence[str]) -> list[int]:
         """For each line's letters, how many lie in such a stretch once the lines are joined."""
-        joined, width = "".join(keys), self._width
-        counts = []
-        for key, end in zip(keys, accumulate(map(len, keys)), strict=True):
-            if not key or (len(key) >= width and key in self._letters):
-                counts.append(len(key))
-                continue
-            start = max(end - len(key) - width + 1, 0)
-            text = joined[start : end + width - 1]
-            covered = bytearray(len(text))
-            for at in range(len(text) - width + 1):
-                if self._has(text[at : at + width]):
-                    covered[at : at + width] = b"\1" * width
-            counts.append(covered.count(1, end - len(key) - start, end - start))
-        return counts
-
-    def _has(self, stretch: str) -> bool:
-        # Searching is quicker for an ordinary reply, and an index keeps a long one linear.
-        self._searches += 1
-        return stretch in (self._letters if self._searches < _MAX_SEARCHES else self._index)
+        joined, width = "".join(keys), self.width
+        if len(joined) >= width and joined in self.letters:  # the usual quote needs no index
+            return list(map(len, keys))
+        covered = bytearray(len(joined))
+        spans = list(pairwise(accumulate(map(len, keys), initial=0)))
+        for key, (start, end) in zip(keys, spans, strict=True):
+            if len(key) >= width and key in self.letters:
+                covered[start:end] = b"\1" * len(key)
+            elif key:
+                for at in range(max(start - width + 1, 0), min(end, len(joined) - width + 1)):
+                    if joined[at : at + width] in self._index:
+                        covered[at : at + width] = b"\1" * width
+        return [covered.count(1, start, end) for start, end in spans]
 
     @cached_property
     def _index(self) -> set[str]:
-        return {self._letters[at : at + self._width] for at in range(len(self._letters))}
+        return {self.letters[at : at + self.width] for at in range(len(self.letters))}
 
 
 class QuoteMatcher:
@@ -169,11 +162,11 @@ class QuoteMatcher:
             is_below_typing = verdicts[index - 1] in ("mixed", "other")
             if is_below_typing and self.continues(keys[index - 1][-4:], keys[index]):
                 verdicts[index] = "other"
-        counts = self._own_windows.count_in(keys)
         ours = {index for index, verdict in enumerate(verdicts) if verdict in ("ours", "blank")}
         whole = {index for index in ours if self._is_whole_line(lines[index], keys[index])}
         # A command or a draft at either end of a quote was copied, unless it is a wrapped line.
         sure = whole | {index for index in ours if keys[index] not in self._repeatable_letters}
+        counts = self._own_windows.count_in(keys) if sure else []
         if not sure or not any(counts[index] or (keys[index] and index in whole) for index in ours):
             return set()
         start, end = min(sure), max(sure) + 1

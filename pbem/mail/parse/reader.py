@@ -2,8 +2,6 @@
 
 import hashlib
 import re
-from datetime import timezone
-from email.utils import parsedate, parsedate_to_datetime
 from math import ceil
 
 from pbem.mail import limits
@@ -57,7 +55,7 @@ def _read(delivery: Delivery, mail: Part, over_limit: str | None = None) -> Inco
         sender_name=sender_name,
         recipients=recipients,
         copied=tuple(addresses_in(", ".join(mail.get_all("cc", [])))),
-        timezone=_timezone(mail),
+        timezone=mail.date.tzname() if mail.date else None,
         subject=subject,
         is_reply=bool(references or _REPLY_PREFIX.match(subject)),
         message_id=message_id,
@@ -85,14 +83,6 @@ def _author(mail: Part) -> tuple[str | None, str]:
     return normal_address(address), header_text(name)[:_MAX_NAME]
 
 
-def _timezone(mail: Part) -> str | None:
-    try:
-        offset = parsedate_to_datetime(mail.get("date", "")[:100]).utcoffset()
-    except (ValueError, IndexError, OverflowError):
-        return None
-    return None if offset is None else str(timezone(offset))
-
-
 def _references(mail: Part) -> tuple[str, ...]:
     parents = message_ids(mail.get("in-reply-to", ""))
     older = reversed(message_ids(mail.get("references", "")))
@@ -111,10 +101,7 @@ def _content(mail: Part, subject: str, references: tuple[str, ...], body: Body) 
 
     Of the date only the day counts, as a mail program may date a second attempt afresh.
     """
-    try:
-        day = (parsedate(mail.get("date", "")[:100]) or ())[:3]
-    except (ValueError, IndexError):
-        day = ()
+    day = mail.date.timetuple()[:3] if mail.date else ()
     to = sorted(addresses_in(mail.get("to", "")))
     own = (line for line, shape in body.lines if shape in _OWN)
     parts = [str(day), *to, *references[:1], _TAG.sub("", subject), "".join(own)]

@@ -6,7 +6,7 @@ details under that. It is withheld, so a wrong guess is shown to the writer.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, takewhile
 
 from pbem.mail.message import IncomingMail, Line
 from pbem.mail.parse import patterns
@@ -68,15 +68,15 @@ def _cards(texts: Sequence[str], names: set[str], verbs: set[str]) -> Iterator[t
     """The start and end of each contact card, which runs on to the next command."""
     filled = [index for index, text in enumerate(texts) if text]
     above = dict(zip(filled[1:], filled, strict=False))
-    is_typed = [
-        not _is_name(a, names) and _is_typed(a, b, verbs) for a, b in pairwise([*texts, ""])
-    ]
-    for _, group in groupby(filled, is_typed.__getitem__):
-        run = list(group)
+
+    def is_typed(index: int) -> bool:
+        below = "".join(texts[index + 1 : index + 2])
+        return not _is_name(texts[index], names) and _is_typed(texts[index], below, verbs)
+
+    for run in (list(group) for typed, group in groupby(filled, is_typed) if not typed):
         for at, start in enumerate(run):
             lead = texts[above[start]] if start in above else ""
-            card = [texts[index] for index in run[at : at + _MAX_CARD_LINES]]
-            if not is_typed[start] and _is_card(card, lead, names):
+            if _is_card([texts[index] for index in run[at : at + _MAX_CARD_LINES]], lead, names):
                 # The sign-off goes with the card, unless it is a "Thanks" that is all the text.
                 takes_lead = _is_closing(lead) and (above[start] or lead[-1] in ",-")
                 yield above[start] if takes_lead else start, run[-1] + 1
