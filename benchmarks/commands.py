@@ -23,7 +23,7 @@ from benchmarks.command_cases import CASES
 from benchmarks.sites import describe, site_with
 from pbem.cli import SUBCOMMANDS
 from pbem.kit.registry import installed_games
-from pbem.referee.commands.catalogue import SPECS
+from pbem.referee.commands.catalogue import COMMANDS
 from pbem.referee.upkeep.prune import prune_in_batches
 from pbem.store.database import default_url
 from tests.support.office import SIGNED
@@ -148,7 +148,7 @@ def without_a_case(cases):
     games = installed_games().values()
     moves = [f"{game.name}: {move.pattern}" for game in games for move in game.commands]
     shell = [f"pbem {name}" for name in SUBCOMMANDS if name not in NEED_NO_SITE]
-    return [name for name in [*SPECS, *moves, *shell] if name not in cases]
+    return [name for name in [*COMMANDS, *moves, *shell] if name not in cases]
 
 
 def open_site(circles, stack):

@@ -7,13 +7,13 @@ import typer
 from pbem.cli.options import Configured
 from pbem.errors import OperatorError
 from pbem.kit import Refusal
-from pbem.referee.commands.catalogue import SPECS
+from pbem.referee.commands.catalogue import COMMANDS
 from pbem.wiring.opening import open_referee
 
 _FORMS = "\n\n".join(
-    f"{spec.pattern.removeprefix('ADMIN ')}{f' <{spec.text}>' if spec.text else ''}: {spec.summary}"
-    for spec in SPECS.values()
-    if spec.scope == "admin"
+    f"{each.form.removeprefix('ADMIN ')}: {each.summary}"
+    for each in COMMANDS.values()
+    if each.scope == "admin"
 )
 
 

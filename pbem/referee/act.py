@@ -9,8 +9,8 @@ from pbem.kit.command import MOST_COMMANDS
 from pbem.kit.errors import Ambiguous, Illegal, Unreadable
 from pbem.referee.actor import Actor, Trust
 from pbem.referee.commands.catalogue import (
-    CommandSpec,
     Handler,
+    SiteCommand,
     catalogue,
     needs_a_table,
     picks_a_table,
@@ -22,7 +22,7 @@ from pbem.referee.commands.sealing import hand_in
 from pbem.referee.tables.notice import Notice
 from pbem.referee.tables.transaction import Transaction
 
-Step = tuple[Move, CommandSpec]
+Step = tuple[Move, SiteCommand]
 ROUTERS: list[Callable[[CommandContext, Sequence[Step]], Iterable[Step]]] = []
 """Each may give the commands of a mail other handlers, or change the trust that they need."""
 
@@ -90,14 +90,12 @@ def _in_order(commands: Sequence[Move]) -> list[Move]:
     for move in commands:
         at = len(ordered)
         while move.command.goes_first and at and ordered[at - 1].command.answers:
-            if spec_of(ordered[at - 1]):
-                break
             at -= 1
         ordered.insert(at, move)
     return ordered
 
 
-def _spec_for(ctx: CommandContext, move: Move) -> CommandSpec:
+def _spec_for(ctx: CommandContext, move: Move) -> SiteCommand:
     """A token is no proof at another table, so a command that names one needs more trust.
     That of a report is proof enough for a moderator's answer to it."""
     spec, context, named = spec_of(move) or GAME_COMMAND, ctx.actor.context, move.get("table")

@@ -24,8 +24,9 @@ def typed_in(lines: Sequence[tuple[str, str]]) -> str:
 def plans_in(lines: Sequence[tuple[str, str]], situation: Situation) -> list[Plan]:
     """Raises `Refusal`, which says why, if there is none."""
     plans = read(lines, situation)
-    if not plans and situation.refused:  # carrying these out will say why they cannot be
-        refused = read(lines, replace(situation, answers=(), anytime=situation.refused))
+    if not plans and situation.was_asked:  # SET will say why the options cannot be changed
+        changing = [each for each in situation.grammar.commands if each.name == "SET"]
+        refused = read(lines, replace(situation, answers=(), anytime=changing))
         plans = [plan for plan in refused[:1] if plan.is_whole and not plan.doubt]
     if plans:
         return plans

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from pbem.kit.registry import installed_games
-from pbem.referee.commands.catalogue import catalogue
+from pbem.referee.commands.catalogue import COMMANDS
 from pbem.referee.tables.options import table_options
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -18,11 +18,10 @@ def missing_from(page, names):
 
 
 def test_the_sites_commands(office):
-    specs = catalogue(office.site, None, started=False).specs
     answer = office.player("Mod").write("HELP")
-    assert [command.form for command in specs if command.form not in answer] == []
-    for command, spec in specs.items():
-        page = "moderating" if spec.scope == "admin" else "commands"
+    assert [command.form for command in COMMANDS.values() if command.form not in answer] == []
+    for command in COMMANDS.values():
+        page = "moderating" if command.scope == "admin" else "commands"
         assert missing_from(page, [command.name]) == []
 
 

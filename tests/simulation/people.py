@@ -39,7 +39,7 @@ _OPPOSITES = {
 
 
 def _section_of(command):
-    return command.spec.scope if isinstance(command, SiteCommand) else "game"
+    return command.scope if isinstance(command, SiteCommand) else "game"
 
 
 class People:

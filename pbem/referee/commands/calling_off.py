@@ -1,9 +1,9 @@
 """Ending a game early, because everyone wants to."""
 
 from pbem.durations import DAY
-from pbem.kit import Move, Refusal, Wordings
+from pbem.kit import Move, Refusal
 from pbem.kit.words import listing
-from pbem.referee.commands.catalogue import Position, command
+from pbem.referee.commands.catalogue import Position, Scope
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.tables import play
 from pbem.store.counters import increment
@@ -11,29 +11,22 @@ from pbem.store.counters import increment
 _VOTE_LASTS = 7 * DAY
 
 
-@command(
+@Scope.TABLE.command(
     "CALL OFF",
     "Vote to end the game unrated; it takes every person's vote",
-    "table",
     plain_at=Position.PLAYING,
     answers_at=Position.VOTING,
-    wordings=Wordings(
-        says=(
-            "call (it|this|this one|the game|this game|the whole thing) off",
-            "call it (a day|quits|a night)",
-            "(cancel|scrap|abandon|abort|end|stop) (the|this) [whole] game",
-        ),
-        details=(
-            "(game|table)",
-            "vote",
-            "[i think] we should",
-            "(shall|should|can|could) we",
-            "(agree|here|early|too|just)",
-        ),
-        means="Vote to call the game off",
-        answer="yes",
-        risk="grave",
+    says=(
+        "call ((it|this|this one|(the|this) game|the whole thing) off|it (a day|quits|a night))",
+        "(cancel|scrap|abandon|abort|end|stop) (the|this) [whole] game",
     ),
+    details=(
+        "(game|table|vote|agree|here|early|too|just)",
+        "([i think] we should|(shall|should|can|could) we)",
+    ),
+    means="Vote to call the game off",
+    answer="yes",
+    risk="grave",
 )
 def call_off(ctx: CommandContext, move: Move) -> None:
     table, member = ctx.seat()
@@ -52,20 +45,17 @@ def call_off(ctx: CommandContext, move: Move) -> None:
         ctx.reply.suggest("To take your vote back", "PLAY ON")
 
 
-@command(
+@Scope.TABLE.command(
     "PLAY ON",
     "Take that vote back",
-    "table",
     is_an_aside=True,
     plain_at=Position.PLAYING,
     answers_at=Position.VOTING,
-    wordings=Wordings(
-        says=("(withdraw|cancel|retract|take back) my vote", "take my vote back"),
-        suggests=("keep playing",),
-        details=("after all", "[i] changed my mind"),
-        means="Play on, and not call the game off",
-        answer="no",
-    ),
+    says=("(withdraw|cancel|retract|take back) my vote", "take my vote back"),
+    suggests=("keep playing",),
+    details=("after all", "[i] changed my mind"),
+    means="Play on, and not call the game off",
+    answer="no",
 )
 def play_on(ctx: CommandContext, move: Move) -> None:
     table, member = ctx.seat()

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from enum import Flag, auto
+from dataclasses import dataclass, fields, replace
+from enum import Flag, StrEnum, auto
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any
 
 from pbem.kit import Command, Move, Wordings
 from pbem.kit.grammar import Grammar
 from pbem.kit.match import AnyGame
 from pbem.kit.talk import SAY
+from pbem.reading.phrases import expand
 from pbem.referee.actor import ReplyContext, Trust
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.slots import site_slots
@@ -19,8 +20,43 @@ from pbem.referee.tables.talk import tell_at
 from pbem.referee.tables.transaction import Transaction
 
 Handler = Callable[[CommandContext, Move], None]
-Scope = Literal["general", "starting", "table", "orders", "host", "tournament", "settings", "admin"]
-"""What a command acts on. HELP has a section for each."""
+_ASKING = (
+    "((can|could|would) you [please]|(can|could|may) i|what (is|are))",
+    "((send|show|give|tell|remind) [me]|see|get|know)",
+)
+"""These may go with any command that only looks something up."""
+
+
+class Scope(StrEnum):
+    """What a command acts on. HELP has a section for each."""
+
+    GENERAL = auto()
+    STARTING = auto()
+    TABLE = auto()
+    ORDERS = auto()
+    HOST = auto()
+    TOURNAMENT = auto()
+    SETTINGS = auto()
+    ADMIN = auto()
+
+    def command(
+        self, pattern: str, summary: str, *, aliases: str = "", **more: Any
+    ) -> Callable[[Handler], Handler]:
+        """Declare a handler's command, with any fields of `SiteCommand` and of `Wordings`.
+        Its `aliases` are written as one phrase of those."""
+        said = {each.name: more.pop(each.name) for each in fields(Wordings) if each.name in more}
+        if said.get("risk") == "none":
+            said["details"] = (*_ASKING, *said.get("details", ()))
+        elif said and self is Scope.HOST:
+            said["details"] = ("(game|table|tournament)", *said.get("details", ()))
+        more["wordings"] = Wordings(**said) if said else None
+        more["aliases"] = tuple(" ".join(phrase).upper() for phrase in expand(aliases))
+
+        def register(handler: Handler) -> Handler:
+            COMMANDS[pattern] = SiteCommand(pattern, summary, scope=self, handler=handler, **more)
+            return handler
+
+        return register
 
 
 class Position(Flag):
@@ -54,21 +90,16 @@ class Position(Flag):
     ANYWHERE = STRANGER | KNOWN
 
 
-@dataclass(frozen=True)
-class CommandSpec:
-    """A `Command` whose slots are not yet bound to a site, with what it does and who may."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SiteCommand(Command):
+    """What a command does, and who may send it. It gets its slots in a `catalogue`."""
 
-    pattern: str
-    summary: str
     scope: Scope
     handler: Handler
     needs: Trust = Trust.TOKEN
-    aliases: tuple[str, ...] = ()
-    text: str | None = None
-    in_footers: bool = False
+    answers: tuple[str, ...] = ()
     is_an_aside: bool = False
     """It is for a table, but does nothing to get its game played."""
-    must_be_last: bool = False
     adds_up: bool = False
     """Twice does more than once, so a tap that is sent twice must be noticed."""
     needs_the_moment: bool = False
@@ -79,13 +110,10 @@ class CommandSpec:
     """It wins over a command of the same name only until the game starts."""
     precheck: Handler | None = None
     """Refuses what is bound to fail, so that nobody is asked to confirm it first."""
-    wordings: Wordings | None = None
     plain_at: Position = Position(0)  # noqa: RUF009 (it is immutable)
     """Where its wordings are listened for."""
     answers_at: Position = Position(0)  # noqa: RUF009
-    """Where it is an answer to what our mail asks."""
-    refused_at: Position = Position(0)  # noqa: RUF009
-    """Where it cannot be done, and a mail that asks for nothing else is told why."""
+    """Where they are, as an answer to what our mail asks."""
 
     @property
     def looks_up(self) -> bool:
@@ -97,7 +125,7 @@ class CommandSpec:
         return self.scope in ("table", "orders", "settings", "host") and not self.looks_up
 
 
-SPECS: dict[str, CommandSpec] = {}
+COMMANDS: dict[str, SiteCommand] = {}
 """By pattern."""
 WARNINGS: list[Callable[[Transaction, ReplyContext, Sequence[Move]], list[str]]] = []
 """Each gives sentences for a question about commands that do more than their writer may think."""
@@ -107,26 +135,9 @@ def warnings_for(tx: Transaction, context: ReplyContext, moves: Sequence[Move]) 
     return [warning for warn in WARNINGS for warning in warn(tx, context, moves)]
 
 
-def command(
-    pattern: str, summary: str, scope: Scope, **fields: Any
-) -> Callable[[Handler], Handler]:
-    """Register a handler. `fields` are the other fields of `CommandSpec`."""
-
-    def register(handler: Handler) -> Handler:
-        SPECS[pattern] = CommandSpec(pattern, summary, scope, handler, **fields)
-        return handler
-
-    return register
-
-
-@dataclass(frozen=True, eq=False)
-class SiteCommand(Command):
-    spec: CommandSpec | None = None
-
-
-def spec_of(move: Move) -> CommandSpec | None:
+def spec_of(move: Move) -> SiteCommand | None:
     """None for a game's command."""
-    return move.command.spec if isinstance(move.command, SiteCommand) else None
+    return move.command if isinstance(move.command, SiteCommand) else None
 
 
 def counts_as_play(moves: Sequence[Move]) -> bool:
@@ -158,8 +169,6 @@ class Catalogue:
     grammar: Grammar
     elsewhere: Grammar
     """The commands of every game, to recognise one that was sent to the wrong table."""
-    specs: dict[Command, CommandSpec]
-    """For the site's commands. The rest are a game's."""
 
 
 def catalogue(site: Site, game: AnyGame | None, *, started: bool, over: bool = False) -> Catalogue:
@@ -171,26 +180,17 @@ def _catalogue(
     games: Sequence[AnyGame], game: AnyGame | None, *, started: bool, over: bool
 ) -> Catalogue:
     slots = site_slots({each.name: each for each in games}, game)
-    specs: dict[Command, CommandSpec] = {
-        SiteCommand(
-            spec.pattern,
-            spec.summary,
-            {name: slots[name] for name in re.findall(r"<(.*?)\.*>", spec.pattern)},
-            text=spec.text,
-            aliases=spec.aliases,
-            answers=(),
-            in_footers=spec.in_footers,
-            wordings=spec.wordings,
-            spec=spec,
-        ): spec
-        for spec in SPECS.values()
-    }
+    own = [
+        replace(each, slots={name: slots[name] for name in re.findall(r"<(.*?)\.*>", pattern)})
+        for pattern, each in COMMANDS.items()
+    ]
     every_move = [command for each in games for command in each.commands]
     # A command whose blank nothing can fill, as IF in a game with no proposals, is left out.
-    possible = [command for command in specs if all(s.example for s in command.slots.values())]
+    possible = [command for command in own if all(s.example for s in command.slots.values())]
     table_talk = [SAY, tell_at(game)] if game and (over or not started) else []
-    commands = [
-        *dict.fromkeys([*possible, *table_talk, *(game.commands if game else [*every_move, SAY])])
-    ]
-    commands.sort(key=lambda c: (c in specs and specs[c].before_start) == started)
-    return Catalogue(Grammar(commands), Grammar([*specs, *every_move]), specs)
+    moves = game.commands if game else [*every_move, SAY]
+    commands = sorted(
+        dict.fromkeys([*possible, *table_talk, *moves]),
+        key=lambda each: (isinstance(each, SiteCommand) and each.before_start) == started,
+    )
+    return Catalogue(Grammar(commands), Grammar([*own, *every_move]))

@@ -1,7 +1,7 @@
 """Changing a table's options before its game starts."""
 
-from pbem.kit import Event, Move, Refusal, Wordings
-from pbem.referee.commands.catalogue import Position, command
+from pbem.kit import Event, Move, Refusal
+from pbem.referee.commands.catalogue import Position, Scope
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.slots import split_details
 from pbem.referee.commands.starting import check_option_names
@@ -20,24 +20,18 @@ _FIXED = {
 }
 
 
-@command(
+@Scope.HOST.command(
     "SET <options>",
     "Change options before the start, such as deadline=1d",
-    "host",
-    aliases=("SET OPTION", "SET OPTIONS"),
+    aliases="SET (OPTION|OPTIONS)",
     plain_at=Position.OPENING,
-    refused_at=Position.INVITED | Position.JOINED | Position.PLAYING,
-    wordings=Wordings(
-        says=("<options>",),
-        details=(
-            "set",
-            "(change|switch|make|use|try|play|put)",
-            "(option|options|game|table)",
-            "instead",
-            "[just|only] (organising|organizing|hosting)",
-        ),
-        means="Change the options to <options>",
+    says=("<options>",),
+    details=(
+        "set",
+        "(change|switch|make|use|try|play|put|option|options|instead)",
+        "[just|only] (organising|organizing|hosting)",
     ),
+    means="Change the options to <options>",
 )
 def set_options(ctx: CommandContext, move: Move) -> None:
     table, member = ctx.membership()

@@ -1,10 +1,10 @@
 """The host's commands."""
 
 from pbem.durations import format_duration, read_duration
-from pbem.kit import Move, Refusal, Wordings
+from pbem.kit import Move, Refusal
 from pbem.kit.words import count
 from pbem.referee.commands import naming
-from pbem.referee.commands.catalogue import Position, command
+from pbem.referee.commands.catalogue import Position, Scope
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.starting import friends_named, guest_addresses, invite_guest
 from pbem.referee.tables import deadlines, lobby, play
@@ -17,27 +17,20 @@ from pbem.store.counters import increment
 from pbem.store.models import IN_PLAY, LIVE, Member, Role, Status
 
 
-@command(
+@Scope.HOST.command(
     "INVITE <guests>",
     "Invite more people by address, friends by name, or a bot",
-    "host",
     adds_up=True,
     plain_at=Position.OPENING,
-    wordings=Wordings(
-        says=(
-            "(add|ask|include|bring in|seat|put|get|stick|throw)",
-            "fill [the|her|his|their] [last|empty] (seat|place|spot)",
-            "send an (invite|invitation)",
-        ),
-        details=(
-            "(game|table)",
-            "(friend|brother|sister|colleague)",
-            "join",
-            "more",
-            "[the|a] (last|empty|free) (seat|place|spot)",
-        ),
-        means="Invite <guests>",
+    says=(
+        "(add|ask|include|bring in|seat|put|get|stick|throw|send an (invite|invitation))",
+        "fill [the|her|his|their] [last|empty] (seat|place|spot)",
     ),
+    details=(
+        "(friend|brother|sister|colleague|join|more)",
+        "[the|a] (last|empty|free) (seat|place|spot)",
+    ),
+    means="Invite <guests>",
 )
 def invite(ctx: CommandContext, move: Move) -> None:
     table, friends = ctx.hosted_table(), friends_named(ctx, move, move["guests"])
@@ -55,17 +48,14 @@ def invite(ctx: CommandContext, move: Move) -> None:
             raise Refusal("That is your own address.")
 
 
-@command(
+@Scope.HOST.command(
     "UNINVITE <person>",
     "Take back an invitation or a seat",
-    "host",
     adds_up=True,
     plain_at=Position.OPENING,
-    wordings=Wordings(
-        says=("(remove|drop|kick)", "take <person> (off|out)"),
-        details=("from", "(game|table|[invite] list)"),
-        means="Take back the invitation of <person>",
-    ),
+    says=("(remove|drop|kick)", "take <person> (off|out)"),
+    details=("from", "[invite] list"),
+    means="Take back the invitation of <person>",
 )
 def uninvite(ctx: CommandContext, move: Move) -> None:
     table, guest = ctx.hosted_table(), move["person"]
@@ -80,24 +70,15 @@ def uninvite(ctx: CommandContext, move: Move) -> None:
     table.announce_to(member, f"{_host_of(table)} has taken back your invitation.")
 
 
-@command(
+@Scope.HOST.command(
     "START",
     "Begin with those who are seated",
-    "host",
     plain_at=Position.OPENING,
-    wordings=Wordings(
-        says=("(begin|kick [it] off|get going|get started)", "lets (go|play)", "go ahead"),
-        details=(
-            "(game|table|tournament)",
-            "anyway",
-            "already",
-            "(two|three|four|five|both) of us",
-            "who (we have|is here|has joined)",
-            "those [who are] (here|seated)",
-            "without (him|her|them|the others|the rest|waiting)",
-            "playing",
-            "we are ready",
-        ),
+    says=("(begin|kick [it] off|get going|get started)", "lets (go|play)", "go ahead"),
+    details=(
+        "(anyway|already|playing|we are ready|(two|three|four|five|both) of us)",
+        "(who (we have|is here|has joined)|those [who are] (here|seated))",
+        "without (him|her|them|the others|the rest|waiting)",
     ),
 )
 def start(ctx: CommandContext, move: Move) -> None:
@@ -111,24 +92,19 @@ def start(ctx: CommandContext, move: Move) -> None:
     play.start(table)
 
 
-@command(
+@Scope.HOST.command(
     "CLOSE",
     "Call off a table where nobody has moved yet, or a tournament",
-    "host",
-    aliases=("CALL OFF",),
+    aliases="CALL OFF",
     before_start=True,
     plain_at=Position.OPENING | Position.UNMOVED | Position.ORGANISING,
-    wordings=Wordings(
-        says=(
-            "(cancel|scrap|abandon|abort|delete) [the|this|my] [whole] (game|table|thing)",
-            "(cancel|scrap|abandon|abort) [the|this|my] [whole] tournament",
-            "cancel it",
-            "call (it|the game|the tournament|this|the whole thing) off",
-            "shut [it] down",
-        ),
-        details=("(game|table|tournament)", "down", "all"),
-        means="Close it now",
+    says=(
+        "(cancel|scrap|abandon|abort|delete) [the|this|my] [whole] (game|table|thing|tournament)",
+        "call (it|the game|the tournament|this|the whole thing) off",
+        "(cancel it|shut [it] down)",
     ),
+    details=("down", "all"),
+    means="Close it now",
 )
 def close(ctx: CommandContext, move: Move) -> None:
     table = ctx.hosted_table()
@@ -145,14 +121,12 @@ def close(ctx: CommandContext, move: Move) -> None:
     play.end(table, Status.OVER)
 
 
-@command(
+@Scope.HOST.command(
     "PAUSE",
     "Stop the game and its clocks",
-    "host",
     plain_at=Position.HOSTING,
-    wordings=Wordings(
-        says=("put [the game|it] on hold",), details=("(game|table)", "for a (while|bit)")
-    ),
+    says=("put [the game|it] on hold",),
+    details=("for a (while|bit)",),
 )
 def pause(ctx: CommandContext, move: Move) -> None:
     table = ctx.hosted_table()
@@ -162,14 +136,12 @@ def pause(ctx: CommandContext, move: Move) -> None:
     table.announce(f"{_host_of(table)} has paused the game, for {format_duration(left)} at most.")
 
 
-@command(
+@Scope.HOST.command(
     "RESUME",
     "Go on after a pause",
-    "host",
     plain_at=Position.HOSTING,
-    wordings=Wordings(
-        says=("unpause", "(continue|restart) the game"), details=("(game|table|play)",)
-    ),
+    says=("unpause", "(continue|restart) the game"),
+    details=("play",),
 )
 def resume(ctx: CommandContext, move: Move) -> None:
     table = ctx.hosted_table()
@@ -180,17 +152,14 @@ def resume(ctx: CommandContext, move: Move) -> None:
     table.announce(f"{_host_of(table)} has resumed the game.")
 
 
-@command("EXTEND <table> <duration>", "The same, by name", "host", adds_up=True)
-@command(
+@Scope.HOST.command("EXTEND <table> <duration>", "The same, by name", adds_up=True)
+@Scope.HOST.command(
     "EXTEND <duration>",
     "Give more time for the move or round that is due",
-    "host",
     adds_up=True,
     plain_at=Position.HOSTING,
-    wordings=Wordings(
-        says=("give (everyone|everybody|them|us|people) <duration>",),
-        details=("(deadline|deadlines|time|clock)", "give"),
-    ),
+    says=("give (everyone|everybody|them|us|people) <duration>",),
+    details=("(deadline|deadlines|time|clock)", "give"),
 )
 def extend(ctx: CommandContext, move: Move) -> None:
     table = ctx.hosted_table(move.get("table"))
@@ -206,32 +175,25 @@ def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
     extend_deadline(table, seconds, who)
 
 
-@command(
+@Scope.HOST.command(
     "NUDGE [<table>]",
     "Remind whoever is awaited",
-    "host",
     is_an_aside=True,
     plain_at=Position.OPENING | Position.HOSTING,
-    wordings=Wordings(
-        says=(
-            "(remind|nudge|chase|poke|prod) [them|everyone|everybody|the others|the rest|people]",
-            "[send|give] [them|everyone|him|her] a (reminder|nudge)",
-            "send [them|everyone] reminders",
-        ),
-        details=("up", "all", "(slow|late) (ones|players)", "who (is|are) late"),
+    says=(
+        "(remind|nudge|chase|poke|prod) [them|everyone|everybody|the others|the rest|people]",
+        "([send|give] [them|everyone|him|her] a (reminder|nudge)|send [them|everyone] reminders)",
     ),
+    details=("up", "all", "(slow|late) (ones|players)", "who (is|are) late"),
 )
-@command(
+@Scope.HOST.command(
     "NUDGE <person>",
     "Remind one of them",
-    "host",
     is_an_aside=True,
     plain_at=Position.OPENING | Position.HOSTING,
-    wordings=Wordings(
-        says=("(remind|nudge|chase|poke|prod) <person>", "(send|give) <person> a (reminder|nudge)"),
-        details=("up", "to (move|play|answer|reply|join)"),
-        means="Remind <person>",
-    ),
+    says=("(remind|nudge|chase|poke|prod) <person>", "(send|give) <person> a (reminder|nudge)"),
+    details=("up", "to (move|play|answer|reply|join)"),
+    means="Remind <person>",
 )
 def nudge(ctx: CommandContext, move: Move) -> None:
     table = ctx.hosted_table(move.get("table"))

@@ -7,7 +7,7 @@ from pbem.durations import DAY, format_duration, read_duration
 from pbem.kit import Move, Refusal, one_of
 from pbem.referee.actor import Trust
 from pbem.referee.commands import naming
-from pbem.referee.commands.catalogue import Handler, command
+from pbem.referee.commands.catalogue import Handler, Scope
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.hosting import extend_deadline
 from pbem.referee.tables import deadlines, departures, lobby, play, sweep
@@ -26,10 +26,9 @@ def _require_moderator(ctx: CommandContext, move: Move) -> None:
 
 
 def admin(pattern: str, summary: str, **fields: Any) -> Callable[[Handler], Handler]:
-    return command(
+    return Scope.ADMIN.command(
         f"ADMIN {pattern}",
         summary,
-        "admin",
         needs=Trust.SURE,
         outlives_a_restore=pattern.startswith(("BAN", "UNBAN")),
         precheck=_require_moderator,

@@ -1,15 +1,12 @@
 """A person's settings and absences, and leaving the site."""
 
-from collections.abc import Callable
-from typing import Any
-
 from pbem.durations import format_duration, read_duration
-from pbem.kit import Move, Refusal, Wordings
+from pbem.kit import Move, Refusal
 from pbem.kit.errors import Ambiguous
 from pbem.kit.page import Text
 from pbem.kit.words import listing
 from pbem.referee.actor import Trust
-from pbem.referee.commands.catalogue import Handler, Position, command
+from pbem.referee.commands.catalogue import Position, Scope
 from pbem.referee.commands.context import WHY_UNPLACED, CommandContext
 from pbem.referee.commands.leak_check import check_for_tokens
 from pbem.referee.commands.person_names import check_name
@@ -24,8 +21,7 @@ _NAMES_KEPT = 100
 _MAIL = "(mail|mails|email|emails|e-mail|e-mails|messages)"
 _AWAY = (
     "(away|offline|abroad|travelling|traveling|unavailable|gone|off)",
-    "(on leave|on a trip|out of town)",
-    "(holiday|holidays|vacation)",
+    "(on leave|on a trip|out of town|holiday|holidays|vacation)",
     "(hold|pause|stop) my (deadlines|clock|clocks)",
     "(not|without|no) [be|have] (around|online|available|internet|email|signal)",
 )
@@ -43,24 +39,13 @@ _A_BOT_PLAYS = Text(
 )
 
 
-def _setting(
-    pattern: str, summary: str, aliases: tuple[str, ...] = (), **said: Any
-) -> Callable[[Handler], Handler]:
-    """`said` are the fields of its `Wordings`."""
-    fields = {"aliases": aliases, "plain_at": Position.KNOWN, "wordings": Wordings(**said)}
-    return command(pattern, summary, "settings", **fields)
-
-
-@_setting(
+@Scope.SETTINGS.command(
     "SET NAME <name>",
     "The name that others see",
+    plain_at=Position.KNOWN,
     says=(
-        "call me <name>",
-        "my name (is|'s) <name>",
-        "(change|set|update) my [display] name to <name>",
-        "rename me [to|as] <name>",
-        "i go by <name>",
-        "(be called|known as) <name>",
+        "(call me|rename me [to|as]|i go by|be called|known as) <name>",
+        "(my name (is|'s)|(change|set|update) my [display] name to) <name>",
     ),
     details=("from now on", "instead", "you can", "in the game"),
     means="Change your name to <name>",
@@ -83,9 +68,10 @@ def set_name(ctx: CommandContext, move: Move) -> None:
                 table.announce_deed(member, "has a new name")
 
 
-@_setting(
+@Scope.SETTINGS.command(
     "SET FORMAT <text|html>",
     "Plain mail, or with pictures and buttons",
+    plain_at=Position.KNOWN,
     says=(f"(send|give) [me] [the|my] {_MAIL}", "prefer", "format"),
     suggests=(_MAIL, "(send|switch to|switch back to|change to)"),
     means="Send my mail as <text|html>",
@@ -97,13 +83,11 @@ def set_format(ctx: CommandContext, move: Move) -> None:
     ctx.say(f"Your mail now comes as {'HTML and text' if ctx.person.html else 'plain text'}.")
 
 
-@_setting(
+@Scope.SETTINGS.command(
     "SET UPDATES <key|all>",
     "Mail at key moments, or at every move",
-    says=(
-        "(update|updates|notify|notifications|notified)",
-        "(keep me posted|hear about)",
-    ),
+    plain_at=Position.KNOWN,
+    says=("(update|updates|notify|notifications|notified)", "keep me posted", "hear about"),
     suggests=(_MAIL,),
     implied=True,
     details=("send", "get", "only", "from now on", "happens", "about"),
@@ -113,15 +97,12 @@ def set_updates(ctx: CommandContext, move: Move) -> None:
     ctx.say(f"You now get mail at {'every move' if ctx.person.all_updates else 'key moments'}.")
 
 
-@_setting(
+@Scope.SETTINGS.command(
     "SET TIMEZONE <zone>",
     "Your time zone",
-    aliases=("SET TIME ZONE",),
-    says=(
-        "(timezone|time zone) [is|to] <zone>",
-        "i (live|am based) in <zone>",
-        "(use|in|on) <zone> time",
-    ),
+    aliases="SET TIME ZONE",
+    plain_at=Position.KNOWN,
+    says=("((timezone|time zone) [is|to]|i (live|am based) in) <zone>", "(use|in|on) <zone> time"),
     details=("set", "change", "show", "times", "deadlines", "i am in <zone>", "use"),
     means="Show times as in <zone>",
 )
@@ -134,19 +115,17 @@ def set_timezone(ctx: CommandContext, move: Move) -> None:
     ctx.say(f"Your time zone is now {zone}, where it is {format_time(ctx.tx.now, zone)}.")
 
 
-@command("SET JSON <on|off>", "Attach state.json, for programs", "settings")
+@Scope.SETTINGS.command("SET JSON <on|off>", "Attach state.json, for programs")
 def set_json(ctx: CommandContext, move: Move) -> None:
     ctx.person.wants_json = move["on|off"] == "on"
     ctx.say(f"The attachment state.json is now {move['on|off']}.")
 
 
-@_setting(
+@Scope.SETTINGS.command(
     "SET RECEIPTS <on|off>",
     "An answer to each mail that is carried out as typed",
-    says=(
-        "(receipts|confirmations) [back] <on|off>",
-        "<on|off> [the] (receipts|confirmations)",
-    ),
+    plain_at=Position.KNOWN,
+    says=("(receipts|confirmations) [back] <on|off>", "<on|off> [the] (receipts|confirmations)"),
     suggests=("receipts",),
     details=("turn", "switch", "set", "again"),
 )
@@ -160,13 +139,11 @@ def set_receipts(ctx: CommandContext, move: Move) -> None:
     )
 
 
-@_setting(
+@Scope.SETTINGS.command(
     "AWAY BOT",
     "Let a bot play for you during your absence",
-    says=(
-        "[let|have] [a|the] (bot|robot|computer) [can] (play|stand in|take over|cover) for me",
-        "[let|have] [a|the] (bot|robot|computer) [can] (stand in|take over|cover)",
-    ),
+    plain_at=Position.KNOWN,
+    says=("[let|have] [a|the] (bot|robot|computer) [can] (play for me|stand in|take over|cover)",),
     details=("meanwhile", "in the meantime", "until then", "instead", "while i am away"),
 )
 def away_bot(ctx: CommandContext, move: Move) -> None:
@@ -180,9 +157,10 @@ def away_bot(ctx: CommandContext, move: Move) -> None:
     ctx.reply.blocks.append(_A_BOT_PLAYS)
 
 
-@_setting(
+@Scope.SETTINGS.command(
     "AWAY <time>",
     "Hold your deadlines for a while; add BOT to let one play for you instead",
+    plain_at=Position.KNOWN,
     says=_AWAY,
     details=_WITH_AWAY,
     means="Be away for <time>",
@@ -192,10 +170,11 @@ def away(ctx: CommandContext, move: Move) -> None:
     _go_away(ctx, ctx.tx.now + (read_duration(time) or 0), with_bot=with_bot)
 
 
-@_setting(
+@Scope.SETTINGS.command(
     "AWAY UNTIL <date>",
     "The same, until a day",
-    aliases=("AWAY TILL",),
+    aliases="AWAY TILL",
+    plain_at=Position.KNOWN,
     says=(*_AWAY, "back [on] <date>"),
     details=(*_WITH_AWAY, "(until|till|til|untill|to) <date>"),
     means="Be away until <date>",
@@ -221,22 +200,19 @@ def _go_away(ctx: CommandContext, until: float, *, with_bot: bool) -> None:
     ctx.reply.blocks += [_A_BOT_PLAYS] if with_bot else _DEADLINES_WAIT
 
 
-@command(
+@Scope.SETTINGS.command(
     "BACK",
     "End an absence, or take back the seats that UNSUBSCRIBE gave up",
-    "settings",
-    aliases=("RESUBSCRIBE",),
+    aliases="RESUBSCRIBE",
     outlives_a_restore=True,
     plain_at=Position.KNOWN,
-    wordings=Wordings(
-        says=(
-            "i am (back|home)",
-            "(back|returned) from [my] (holiday|holidays|vacation|trip)",
-            "[take|give me|get|have] my (seat|seats) back",
-        ),
-        details=("early", "already", "home"),
-        suggests=("back",),
+    says=(
+        "i am (back|home)",
+        "(back|returned) from [my] (holiday|holidays|vacation|trip)",
+        "[take|give me|get|have] my (seat|seats) back",
     ),
+    details=("early", "already", "home"),
+    suggests=("back",),
 )
 def back(ctx: CommandContext, move: Move) -> None:
     if (ctx.person.away_until or 0) > ctx.tx.now:
@@ -265,24 +241,18 @@ def _set_absence(ctx: CommandContext, until: float | None, told: str) -> None:
             deadlines.apply_absence(table, member)
 
 
-@command(
+@Scope.GENERAL.command(
     "UNSUBSCRIBE",
     "Stop all mail, and leave your games",
-    "general",
     in_footers=True,
     outlives_a_restore=True,
     plain_at=Position.KNOWN,
-    wordings=Wordings(
-        says=(
-            "stop",
-            f"stop (sending|mailing|emailing|writing) [me] [these] [{_MAIL}]",
-            f"no more {_MAIL}",
-            "(remove|take) me (from|off) [this|the|your] [mailing] [list]",
-            "leave me alone",
-            "do not (write|email|mail|contact) [to] me",
-        ),
-        risk="grave",
+    says=(
+        f"(stop [(sending|mailing|emailing|writing) [me] [these] [{_MAIL}]]|no more {_MAIL})",
+        "(remove|take) me (from|off) [this|the|your] [mailing] [list]",
+        "(leave me alone|do not (write|email|mail|contact) [to] me)",
     ),
+    risk="grave",
 )
 def unsubscribe(ctx: CommandContext, move: Move) -> None:
     departures.unsubscribe(ctx.tx, ctx.person)
@@ -293,21 +263,18 @@ def unsubscribe(ctx: CommandContext, move: Move) -> None:
     )
 
 
-@command(
+@Scope.GENERAL.command(
     "FORGET ME",
     "Erase your address and name",
-    "general",
     needs=Trust.SURE,
     must_be_last=True,
     outlives_a_restore=True,
     plain_at=Position.KNOWN,
-    wordings=Wordings(
-        says=(
-            "(delete|erase|remove) [all] my (data|account|address|details|information)",
-            "(delete|erase) me",
-        ),
-        risk="grave",
+    says=(
+        "(delete|erase|remove) [all] my (data|account|address|details|information)",
+        "(delete|erase) me",
     ),
+    risk="grave",
 )
 def forget_me(ctx: CommandContext, move: Move) -> None:
     ctx.reply.erased_address, had_others = ctx.person.address, bool(ctx.person.aliases)
@@ -323,16 +290,15 @@ def forget_me(ctx: CommandContext, move: Move) -> None:
         )
 
 
-@command("SIGN IN <browser>", "A code for the web page, if its form has sent none", "general")
+@Scope.GENERAL.command("SIGN IN <browser>", "A code for the web page, if its form has sent none")
 def sign_in_(ctx: CommandContext, move: Move) -> None:
     sign_in.ask_by_mail(ctx.tx, move["browser"], ctx.reply)
 
 
-@command(
+@Scope.GENERAL.command(
     "SIGN OUT",
     "Sign out of the web page, in every browser",
-    "general",
-    aliases=("LOG OUT",),
+    aliases="LOG OUT",
     in_footers=True,
 )
 def sign_out(ctx: CommandContext, move: Move) -> None:
@@ -340,7 +306,7 @@ def sign_out(ctx: CommandContext, move: Move) -> None:
     ctx.say("You are signed out in every browser.")
 
 
-@command("CONFIRM", "Carry out what we asked you to confirm", "general", needs=Trust.NONE)
+@Scope.GENERAL.command("CONFIRM", "Carry out what we asked you to confirm", needs=Trust.NONE)
 def confirm(ctx: CommandContext, move: Move) -> None:
     """Reached only when the mail answered holds nothing: see `MailReader`."""
     if why := ctx.actor.context.unplaced:

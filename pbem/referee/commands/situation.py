@@ -12,7 +12,7 @@ from pbem.reading.names import Names
 from pbem.reading.situation import LegalMove, PartToFill, Situation
 from pbem.referee.actor import Actor, ReplyContext
 from pbem.referee.commands import naming
-from pbem.referee.commands.catalogue import Catalogue, Position, catalogue
+from pbem.referee.commands.catalogue import Catalogue, Position, SiteCommand, catalogue
 from pbem.referee.site import Site
 from pbem.referee.tables import lobby, sheets, table_talk, talk
 from pbem.referee.tables.locked_table import LockedTable, Membership
@@ -64,13 +64,12 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
         position = Position.FINISHED
     elif not (context.by_token and position):
         position |= Position.OUTSIDE if actor.person.proved else Position.STRANGER
-    answers, anytime, refused = _listened_for(known, position)
+    answers, anytime = _listened_for(known, position)
     situation = Situation(
         known.grammar,
         known.elsewhere,
         answers=answers,
         anytime=anytime,
-        refused=refused,
         own_name=f"{actor.person.name or ''} {own_name}",
         own_address=actor.person.address or "",
         was_asked=context.by_token,
@@ -191,11 +190,10 @@ def _proposer(choices: Sequence[Choice], extras: Sequence[Choice]) -> str | None
 
 @lru_cache(maxsize=256)
 def _listened_for(known: Catalogue, position: Position) -> tuple[Sequence[Command], ...]:
-    """The site's commands for `Situation.answers`, `anytime` and `refused` there."""
-    here = [command for command, spec in known.specs.items() if spec.plain_at & position]
-    answers = [command for command in here if known.specs[command].answers_at & position]
-    refused = [command for command, spec in known.specs.items() if spec.refused_at & position]
-    return answers, [command for command in here if command not in answers], refused
+    """The site's commands for `Situation.answers` and `anytime` there."""
+    own = [each for each in known.elsewhere.commands if isinstance(each, SiteCommand)]
+    answers = [each for each in own if each.answers_at & position]
+    return answers, [each for each in own if each.plain_at & position and each not in answers]
 
 
 def _position(table: LockedTable, member: Member) -> Position:

@@ -1,32 +1,30 @@
 """Commands that leave, list and cancel standing orders."""
 
-from pbem.kit import TURN, Move, Refusal, Wordings
+from pbem.kit import TURN, Move, Refusal
 from pbem.kit.page import Items
 from pbem.kit.words import listing
 from pbem.reading.messages import read_message
-from pbem.referee.commands.catalogue import Position, command
+from pbem.referee.commands.catalogue import Position, Scope
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.leak_check import check_for_leaks
-from pbem.referee.commands.queries import ASKING
 from pbem.referee.commands.situation import situation_of
 from pbem.referee.commands.slots import split_moves
 from pbem.referee.tables.orders import MAX_ORDERS, Order, numbered_orders, orders_of, save_orders
 
 
-@command(
-    "NEXT <move>",
-    "Play this on your next turn; add ELSE and a second choice",
-    "orders",
-    adds_up=True,
+@Scope.ORDERS.command(
+    "NEXT <move>", "Play this on your next turn; add ELSE and a second choice", adds_up=True
 )
 def next_(ctx: CommandContext, move: Move) -> None:
     _leave_order(ctx, TURN, move["move"])
 
 
-@command("ALWAYS IF <proposal> THEN <answer>", "The same, until cancelled", "orders")
-@command("ALWAYS IF <proposal> FROM <colour> THEN <answer>", "The same, for one player", "orders")
-@command("IF <proposal> FROM <colour> THEN <answer>", "The same, for one player", "orders")
-@command("IF <proposal> THEN <answer>", "Answer the next DEAL, RAISE or REDEEM", "orders")
+@Scope.ORDERS.command("ALWAYS IF <proposal> THEN <answer>", "The same, until cancelled")
+@Scope.ORDERS.command(
+    "ALWAYS IF <proposal> FROM <colour> THEN <answer>", "The same, for one player"
+)
+@Scope.ORDERS.command("IF <proposal> FROM <colour> THEN <answer>", "The same, for one player")
+@Scope.ORDERS.command("IF <proposal> THEN <answer>", "Answer the next DEAL, RAISE or REDEEM")
 def if_(ctx: CommandContext, move: Move) -> None:
     always = move.name.startswith("ALWAYS")
     _leave_order(ctx, move["proposal"], move["answer"], move.get("colour"), always=always)
@@ -64,12 +62,13 @@ def _leave_order(
         ctx.say("It is not used for the question below, which you may not have seen.")
 
 
-@command(
+@Scope.ORDERS.command(
     "ORDERS",
     "Your standing orders",
-    "orders",
     plain_at=Position.PLAYING,
-    wordings=Wordings(says=("standing orders",), details=(*ASKING, "list"), risk="none"),
+    says=("standing orders",),
+    details=("list",),
+    risk="none",
 )
 def orders_(ctx: CommandContext, move: Move) -> None:
     _, member = ctx.seat()
@@ -80,20 +79,17 @@ def orders_(ctx: CommandContext, move: Move) -> None:
         ctx.say("You have no standing orders. HELP orders tells how to leave one.")
 
 
-@command(
+@Scope.ORDERS.command(
     "CANCEL [<number...>]",
     "Cancel some of them, or all",
-    "orders",
     is_an_aside=True,
-    aliases=("CANCEL ALL",),
+    aliases="CANCEL ALL",
     plain_at=Position.PLAYING,
-    wordings=Wordings(
-        says=(
-            "(cancel|clear|delete|remove) [all] [of] [my] [standing] orders",
-            "(cancel|delete|remove) [my] [standing] (order|orders) <number>",
-        ),
-        suggests=("cancel",),
+    says=(
+        "(cancel|clear|delete|remove) [all] [of] [my] [standing] orders",
+        "(cancel|delete|remove) [my] [standing] (order|orders) <number>",
     ),
+    suggests=("cancel",),
 )
 def cancel(ctx: CommandContext, move: Move) -> None:
     _, member = ctx.seat()

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from pbem.kit import Move, Option, Refusal, Wordings
+from pbem.kit import Move, Option, Refusal
 from pbem.kit.errors import Ambiguous
 from pbem.kit.match import AnyGame
 from pbem.kit.words import closest
 from pbem.mailboxes import mailbox_of
 from pbem.referee.actor import Trust
 from pbem.referee.commands import naming
-from pbem.referee.commands.catalogue import Position, command
+from pbem.referee.commands.catalogue import Position, Scope
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.slots import split_details, split_names
 from pbem.referee.tables import departures, lobby, play
@@ -26,19 +26,12 @@ _MOST_WATCHERS = 20
 _OF_ONE_TABLE = ("name", "playing")
 OPEN = "start|begin|open|create|host|make|organise|organize|set up|setup|arrange|run"
 NEW_DETAILS = (
-    "try",
-    "invite",
-    "against",
+    "(try|invite|against|between|plus|quick|use|each|only)",
     "(friend|friends|colleague|colleagues|partner|neighbour)",
     "(brother|sister|wife|husband|son|daughter|mum|mom|dad)",
     "(their|his|her) (address|addresses|email|emails)",
-    "between",
-    "plus",
-    "quick",
-    "use",
-    "each",
-    "only",
 )
+_THE_INVITATION = "([your|the|kind] (invitation|invite)|game|table|tournament)"
 
 
 def guest_addresses(ctx: CommandContext, addresses: list[str]) -> list[str]:
@@ -123,28 +116,23 @@ def _check_new(ctx: CommandContext, move: Move) -> None:
     lobby.plan_table(ctx.tx, ctx.person, game, len(guests), options)
 
 
-@command(
+@Scope.STARTING.command(
     "NEW <game> [<details>]",
     "Open a table; add WITH and addresses or friends' names, and options like deadline=1d",
-    "starting",
     needs=Trust.SURE,
     precheck=_check_new,
     plain_at=Position.NO_TABLE | Position.PLAYING | Position.WATCHING | Position.FINISHED,
-    wordings=Wordings(
-        says=(
-            f"({OPEN}) [up] [me|us] [a] [new|quick] (game|table|match|round)",
-            f"({OPEN}) [a] [new] <game>",
-            "play [a game] [of] [<game>] (with|against) [my] [friend|friends] <details>",
-            "<game> (with|against) <details>",
-            "invite <details>",
-            "(new|another) (game|table) [of] <game>",
-            "new (game|table|<game>)",
-        ),
-        details=NEW_DETAILS,
-        suggests=("new", "play", "game"),
-        means="Open a table of <game>[, with <details>]",
-        implied=True,
+    says=(
+        f"({OPEN}) [up] [me|us] [a] [new|quick] (game|table|match|round)",
+        f"({OPEN}) [a] [new] <game>",
+        "play [a game] [of] [<game>] (with|against) [my] [friend|friends] <details>",
+        "(<game> (with|against)|invite) <details>",
+        "((new|another) (game|table) [of] <game>|new (game|table|<game>))",
     ),
+    details=NEW_DETAILS,
+    suggests=("new", "play", "game"),
+    means="Open a table of <game>[, with <details>]",
+    implied=True,
 )
 def new(ctx: CommandContext, move: Move) -> None:
     _open_table(
@@ -152,56 +140,32 @@ def new(ctx: CommandContext, move: Move) -> None:
     )
 
 
-@command(
+@Scope.STARTING.command(
     "JOIN [<table>] [AS <seat>]",
     "Take a seat",
-    "starting",
-    aliases=(
-        "JOIN GAME",
-        "JOIN TABLE",
-        "JOIN THE GAME",
-        "JOIN THE TABLE",
-        "JOIN NOW",
-        "JOIN TOURNAMENT",
-        "JOIN THE TOURNAMENT",
-    ),
-    plain_at=Position.NO_TABLE | Position.INVITED,
+    aliases="JOIN (NOW|[THE] (GAME|TABLE|TOURNAMENT))",
+    plain_at=Position.NO_TABLE,
     answers_at=Position.INVITED,
-    wordings=Wordings(
-        says=(
-            "(join|joining) [the] [table|game] [at|called] <table>",
-            "(join|put me (in|on|at)|get me into|add me to) the <table> (table|game)",
-            "(seat|sit|play) at [the] [table] <table>",
-            "i am (in|game|up for it|up for that|on board|keen|down)",
-            "(count|deal|put|pencil|book) me (in|down)",
-            "sign me up",
-            "add me",
-            "i am back in",
-            "i can (play|make it) after all",
-            "(accept|accepted|joining)",
-            "(will|to|lets) play",
-            "(take part|participate)",
-            "lets (go|do it|do this)",
-            "(sounds|looks) [like] (fun|interesting|good fun|great fun)",
-            "(bring it on|can not wait)",
-            "i am [so|totally|definitely] in",
-            "(ich bin dabei|bin dabei|je participe|me apunto|ci sono|ik doe mee)",
-        ),
-        details=(
-            "[your|the|kind] (invitation|invite)",
-            "(game|table|tournament|play|seat)",
-            "[thanks] for (inviting|asking|having) me",
-            "(with|join) you",
-            "(play|join) as <seat>",
-            "(to|at|join|for) the <table> (table|game)",
-            "[and] (looking|look) forward",
-            "(totally|together)",
-            "give it a (go|try|shot)",
-            "take",
-        ),
-        means="Take a seat[ at <table>][ as <seat>]",
-        answer="yes",
+    says=(
+        "((join|joining) [the] [table|game] [at|called]|(seat|sit|play) at [the] [table]) <table>",
+        "(join|put me (in|on|at)|get me into|add me to) the <table> (table|game)",
+        "i am ([so|totally|definitely|back] in|game|up for (it|that)|on board|keen|down)",
+        "((count|deal|put|pencil|book) me (in|down)|sign me up|add me)",
+        "(accept|accepted|joining|take part|participate|(will|to|lets) play)",
+        "i can (play|make it) after all",
+        "(lets (go|do it|do this)|bring it on|can not wait)",
+        "(sounds|looks) [like] (fun|interesting|good fun|great fun)",
+        "(ich bin dabei|bin dabei|je participe|me apunto|ci sono|ik doe mee)",
     ),
+    details=(
+        _THE_INVITATION,
+        "(play|seat|take|totally|together|(with|join) you)",
+        "[thanks] for (inviting|asking|having) me",
+        "((play|join) as <seat>|(to|at|join|for) the <table> (table|game))",
+        "([and] (looking|look) forward|give it a (go|try|shot))",
+    ),
+    means="Take a seat[ at <table>][ as <seat>]",
+    answer="yes",
 )
 def join(ctx: CommandContext, move: Move) -> None:
     name = move.get("table")
@@ -252,55 +216,34 @@ def _take_seat(ctx: CommandContext, table: LockedTable, member: Member, claim: s
     lobby.seat(ctx.tx, table, member, claim)
 
 
-@command(
+@Scope.STARTING.command(
     "DECLINE",
     "Turn down an invitation",
-    "starting",
     before_start=True,
-    plain_at=Position.INVITED,
     answers_at=Position.INVITED,
-    wordings=Wordings(
-        says=(
-            "(i am out|it is a no)",
-            "(count|leave) me out",
-            "(pass|skip|reject|refuse|declining)",
-            "sit (this|it|this one) out",
-            "(can|will) not (make it|play|join|take part|do it|be able to)",
-            "can not",
-            "(do not|not) (want|wish) to (play|join|take part)",
-            "not (play|join|playing|joining)",
-            "(too|very) busy",
-            "(no|do not have [the]|have not got) time",
-            "not my (thing|cup of tea)",
-            "keine zeit",
-        ),
-        details=(
-            "[your|the|kind] (invitation|invite)",
-            "(game|table|tournament)",
-            "this (month|week|year)",
-            "at the moment",
-            "afraid",
-            "unfortunately",
-            "sadly",
-            "must",
-            "[thanks] for (inviting|asking) me",
-            "[maybe] (next|another) time",
-        ),
-        suggests=("(not now|no way|maybe next time)", "go ahead without me"),
-        answer="no",
+    says=(
+        "(i am out|(count|leave) me out|sit (this|it|this one) out)",
+        "(pass|skip|reject|refuse|declining|it is a no|not my (thing|cup of tea))",
+        "(can not|(can|will) not (make it|play|join|take part|do it|be able to))",
+        "([do] not (want|wish) to (play|join|take part)|not (play|join|playing|joining))",
+        "((too|very) busy|(no|do not have [the]|have not got) time|keine zeit)",
     ),
+    details=(
+        _THE_INVITATION,
+        "(this (month|week|year)|at the moment|[maybe] (next|another) time)",
+        "(afraid|unfortunately|sadly|must|[thanks] for (inviting|asking) me)",
+    ),
+    suggests=("(not now|no way|maybe next time)", "go ahead without me"),
+    answer="no",
 )
-@command(
+@Scope.STARTING.command(
     "LEAVE",
     "Give up a seat before the start, or stop watching",
-    "starting",
-    aliases=("WITHDRAW",),
+    aliases="WITHDRAW",
     before_start=True,
     plain_at=Position.JOINED | Position.WATCHING,
-    wordings=Wordings(
-        says=("(drop|pull|back) out", "stop watching", "i am out", "give up my seat"),
-        details=("(game|table|tournament)", "after all", "need"),
-    ),
+    says=("(drop|pull|back) out", "stop watching", "i am out", "give up my seat"),
+    details=("(game|table|tournament)", "after all", "need"),
 )
 def leave(ctx: CommandContext, move: Move) -> None:
     table, member = ctx.membership()
@@ -312,14 +255,13 @@ def leave(ctx: CommandContext, move: Move) -> None:
     ctx.say("You have declined the invitation." if declined else "You have left the table.")
 
 
-@command(
+@Scope.STARTING.command(
     "WATCH <table>",
     "Follow a game's public events",
-    "starting",
     is_an_aside=True,
-    aliases=("OBSERVE",),
+    aliases="OBSERVE",
     plain_at=Position.NO_TABLE,
-    wordings=Wordings(says=("(watch|follow|observe|spectate) [the] [table|game] [at] <table>",)),
+    says=("(watch|follow|observe|spectate) [the] [table|game] [at] <table>",),
 )
 def watch(ctx: CommandContext, move: Move) -> None:
     table = ctx.table(move["table"])
@@ -334,31 +276,18 @@ def watch(ctx: CommandContext, move: Move) -> None:
     ctx.say(f"You are watching {table.row.name}. To stop, reply LEAVE.")
 
 
-@command(
+@Scope.STARTING.command(
     "REMATCH",
     "Play again with the same people and options",
-    "starting",
     plain_at=Position.FINISHED,
-    wordings=Wordings(
-        says=(
-            "(play|go) again",
-            "(another|one more) [game|round|one|go]",
-            "same again",
-            "[have|yes to] a rematch",
-            "(again|revenge|run it back)",
-        ),
-        details=(
-            "same (people|players|table|crew|group|settings)",
-            "(good|great) game",
-            "gg",
-            "that was fun",
-            "play",
-            "start",
-            "everyone",
-            "up for",
-            "demand",
-            "set up",
-        ),
+    says=(
+        "([play|go|same] again|(another|one more) [game|round|one|go])",
+        "([have|yes to] a rematch|revenge|run it back)",
+    ),
+    details=(
+        "same (people|players|table|crew|group|settings)",
+        "((good|great) game|gg|that was fun)",
+        "(play|start|set up|everyone|up for|demand)",
     ),
 )
 def rematch(ctx: CommandContext, move: Move) -> None:

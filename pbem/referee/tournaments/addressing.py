@@ -7,7 +7,7 @@ from functools import partial
 from pbem.kit import Move, Refusal
 from pbem.referee.act import NeedsProof, Step
 from pbem.referee.actor import Actor, ReplyContext, Trust
-from pbem.referee.commands.catalogue import CommandSpec, Position, picks_a_table, spec_of
+from pbem.referee.commands.catalogue import Position, SiteCommand, picks_a_table, spec_of
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tournaments.locked_tournament import LockedTournament
@@ -49,7 +49,7 @@ def route(ctx: CommandContext, steps: Sequence[Step]) -> Iterator[Step]:
         yield move, replace(declared if is_good_there else spec, handler=handler)
 
 
-def _handle(spec: CommandSpec, ctx: CommandContext, move: Move, *, is_for_one: bool) -> None:
+def _handle(spec: SiteCommand, ctx: CommandContext, move: Move, *, is_for_one: bool) -> None:
     name, is_a_ruling = move.get("table"), spec.scope == "admin"
     if is_for_one and is_a_ruling:
         tournament = LockedTournament(ctx.tx, ctx.tx.tournament_id(move["table"]) or 0)

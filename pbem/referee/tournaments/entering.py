@@ -3,9 +3,9 @@
 from pbem.kit import Move, Refusal
 from pbem.kit.errors import Ambiguous
 from pbem.kit.words import closest
-from pbem.referee.commands.catalogue import Position
+from pbem.referee.commands.catalogue import Position, Scope
 from pbem.referee.commands.context import CommandContext
-from pbem.referee.commands.queries import lookup, show_game_standings
+from pbem.referee.commands.queries import show_game_standings
 from pbem.referee.commands.starting import ask_for_a_name
 from pbem.referee.tables import play
 from pbem.referee.tables.transaction import Transaction
@@ -112,7 +112,7 @@ def status(ctx: CommandContext, tournament: LockedTournament, move: Move) -> Non
         _show_standings(ctx, tournament)
 
 
-@lookup(
+@Scope.GENERAL.command(
     "STANDINGS [<tournament>]",
     "A tournament's points",
     plain_at=Position.ENTERED | Position.PLAYING | Position.FINISHED,
@@ -122,6 +122,7 @@ def status(ctx: CommandContext, tournament: LockedTournament, move: Move) -> Non
         "how am i doing in the tournament",
         "who is (winning|leading) the tournament",
     ),
+    risk="none",
 )
 def standings(ctx: CommandContext, move: Move) -> None:
     tx, name = ctx.tx, move.get("tournament")

@@ -7,7 +7,7 @@ from typing import Any
 from sqlmodel import select
 
 from pbem.durations import DAY
-from pbem.kit import Move, Option, Refusal, Wordings
+from pbem.kit import Move, Option, Refusal
 from pbem.kit.errors import Ambiguous
 from pbem.kit.match import AnyGame
 from pbem.kit.options import read_options
@@ -15,7 +15,7 @@ from pbem.kit.words import count
 from pbem.mailboxes import mailbox_of
 from pbem.referee.actor import Trust
 from pbem.referee.commands import starting
-from pbem.referee.commands.catalogue import Position, command
+from pbem.referee.commands.catalogue import Position, Scope
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.commands.slots import split_details, split_names
 from pbem.referee.tables import lobby, options, play
@@ -103,21 +103,18 @@ def _plan(ctx: CommandContext, move: Move) -> tuple[Tournament, bool, list[str]]
     return row, values["playing"], guests
 
 
-@command(
+@Scope.TOURNAMENT.command(
     "NEW TOURNAMENT <game> [<details>]",
     "Run heats and a final; add WITH and addresses, and options like heats=2 size=4 playing=no",
-    "tournament",
     needs=Trust.SURE,
     precheck=_plan,
     plain_at=Position.NO_TABLE | Position.PLAYING | Position.WATCHING | Position.FINISHED,
-    wordings=Wordings(
-        says=(
-            f"({starting.OPEN}|hold|play|new) [up] [a] [new] [<game>] {_TOURNAMENT}",
-            f"[<game>] {_TOURNAMENT} (with|for|between) <details>",
-        ),
-        details=(*starting.NEW_DETAILS, "(club|members|people|players)", "these"),
-        means="Open a tournament of <game>[, with <details>]",
+    says=(
+        f"({starting.OPEN}|hold|play|new) [up] [a] [new] [<game>] {_TOURNAMENT}",
+        f"[<game>] {_TOURNAMENT} (with|for|between) <details>",
     ),
+    details=(*starting.NEW_DETAILS, "(club|members|people|players)", "these"),
+    means="Open a tournament of <game>[, with <details>]",
 )
 def new_tournament(ctx: CommandContext, move: Move) -> None:
     row, plays, guests = _plan(ctx, move)

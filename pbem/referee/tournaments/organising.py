@@ -1,11 +1,11 @@
 """What a tournament's organiser or a moderator can do there. None of it shows a game's secret."""
 
 from pbem.durations import read_duration
-from pbem.kit import Move, Refusal, Wordings
+from pbem.kit import Move, Refusal
 from pbem.kit.words import count
 from pbem.referee.actor import Trust
 from pbem.referee.commands import hosting, moderating, naming
-from pbem.referee.commands.catalogue import Position, command
+from pbem.referee.commands.catalogue import Position, Scope
 from pbem.referee.commands.context import CommandContext
 from pbem.referee.tables.deadlines import HOST_DELAY
 from pbem.referee.tables.locked_table import LockedTable
@@ -106,17 +106,16 @@ def _check_replace(ctx: CommandContext, move: Move) -> None:
         )
 
 
-@command(
+@Scope.TOURNAMENT.command(
     "REPLACE <addresses>",
     "Give the first player's place to the second, or to a bot",
-    "tournament",
     needs=Trust.SURE,
-    aliases=("SWAP",),
+    aliases="SWAP",
     precheck=_check_replace,
     plain_at=Position.ORGANISING,
-    wordings=Wordings(
-        says=("(replace|swap) <addresses>",), means="Replace <addresses>", risk="grave"
-    ),
+    says=("(replace|swap) <addresses>",),
+    means="Replace <addresses>",
+    risk="grave",
 )
 def replace(ctx: CommandContext, move: Move) -> None:
     tournament = addressing.own_tournament(ctx)
