@@ -205,6 +205,8 @@ def test_text_around_a_photo_is_read_and_attachments_are_not():
         ('<div id="Signature">PASS</div>', "PASS"),
         ('Hi<div id="ms-outlook-mobile-signature"><div>PASS</div></div>', "Hi\nPASS"),
         ("<b>PASS<blockquote>one</b>RESIGN</blockquote>", "PASS"),
+        ("<b>PASS<blockquote><i>one</b>RESIGN", "PASS"),
+        ("<p><b>PASS<blockquote>one</p>RESIGN", "PASS"),
         ("<!--[if mso]>RESIGN<![endif]-->PASS", "PASS"),
         ("<p>PASS<blockquote>one</p>RESIGN", "PASS"),
         ("<head><title>RESIGN</title><body><![if !vml]><![?]>PASS &lt; R&D", "PASS < R&D"),

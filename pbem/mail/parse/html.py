@@ -1,7 +1,7 @@
 """HTML as plain text, with `>` before what is quoted and `-- ` before a signature."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from html.parser import HTMLParser
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ _BLOCKS = _PARAGRAPHS | {
     *("div", "blockquote", "pre", "hr", "li", "ul", "ol", "dl", "dt", "dd", "table", "tr"),
     *("address", "article", "aside", "center", "footer", "header", "main", "section", "caption"),
 }
-_BOXES = _BLOCKS | _NOT_DISPLAYED | {"td", "th"}
+_BOXES = (_BLOCKS - {"p"}) | _NOT_DISPLAYED | {"td", "th"}
 # Not gmail_quote or moz-cite-prefix: people type inside those.
 _QUOTE = re.compile(
     r"yahoo_quoted|__QUOTED_TEXT__|zmail_extra|tutanota_quote|mail-editor-reference-message"
@@ -43,6 +43,8 @@ def html_to_text(html: str) -> str:
 
 class _Element(NamedTuple):
     tag: str
+    depth: int = 0
+    """How many blocks it is in, counting itself."""
     is_hidden: bool = False
     is_quoted: bool = False
     keeps_lines: bool = False
@@ -59,7 +61,7 @@ class _Layout(HTMLParser):
         self._pieces: list[str] = []
         self._extras: list[str] = []
         self._open = [_Element("")]
-        self._open_tags: Counter[str] = Counter()
+        self._depths: dict[str, list[int]] = defaultdict(list)  # of the open elements, by tag
         self._has_own_text = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -72,7 +74,8 @@ class _Layout(HTMLParser):
         indents = _ONLY_INDENTS.search(style) and "border-left" not in style
         quotes = (tag == "blockquote" and not indents) or bool(_QUOTE.search(names))
         keeps_lines = parent.keeps_lines or tag == "pre" or bool(_KEEPS_LINES.search(style))
-        element = _Element(tag, parent.is_hidden or hides, parent.is_quoted or quotes, keeps_lines)
+        depth, is_hidden = parent.depth + (tag in _BLOCKS), parent.is_hidden or hides
+        element = _Element(tag, depth, is_hidden, parent.is_quoted or quotes, keeps_lines)
         if not element.is_hidden and (tag in _BLOCKS or quotes):
             self.end_line()
             # With nothing typed above it, the answer was typed into the signature's box.
@@ -83,15 +86,17 @@ class _Layout(HTMLParser):
             elif tag in _PARAGRAPHS and "Mso" not in names and "margin" not in style:
                 element = element._replace(last_line=">" if element.is_quoted else "")
         self._open.append(element)
-        self._open_tags[tag] += 1
+        self._depths[tag].append(depth)
         if not element.is_hidden:
             self._add_own_content(tag, values)
         if tag in _EMPTY:
             self.handle_endtag(tag)
 
     def handle_endtag(self, tag: str) -> None:
-        """Closes all that is open inside it, but the end of some emphasis closes no block."""
-        if not self._open_tags[tag] or (self._open[-1].tag in _BLOCKS and tag not in _BOXES):
+        """Closes all that is open inside it, but emphasis or a paragraph closes no block."""
+        if not (depths := self._depths[tag]) or (
+            self._open[-1].depth > depths[-1] and tag not in _BOXES
+        ):
             return
         while True:
             parent, element = self._open[-2:]
@@ -100,7 +105,7 @@ class _Layout(HTMLParser):
                 self.end_line()
             if element.last_line is not None:
                 self.lines.append(element.last_line)
-            self._open_tags[self._open.pop().tag] -= 1
+            self._depths[self._open.pop().tag].pop()
             if element.tag == tag:
                 return
 
