@@ -18,12 +18,11 @@ from sqlalchemy.exc import DBAPIError
 from pbem.cli.options import Configured
 from pbem.errors import OperatorError, explain_os_error
 from pbem.files import descriptor, hand_to_owner, sync
-from pbem.store.copying import copy_site
+from pbem.store.copying import copy_site, find_damage
 from pbem.store.database import Database, sqlite_file
 from pbem.store.models import Browser, Member
 from pbem.store.schema import migrate, refuse_newer
 from pbem.store.site_values import READING_AGAIN, RESTORED, write_site_value
-from pbem.store.snapshot import find_damage
 from pbem.wiring.backup import DATABASE, FILES, FORMAT, MANIFEST, Manifest, failure_reason
 from pbem.wiring.database import database_url, make_data_dir
 

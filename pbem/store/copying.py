@@ -1,4 +1,9 @@
-"""Copying a whole site between SQLite and PostgreSQL."""
+"""Copying a whole site: into a SQLite file, from either kind of database, or into PostgreSQL."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import Any
 
 from sqlalchemy import JSON, Connection, MetaData, Table, TableClause, Text, cast, column, inspect
 from sqlalchemy.sql import Executable
@@ -7,7 +12,7 @@ from sqlmodel import func, select, text
 from pbem.errors import OperatorError
 from pbem.store.database import Database
 from pbem.store.models import SiteValue
-from pbem.store.schema import migrate, revision_of, revisions
+from pbem.store.schema import migrate, revision_of, revisions, upgrade
 
 _ROWS_AT_ONCE = 50
 _TABLES = SiteValue.metadata.sorted_tables
@@ -23,6 +28,43 @@ _SET_LAST_ID = {
     ],
     "postgresql": [f"SELECT setval({_SEQUENCE}, :last)"],
 }
+# Handled mail is never read again, and may quote somebody who is forgotten. Their last mail from us
+# may still wait. Free pages hold whatever was deleted.
+_LEAVE_OUT_THE_FORGOTTEN = """
+    UPDATE inbox SET raw = NULL
+    WHERE stage = 'done' AND EXISTS (SELECT 1 FROM people WHERE address IS NULL);
+    DELETE FROM outbox WHERE person_id IS NULL;
+    VACUUM;
+"""
+
+
+def take_snapshot(database: Database, file: Path) -> str:
+    """Copy a database without blocking writers, and return its revision, which may be old."""
+    with database.reading() as session:
+        frozen = {} if database.is_sqlite else {"isolation_level": "REPEATABLE READ"}
+        source = session.connection(execution_options=frozen)
+        revision = revision_of(source) or ""
+        if database.is_sqlite:
+            driver: Any = source.connection.driver_connection
+            with closing(sqlite3.connect(file)) as copy:
+                driver.backup(copy)
+        else:
+            with closing(Database(f"sqlite:///{file}")) as empty, empty.engine.begin() as target:
+                upgrade(target, revision)
+                _copy_to_sqlite(source, target)
+    with closing(sqlite3.connect(file)) as copy:
+        copy.executescript(_LEAVE_OUT_THE_FORGOTTEN)
+    return revision
+
+
+def find_damage(file: Path) -> str | None:
+    try:
+        with closing(sqlite3.connect(file)) as copy:
+            copy.execute("SELECT version_num FROM alembic_version")  # an empty file is sound too
+            [found] = copy.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.Error as error:
+        found = error
+    return None if found == "ok" else " ".join(str(found).split())
 
 
 def copy_site(source: Database, target: Database) -> dict[str, int]:
@@ -56,7 +98,7 @@ def _require_empty(connection: Connection) -> None:
             )
 
 
-def copy_to_sqlite(postgres: Connection, sqlite: Connection) -> None:
+def _copy_to_sqlite(postgres: Connection, sqlite: Connection) -> None:
     """Copy the tables that the database has, since the models describe only the newest schema."""
     metadata = MetaData()
     metadata.reflect(sqlite, only=lambda name, _: name != "alembic_version")

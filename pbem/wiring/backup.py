@@ -20,8 +20,8 @@ from pbem.errors import OperatorError
 from pbem.faults import first_line
 from pbem.files import sync
 from pbem.kit.registry import installed_games
+from pbem.store.copying import find_damage, take_snapshot
 from pbem.store.database import Database
-from pbem.store.snapshot import find_damage, take_snapshot
 
 FORMAT = 1
 MANIFEST = "pbem-backup.json"
