@@ -10,8 +10,8 @@ import threading
 from enum import IntEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Engine, Integer, cast, func, or_, select, true
-from sqlmodel import Session
+from sqlalchemy import ColumnElement, Connection, Engine, Integer, bindparam, cast, func, select
+from sqlmodel import Session, or_
 
 _KEY_BASE = 0x70626500
 
@@ -22,6 +22,7 @@ class Lock(IntEnum):
     PROCESS = _KEY_BASE
     LEADER = _KEY_BASE + 1
     BUDGET = _KEY_BASE + 2
+    MIGRATION = _KEY_BASE + 3
 
 
 class AdvisoryLocks:
@@ -58,13 +59,6 @@ class AdvisoryLocks:
         with self._guard:
             self._disconnect()
 
-    def may_claim(self, holder: Any) -> ColumnElement[bool]:
-        """The condition that a row's holder is nobody, this process, or dead."""
-        if self._engine is None:
-            return true()
-        dead = func.pg_try_advisory_xact_lock_shared(*_key(Lock.PROCESS, holder))
-        return or_(holder.is_(None), holder == self.process_number, dead)
-
     def hold_until_commit(self, session: Session, lock: Lock) -> None:
         if self._engine is not None:
             session.scalar(select(func.pg_advisory_xact_lock(*_key(lock))))
@@ -80,6 +74,12 @@ class AdvisoryLocks:
         if connection:
             connection.invalidate()  # back in the pool it would keep its locks
             connection.close()
+
+
+def may_claim(holder: Any) -> ColumnElement[bool]:
+    """The condition that a row's holder is nobody, dead, or the parameter `process`."""
+    dead = func.pg_try_advisory_xact_lock_shared(*_key(Lock.PROCESS, holder))
+    return or_(holder.is_(None), holder == bindparam("process"), dead)
 
 
 def _key(lock: Lock, number: Any = 0) -> tuple[ColumnElement[int], ColumnElement[int]]:

@@ -2,8 +2,8 @@
 
 from enum import IntEnum
 
-from sqlalchemy import ColumnElement, func
-from sqlmodel import Session, col, select
+from sqlalchemy import ColumnElement
+from sqlmodel import Session, col
 
 from pbem.durations import DAY
 from pbem.store import outbox
@@ -40,10 +40,8 @@ def ceiling(budget: int, priority: int) -> int:
 
 def spent(session: Session, now: float) -> int:
     """Count the mail that went out in the last day, or that waits and is not rationed."""
-    unsent = select(func.count()).where(
-        outbox.WAITING, ~col(OutboxItem.held), col(OutboxItem.sent).is_(None)
-    )
-    return outbox.count_sent(session, now, DAY) + session.exec(unsent).one()
+    unsent = outbox.count(session, outbox.UNSENT, ~col(OutboxItem.held))
+    return outbox.count_sent(session, now, DAY) + unsent
 
 
 def spent_on(session: Session, recipient: str, now: float, *conditions: ColumnElement[bool]) -> int:
@@ -52,5 +50,5 @@ def spent_on(session: Session, recipient: str, now: float, *conditions: ColumnEl
     name, _, domain = recipient.rpartition("@")
     name, to = name.partition("+")[0], col(OutboxItem.recipient)
     tagged = to.startswith(f"{name}+", autoescape=True) & to.endswith(f"@{domain}", autoescape=True)
-    theirs = ((to == f"{name}@{domain}") | tagged, OutboxItem.created > now - DAY)
-    return session.exec(select(func.count()).where(*theirs, counts, *conditions)).one()
+    theirs = ((to == f"{name}@{domain}") | tagged, col(OutboxItem.created) > now - DAY)
+    return outbox.count(session, *theirs, counts, *conditions)

@@ -90,18 +90,13 @@ class Database:
             engine.dispose()
 
 
-def is_conflict(error: BaseException) -> bool:
-    """Whether PostgreSQL rolled back because of another transaction, so that a retry may work."""
-    return isinstance(error, DBAPIError) and getattr(error.orig, "sqlstate", None) in _CONFLICTS
-
-
 def retry_on_conflict(transaction: Callable[[], Outcome]) -> Outcome:
     """Run it again if it deadlocks with another process, or loses a race for a name."""
     for _ in range(_MAX_TRIES - 1):
         try:
             return transaction()
         except DBAPIError as error:
-            if not is_conflict(error):
+            if getattr(error.orig, "sqlstate", None) not in _CONFLICTS:
                 raise
     return transaction()
 
@@ -140,6 +135,8 @@ def _sqlite_engine(url: URL, begin: str, synchronous: str = "FULL") -> Engine:
 
 def _prepare_sqlite(connection: Any, synchronous: str) -> None:
     connection.isolation_level = None  # the driver would begin late, and lose updates
+    # See `may_claim`. There is one process, so any other that holds a row is dead.
+    connection.create_function("pg_try_advisory_xact_lock_shared", 2, lambda *key: True)
     for pragma in (
         f"busy_timeout = {LOCK_TIMEOUT_MS}",
         "journal_mode = WAL",

@@ -79,7 +79,7 @@ def bounces_in_a_row(session: Session, mail: OutboxItem, most: int) -> int:
 def count_bounces(session: Session, now: float) -> int:
     """Count the mails that bounced in the last day."""
     bounced = (col(OutboxItem.refused) > now - DAY, col(OutboxItem.sent).is_not(None))
-    return session.exec(select(func.count()).where(*bounced)).one()
+    return outbox.count(session, *bounced)
 
 
 def trouble(session: Session, now: float) -> str | None:

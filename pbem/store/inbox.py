@@ -4,13 +4,12 @@ The statements that every mail needs are built once, as building one costs more 
 """
 
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Executable, Row, bindparam, case, func, literal_column
+from sqlalchemy import Row, bindparam, case, func, literal_column
 from sqlmodel import Session, col, delete, insert, select, update
 
-from pbem.store.advisory_locks import AdvisoryLocks
+from pbem.store.advisory_locks import AdvisoryLocks, may_claim
 from pbem.store.models import InboxItem, Stage, table_of
 
 MAX_KEPT_BYTES = 256_000
@@ -29,6 +28,14 @@ _LIST = (
 )
 _LOAD = _inbox.select().where(_THE_MAIL, WAITING)
 _LOCK = select(_inbox.c.id).where(_THE_MAIL, WAITING).with_for_update(skip_locked=True)
+_FREE = _LOCK.where(may_claim(_inbox.c.holder)).correlate(None).scalar_subquery()
+_NEWCOMER = case((_inbox.c.holder == bindparam("process"), 0), else_=1)
+_CLAIM = (
+    update(_inbox)
+    .where(_inbox.c.id == _FREE)
+    .values(holder=bindparam("process"), attempts=_inbox.c.attempts + _NEWCOMER)
+    .returning(_inbox.c.attempts)
+)
 _CHANGE = update(_inbox).where(_THE_MAIL)
 _CHANGE_KEEPING_TEXT = _CHANGE.values(raw=case((_inbox.c.size <= MAX_KEPT_BYTES, _inbox.c.raw)))
 _CHANGE_DROPPING_TEXT = _CHANGE.values(raw=None, envelope_from=None, envelope_to=[])
@@ -62,20 +69,9 @@ def claim(session: Session, locks: AdvisoryLocks, item_id: int) -> int | None:
 
     Returns how many processes have claimed it, this one included, or None if it is not free.
     """
-    claims: int | None = session.connection().scalar(_claiming(locks), {"item_id": item_id})
+    values = {"item_id": item_id, "process": locks.process_number}
+    claims: int | None = session.connection().scalar(_CLAIM, values)
     return claims
-
-
-@lru_cache(1)
-def _claiming(locks: AdvisoryLocks) -> Executable:
-    free = _LOCK.where(locks.may_claim(_inbox.c.holder)).correlate(None)
-    newcomer = case((_inbox.c.holder == locks.process_number, 0), else_=1)
-    return (
-        update(_inbox)
-        .where(_inbox.c.id == free.scalar_subquery())
-        .values(holder=locks.process_number, attempts=_inbox.c.attempts + newcomer)
-        .returning(_inbox.c.attempts)
-    )
 
 
 def lock(session: Session, item_id: int) -> bool:

@@ -5,31 +5,31 @@ says so.
 """
 
 from collections.abc import Collection, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import Executable, String, bindparam, exists, func, literal_column
+from sqlalchemy import ColumnElement, Executable, String, bindparam, exists, func, literal_column
 from sqlmodel import Session, col, delete, insert, select, update
 
 from pbem.durations import MINUTE
-from pbem.store.advisory_locks import AdvisoryLocks
+from pbem.store.advisory_locks import AdvisoryLocks, may_claim
 from pbem.store.models import OutboxItem, Purpose, Stage, table_of
 
 # A literal, because a query planner may not match a parameter to a partial index.
 _WAITING_STAGE = literal_column(f"'{Stage.WAITING}'", String)
 _outbox = table_of(OutboxItem)
-WAITING = _outbox.c.stage == _WAITING_STAGE
+_mail, _other = _outbox.c, _outbox.alias().c
+WAITING = _mail.stage == _WAITING_STAGE
+UNSENT = WAITING & _mail.sent.is_(None)
+_MAY_EXPIRE = _mail.member_id.is_(None) & (_mail.purpose == Purpose.ANSWER)
+"""Only answers that are about no table expire, as their readers can ask again."""
 BLOCKS_ITS_LANE_FOR = 15 * MINUTE
 """A mail whose words a filter refuses then leaves its lane, and so is merged into no other."""
 _ALL_PRIORITIES = 100
 _ADD = insert(_outbox)
 # A bounce may come before we have noted that the relay took the mail, and must not be undone.
-_CHANGE = update(_outbox).where(_outbox.c.id == bindparam("mail_id"), WAITING)
-_WITHDRAW = (
-    update(_outbox)
-    .where(WAITING, _outbox.c.sent.is_(None))
-    .values(stage=Stage.DONE, raw=None, refused=None)
-)
+_CHANGE = update(_outbox).where(_mail.id == bindparam("mail_id"), WAITING)
+_WITHDRAW = update(_outbox).where(UNSENT).values(stage=Stage.DONE, raw=None, refused=None)
 
 
 class QueuedMail(NamedTuple):
@@ -52,6 +52,22 @@ class WithdrawnMail(NamedTuple):
     tells: list[int] | None
 
 
+_IS_BEHIND_ANOTHER = exists().where(
+    _other.stage == _WAITING_STAGE, _other.lane == _mail.lane, _other.id < _mail.id
+)
+_DUE = (
+    _outbox.select()
+    .with_only_columns(*_mail[QueuedMail._fields[:-1]], _mail.held)
+    .where(WAITING, _mail.not_before <= bindparam("now"), ~_IS_BEHIND_ANOTHER)
+    .where(_mail.recipient.not_in(bindparam("skip_recipients", expanding=True)))
+    .where(~_mail.held | (_mail.priority < bindparam("rationed_below")))
+    .where(may_claim(_mail.holder))
+    .order_by(_mail.priority, _mail.id)
+    .limit(bindparam("limit"))
+    .with_for_update(skip_locked=True)
+)
+
+
 def add(session: Session, **values: object) -> None:
     session.connection().execute(_ADD, values)
 
@@ -68,34 +84,14 @@ def due(
 
     Rationed mail is among them only if its priority is below `rationed_below`.
     """
-    skipped = list(skip_recipients)
     values = {
         "now": now,
         "limit": limit,
-        "skip_recipients": skipped,
+        "process": locks.process_number,
+        "skip_recipients": list(skip_recipients),
         "rationed_below": rationed_below,
     }
-    return [QueuedMail(*row) for row in session.connection().execute(_due(locks), values)]
-
-
-@lru_cache(1)
-def _due(locks: AdvisoryLocks) -> Executable:
-    """Built once, as that costs more than running it."""
-    mail, earlier = _outbox.c, _outbox.alias("earlier").c
-    behind_another = exists().where(
-        earlier.stage == _WAITING_STAGE, earlier.lane == mail.lane, earlier.id < mail.id
-    )
-    return (
-        _outbox.select()
-        .with_only_columns(*(mail[name] for name in QueuedMail._fields[:-1]), mail.held)
-        .where(WAITING, mail.not_before <= bindparam("now"), ~behind_another)
-        .where(mail.recipient.not_in(bindparam("skip_recipients", expanding=True)))
-        .where(~mail.held | (mail.priority < bindparam("rationed_below")))
-        .where(locks.may_claim(mail.holder))
-        .order_by(mail.priority, mail.id)
-        .limit(bindparam("limit"))
-        .with_for_update(skip_locked=True)
-    )
+    return [QueuedMail._make(row) for row in session.connection().execute(_DUE, values)]
 
 
 def claim(session: Session, locks: AdvisoryLocks, mails: Sequence[QueuedMail], now: float) -> None:
@@ -124,15 +120,11 @@ def withdraw_outdated(session: Session, lane: str, priority: int) -> list[Withdr
 @cache
 def _outdated() -> Executable:
     """Only the end of a lane is replaced, so that its news stays in order."""
-    mail, first, notice = _outbox.c, _outbox.alias("first").c, _outbox.alias("notice").c
+    mail, first, notice = _mail, _outbox.alias().c, _outbox.alias().c
     lane = bindparam("of_lane", type_=String)
     is_rationed = first.held & (first.priority >= bindparam("of_class"))
     is_kept_back = first.refused > first.created + 2 * BLOCKS_ITS_LANE_FOR
-    notices = (
-        notice.stage == _WAITING_STAGE,
-        notice.lane == lane,
-        notice.purpose == Purpose.NOTICE,
-    )
+    notices = notice.stage == _WAITING_STAGE, notice.lane == lane, notice.purpose == Purpose.NOTICE
     start = select(func.min(first.id)).where(
         first.stage == _WAITING_STAGE,
         first.lane == lane,
@@ -147,19 +139,24 @@ def _outdated() -> Executable:
 
 
 def expire_rationed(session: Session, before: float) -> None:
-    """Only answers that are about no table expire, as their readers can ask again."""
-    mail = _outbox.c
-    stale = _WITHDRAW.where(mail.held, mail.created < before, mail.member_id.is_(None))
-    stale = stale.where(mail.purpose == Purpose.ANSWER)
-    session.connection().execute(stale.values(outcome="not sent, for want of budget"))
+    stale = _WITHDRAW.where(_mail.held, _mail.created < before, _MAY_EXPIRE)
+    session.exec(stale.values(outcome="not sent, for want of budget"))
 
 
 def promote_rationed(session: Session, before: float, priority: int) -> None:
     """The rationed mail from before that time that never expires rises to this class at least."""
-    mail = _outbox.c
-    is_kept = mail.member_id.is_not(None) | (mail.purpose != Purpose.ANSWER)
-    rising = update(_outbox).where(WAITING, mail.held, mail.created < before, is_kept)
-    session.connection().execute(rising.where(mail.priority > priority).values(priority=priority))
+    _promote(session, priority, _mail.held, _mail.created < before, ~_MAY_EXPIRE)
+
+
+def promote_urgent_lanes(session: Session) -> None:
+    """Mail that stands before an urgent one in its lane is urgent too."""
+    urgent = select(_other.lane).where(_other.stage == _WAITING_STAGE, _other.priority == 0)
+    _promote(session, 0, _mail.lane.in_(urgent))
+
+
+def _promote(session: Session, priority: int, *conditions: ColumnElement[bool]) -> None:
+    rising = update(_outbox).where(WAITING, _mail.priority > priority, *conditions)
+    session.exec(rising.values(priority=priority))
 
 
 def _update(session: Session, mails: Sequence[QueuedMail], **values: object) -> None:
@@ -167,33 +164,21 @@ def _update(session: Session, mails: Sequence[QueuedMail], **values: object) -> 
         session.connection().execute(_CHANGE, [{"mail_id": mail.id, **values} for mail in mails])
 
 
-def promote_urgent_lanes(session: Session) -> None:
-    """Mail that stands before an urgent one in its lane is urgent too."""
-    urgent = select(OutboxItem.lane).where(WAITING, OutboxItem.priority == 0)
-    session.exec(
-        update(OutboxItem)
-        .where(WAITING, col(OutboxItem.priority) > 0, col(OutboxItem.lane).in_(urgent))
-        .values(priority=0)
-    )
+def count(session: Session, *conditions: ColumnElement[bool]) -> int:
+    return session.exec(select(func.count()).where(*conditions)).one()
 
 
 def count_urgent(session: Session, now: float) -> int:
     """Count the urgent mails that are unclaimed, and in a lane that has not been postponed."""
-    postponed = select(OutboxItem.lane).where(WAITING, OutboxItem.not_before > now)
-    return session.exec(
-        select(func.count())
-        .where(WAITING, OutboxItem.priority == 0, col(OutboxItem.sent).is_(None))
-        .where(col(OutboxItem.lane).not_in(postponed))
-    ).one()
+    postponed = select(_other.lane).where(_other.stage == _WAITING_STAGE, _other.not_before > now)
+    return count(session, UNSENT, _mail.priority == 0, _mail.lane.not_in(postponed))
 
 
 def count_sent(session: Session, now: float, period: float) -> int:
     """Mail dated far ahead was sent before the clock was set back."""
-    sent = col(OutboxItem.sent)
-    return session.exec(select(func.count()).where(sent > now - period, sent <= now + period)).one()
+    return count(session, _mail.sent > now - period, _mail.sent <= now + period)
 
 
 def any_waiting(session: Session) -> bool:
     """Whether any mail waits that is not rationed."""
-    unrationed = select(OutboxItem.id).where(WAITING, ~col(OutboxItem.held)).limit(1)
-    return session.exec(unrationed).first() is not None
+    return session.exec(select(_mail.id).where(WAITING, ~_mail.held).limit(1)).first() is not None

@@ -6,10 +6,10 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect, text
 
 from pbem.errors import OperatorError
+from pbem.store.advisory_locks import Lock
 from pbem.store.database import Database
 
 MIGRATIONS = Path(__file__).parent / "migrations"
-_MIGRATION_LOCK = 0x7062656D
 
 
 def revisions() -> list[str]:
@@ -41,10 +41,8 @@ def migrate(database: Database, back_up: Callable[[str], None] = lambda revision
         refuse_newer("The database", current)
         back_up(current)
     with database.transaction() as session:
-        connection = session.connection()
-        if not database.is_sqlite:
-            connection.execute(text("SELECT pg_advisory_xact_lock(:id)"), {"id": _MIGRATION_LOCK})
-        upgrade(connection, "head")
+        database.locks.hold_until_commit(session, Lock.MIGRATION)
+        upgrade(session.connection(), "head")
 
 
 def upgrade(connection: Connection, revision: str) -> None:

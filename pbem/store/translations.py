@@ -1,51 +1,44 @@
 """The queue of texts to translate."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from typing import Any
 
-from sqlalchemy import and_, bindparam, func
-from sqlmodel import Session, col, select, update
-from sqlmodel.sql.expression import SelectOfScalar
+from sqlalchemy import bindparam, func
+from sqlmodel import Session, col, delete, select, update
 
-from pbem.store.advisory_locks import AdvisoryLocks
-from pbem.store.models import TranslationJob
+from pbem.store.advisory_locks import AdvisoryLocks, may_claim
+from pbem.store.models import TranslationJob as Job
+
+_IS_DUE = (col(Job.not_before) <= bindparam("now")) & may_claim(col(Job.holder))
+_OLDEST = select(func.min(Job.id)).where(_IS_DUE).group_by(col(Job.table_id)).correlate(None)
+_DUE = select(Job).where(_IS_DUE, col(Job.id).in_(_OLDEST)).order_by(col(Job.id))
 
 
-def due(session: Session, locks: AdvisoryLocks, now: float, limit: int) -> Sequence[TranslationJob]:
+def add(
+    session: Session, table_id: int, text: str, path: Sequence[str], now: float, **purpose: Any
+) -> None:
+    job = Job(table_id=table_id, text=text, path=list(path), created=now, not_before=0, **purpose)
+    session.add(job)
+
+
+def cancel(session: Session, table_id: int, **which: int) -> None:
+    session.exec(delete(Job).filter_by(table_id=table_id, **which))
+
+
+def due(session: Session, locks: AdvisoryLocks, now: float, limit: int) -> Sequence[Job]:
     """List each table's oldest free text, so that one table cannot keep the others waiting."""
-    return session.exec(_due(locks), params={"now": now, "limit": limit}).all()
+    values = {"now": now, "process": locks.process_number}
+    return session.exec(_DUE.limit(limit), params=values).all()
 
 
-def claim(
-    session: Session, locks: AdvisoryLocks, now: float, limit: int
-) -> Sequence[TranslationJob]:
-    locking = _due(locks).with_for_update(skip_locked=True)
-    jobs = session.exec(locking, params={"now": now, "limit": limit}).all()
+def claim(session: Session, locks: AdvisoryLocks, now: float, limit: int) -> Sequence[Job]:
+    locking = _DUE.limit(limit).with_for_update(skip_locked=True)
+    jobs = session.exec(locking, params={"now": now, "process": locks.process_number}).all()
     for job in jobs:
         job.holder = locks.process_number
     return jobs
 
 
-def postpone(session: Session, job: TranslationJob, until: float, why: str) -> None:
-    session.exec(
-        update(TranslationJob)
-        .where(col(TranslationJob.id) == job.id)
-        .values(not_before=until, attempts=job.attempts + 1, outcome=why, holder=None)
-    )
-
-
-@lru_cache(1)
-def _due(locks: AdvisoryLocks) -> SelectOfScalar[TranslationJob]:
-    is_due = and_(
-        col(TranslationJob.not_before) <= bindparam("now"),
-        locks.may_claim(col(TranslationJob.holder)),
-    )
-    oldest = (
-        select(func.min(TranslationJob.id)).where(is_due).group_by(col(TranslationJob.table_id))
-    )
-    return (
-        select(TranslationJob)
-        .where(is_due, col(TranslationJob.id).in_(oldest.correlate(None)))
-        .order_by(col(TranslationJob.id))
-        .limit(bindparam("limit"))
-    )
+def postpone(session: Session, job: Job, until: float, why: str) -> None:
+    again = {"not_before": until, "attempts": job.attempts + 1, "outcome": why, "holder": None}
+    session.exec(update(Job).filter_by(id=job.id).values(again))

@@ -146,7 +146,7 @@ def _position(tx: Transaction, viewer: Viewer, story: list[EventRow]) -> list[Bl
 def _threads(viewer: Viewer, events: list[EventRow]) -> Iterator[Thread]:
     """One for each conversation that the reader has had, or could begin with one or all."""
     table, member, namer = viewer.table, viewer.member, viewer.namer
-    pairs = (conversations.conversation_of([member, m]) for m in table.seated if m is not member)
+    pairs = (conversations.between(member, [m]) for m in table.seated if m is not member)
     said: dict[str, list[tuple[Quote, bool]]] = {n: [] for n in (conversations.EVERYONE, *pairs)}
     for event in events:
         if event.conversation and member.role != Role.GONE:

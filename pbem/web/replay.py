@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from pbem.kit import EVERYONE, Event
-from pbem.kit.match import Entry, Match, in_force
+from pbem.kit.match import Match, in_force
 from pbem.kit.page import Block, Changes, Heading, Quote, Stacks, Text
 from pbem.kit.words import listing
 from pbem.referee.tables.in_words import in_words
@@ -67,7 +67,7 @@ class _Replay:
         if not sharer or not (table := tx.table(sharer.table_id)).has_game:
             raise HTTPException(HTTPStatus.NOT_FOUND)
         self.table = table
-        self.entries = in_force(Entry(**row.entry) for row in table.log())
+        self.entries = in_force(table.entries())
         self._has_played = bool(person and table.has_seated(person))
         others = (m for m in table.members if m.person_id not in (None, sharer.person_id))
         self._others_seats = {other.seat for other in others}

@@ -4,7 +4,7 @@ import json
 from contextlib import contextmanager
 from unittest import mock
 
-from pbem.kit.match import Entry, in_force
+from pbem.kit.match import in_force
 from pbem.referee.actor import Actor, Trust
 from pbem.referee.commands.situation import catalogue_for
 from pbem.referee.outbound.attachments import state_attachment
@@ -73,7 +73,7 @@ class Seat:
     def moves(self):
         """All that were made for this seat and still stand. A missed deadline is "missed"."""
         with self._at_the_table() as (_, table, _):
-            entries = in_force([Entry(**row.entry) for row in table.log()])
+            entries = in_force(table.entries())
         return [entry.command or entry.kind for entry in entries if entry.seat == self.seat]
 
     def submit(self, *commands, answering=None):

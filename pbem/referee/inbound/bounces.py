@@ -90,7 +90,7 @@ def _tell_again(
     if not table_id:
         return
     table, tells, lost.tells = tx.table(table_id), {*(lost.tells or ())}, None
-    member = next(each for each in table.members if each.id == lost.member_id)
+    member = table.member(lost.member_id)
     conversations.owe(member, tells & {conversations.COMMITMENT} if is_filtered else tells)
     if not at and is_filtered:
         text = "A mail of ours to you was refused. HISTORY has all the news."

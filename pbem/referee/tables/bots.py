@@ -26,7 +26,7 @@ def answer_whisper(table: LockedTable, speaker: Member, hearers: Sequence[Member
     """Each bot among the hearers answers the speaker alone, unless its last answer is unsent."""
     if not (bots := [hearer for hearer in hearers if hearer.person_id is None]):
         return
-    conversation = conversations.conversation_of([speaker, *hearers])
+    conversation = conversations.between(speaker, hearers)
     unsent = {event.speaker_id for event in table.unseen_by(speaker, [conversation])}
     for bot in bots:
         if bot.id not in unsent:
@@ -55,7 +55,7 @@ def _say(
     if not lines or bot.id in hearer.muted:
         return
     # Counted for this hearer alone, so that a line shows nothing of anybody else's talk.
-    pair = conversations.conversation_of([bot, hearer])
+    pair = conversations.between(bot, [hearer])
     said = getattr(conversations.progress(bot, pair), occasion)
     conversations.update(bot, pair, **{occasion: said + 1})
     _luck(table, bot.seat, f"lines for {hearer.seat}").shuffle(lines)

@@ -3,7 +3,7 @@
 A conversation is named by who is in it: `EVERYONE`, or the ids of its members.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pbem.store.history import EventRow
@@ -29,8 +29,10 @@ class Progress(NamedTuple):
     """For a bot: how often it has spoken here on each occasion, so that its lines take turns."""
 
 
-def conversation_of(members: Iterable[Member]) -> str:
-    return " ".join(map(str, sorted({member.id for member in members})))
+def between(speaker: Member, hearers: Sequence[Member]) -> str:
+    """Words that are for nobody in particular are for everyone."""
+    ids = sorted({member.id for member in (speaker, *hearers)})
+    return " ".join(map(str, ids)) if hearers else EVERYONE
 
 
 def includes(conversation: str, member: Member) -> bool:

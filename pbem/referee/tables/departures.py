@@ -103,7 +103,7 @@ def reserved_seats(tx: Transaction, person: Person) -> list[Membership]:
         Member.person_id == person.id, col(Member.held_until) > tx.now
     )
     tables = [(tx.table(at), id_) for at, id_ in tx.session.exec(reserved.order_by(col(Member.id)))]
-    places = [Membership(t, m) for t, id_ in tables for m in t.members if m.id == id_]
+    places = [Membership(table, table.member(id_)) for table, id_ in tables]
     return [place for place in places if _is_free(*place)]
 
 

@@ -1,9 +1,7 @@
 """Opening a table and filling its seats."""
 
 import secrets
-import tomllib
 from collections.abc import Mapping, Sequence
-from functools import cache
 
 from pbem.durations import DAY
 from pbem.kit import EVERYONE, Refusal
@@ -13,7 +11,7 @@ from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tables.transitions import change_role
-from pbem.resources import DATA
+from pbem.resources import read_toml
 from pbem.store.models import Member, Person, Role, Status, Table
 
 INVITATION_LIFETIME = 7 * DAY
@@ -195,15 +193,10 @@ def free_name(tx: Transaction, wanted: str | None) -> str:
     if wanted and tx.name_is_taken(wanted):
         kind = "table" if tx.table_id(wanted) else "tournament"
         raise Refusal(f"There is already a {kind} called {wanted}. Choose another name.")
-    name, attempts = wanted, 0
+    name, attempts, words = wanted, 0, read_toml("table-names.toml")
     while not name or tx.name_is_taken(name):
-        name = "-".join(secrets.choice(_name_words()[part]) for part in ("first", "second"))
+        name = "-".join(secrets.choice(words[part]) for part in ("first", "second"))
         if attempts > 2:
             name += f"-{secrets.randbelow(10 ** min(attempts, 6))}"
         attempts += 1
     return name
-
-
-@cache
-def _name_words() -> dict[str, list[str]]:
-    return tomllib.loads((DATA / "table-names.toml").read_text(encoding="utf-8"))

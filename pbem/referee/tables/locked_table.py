@@ -15,8 +15,8 @@ from pbem.referee.actor import ReplyContext
 from pbem.referee.tables import conversations
 from pbem.referee.tables.mentions import END_OF_HEADLINE, mention, stored_text, with_mentions
 from pbem.store import history
-from pbem.store.history import EventRow, LogRow
-from pbem.store.models import LIVE, Member, Person, Role, Status, Table
+from pbem.store.history import EventRow
+from pbem.store.models import LIVE, LogEntry, Member, Person, Role, Status, StoredEvent, Table
 
 GAME_MISSING = (
     "That table's game is not installed here at present. Its clocks are stopped, and it goes on "
@@ -42,6 +42,15 @@ def may_see(member: Member, event: EventRow) -> bool:
         return False
     seat = member.seat if member.role == Role.SEATED else None
     return any(name in ("*", seat, audience_of(member)) for name in event.audience)
+
+
+class Logged(NamedTuple):
+    """See `LogEntry`."""
+
+    entry: Entry
+    seal: str
+    reveals: bool
+    automatic: bool
 
 
 class Membership(NamedTuple):
@@ -103,6 +112,9 @@ class LockedTable:
         """Says whether the person has a seat, or had one at any time in the game."""
         own = (member for member in self.members if person.id and member.person_id == person.id)
         return any(member.role == Role.SEATED or member.seat for member in own)
+
+    def member(self, member_id: int | None) -> Member:
+        return next(member for member in self.members if member.id == member_id)
 
     def member_for(self, person_id: int | None) -> Member | None:
         here = (member for member in self.members if member.role != Role.GONE)
@@ -209,17 +221,10 @@ class LockedTable:
         if not event.text and not event.quotes:
             return  # it only carries a fact for the dossier
         quotes = [[quote.label, quote.text] for quote in event.quotes]
-        stored = EventRow(
-            table_id=self.row.id,
-            number=self.row.events,
-            audience=list(event.audience),
-            text=event.text,
-            quotes=quotes,
-            speaker_id=speaker_id,
-            conversation=conversation,
-        )
+        audience = list(event.audience)
+        stored = EventRow(self.row.events, audience, event.text, quotes, speaker_id, conversation)
         self.row.events += 1
-        history.append(self.session, stored)
+        history.append(self.session, StoredEvent, table_id=self.row.id, **stored._asdict())
         self.new_events.append(stored)
         if speaker_id and speaker_id not in self.people:
             return  # a bot's words cause no mail
@@ -335,15 +340,18 @@ class LockedTable:
         """Says whether the table waits for them, or would take a change to their sheet."""
         return self.row.status == Status.PLAYING and member.may_answer
 
-    def log(self) -> list[LogRow]:
-        return history.log(self.session, self.row.id)
+    def log(self) -> list[Logged]:
+        rows = history.log(self.session, self.row.id)
+        return [Logged(Entry(**row[0]), *row[1:]) for row in rows]
+
+    def entries(self) -> list[Entry]:
+        return [logged.entry for logged in self.log()]
 
     def facts(self, entries: int | None = None) -> list[object]:
         """Gives the events' facts. They are not stored, so this replays the log or its start."""
         key = self.row.entries if entries is None else entries
         if key not in self._facts:
-            log = [Entry(**row.entry) for row in self.log()[:key]]
-            _, events = Match.replay(self.game, self.opening, log)
+            _, events = Match.replay(self.game, self.opening, self.entries()[:key])
             self._facts[key] = [event.fact for event in events if event.fact is not None]
         return self._facts[key]
 
@@ -356,10 +364,8 @@ class LockedTable:
     @cached_property
     def record(self) -> dict[str, Any]:
         """The `record.json` of a game that has ended. It too takes a replay."""
-        log = self.log()
-        entries = [Entry(**row.entry) for row in log]
-        seals = [Match.begin(self.game, self.opening)[0].seal, *(row.seal for row in log)]
-        return make_record(self.game, self.row.name, self.opening, entries, seals)
+        seals = [Match.begin(self.game, self.opening)[0].seal, *(row.seal for row in self.log())]
+        return make_record(self.game, self.row.name, self.opening, self.entries(), seals)
 
     @property
     def public_seal(self) -> str:
@@ -377,15 +383,14 @@ class LockedTable:
         self.row.entries += 1
         history.append(
             self.session,
-            LogRow(
-                table_id=self.row.id,
-                number=self.row.entries,
-                entry=vars(entry),
-                seal=self.match.seal,
-                at=self.now,
-                reveals=reveals,
-                automatic=automatic,
-            ),
+            LogEntry,
+            table_id=self.row.id,
+            number=self.row.entries,
+            entry=vars(entry),
+            seal=self.match.seal,
+            at=self.now,
+            reveals=reveals,
+            automatic=automatic,
         )
         self.save_match()
 

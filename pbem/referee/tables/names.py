@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from pbem.kit import Choice, page
 from pbem.reading.names import Names
@@ -18,6 +19,9 @@ _IN_ITS_SENTENCE = re.compile(
 _A_PAIR_DID = re.compile(r"(?:^|(?<=[.!:] )|(?<=\d, ))(<@\d+>) and (<@\d+>)(?= )")
 _NO_NAME = re.compile(r"(?:your?|a|the)(?: |$)")
 _OPENS_A_CLAUSE = re.compile(r"(?i)(?:^|[.!?:;,] |\b(?:and|but|so|as|if|when|while|because) )$")
+_WORDED = {"text", "title", "label", "items", "lines", "header", "rows"}
+_WORDED |= {"choices", "scores", "stacks", "beside"}
+"""The fields of a block in which a game may speak of seats, and those that hold more such."""
 _AFTER_YOU = {"is": "are", "was": "were", "has": "have"}
 
 
@@ -178,46 +182,31 @@ class SeatNamer:
 
     def blocks(self, blocks: Iterable[page.Block]) -> list[page.Block]:
         """Players' own words are left as they are."""
-        return [self._block(block) for block in blocks]
+        return [self._worded(block) for block in blocks]
 
     def story(self, blocks: Iterable[page.Block]) -> list[page.Block]:
         """For a dossier, whose blocks name those who had the seats at the time."""
         named = []
         for block in blocks:
             self._holders = self._table.holders_in_the_story(block.fact)
-            named.append(self._block(block))
+            named.append(self._worded(block))
         self._holders = self._table.holders()
         return named
 
-    def _block(self, block: page.Block) -> page.Block:
-        if block.choices:
-            block = replace(block, choices=[self.choice(choice) for choice in block.choices])
-        match block:
-            case page.Heading() | page.Text():
-                return replace(block, text=self.text(block.text))
-            case page.Items():
-                return replace(block, items=self._each(block.items))
-            case page.Facts():
-                return replace(block, rows=[(self.text(a), self.text(b)) for a, b in block.rows])
-            case page.Grid():
-                rows = [self._each(row) for row in block.rows]
-                return replace(block, header=self._each(block.header), rows=rows)
-            case page.Quote() | page.Changes():
-                return replace(block, label=self.text(block.label))
-            case page.Card():
-                return replace(block, title=self.text(block.title), lines=self._each(block.lines))
-            case page.Stacks():
-                stacks = [self._stack(stack) for stack in block.stacks]
-                return replace(block, title=self.text(block.title), stacks=stacks)
-            case page.Scores():
-                return replace(block, scores=[self._score(score) for score in block.scores])
-            case page.Growth():
-                return replace(block, scores=[[*map(self._score, row)] for row in block.scores])
-        return block
-
-    def _stack(self, stack: page.Stack) -> page.Stack:
-        beside = [self._stack(rider) for rider in stack.beside]
-        return replace(stack, label=self.text(stack.label), beside=beside)
+    def _worded(self, part: Any) -> Any:
+        """A block or any part of one, with names in it."""
+        match part:
+            case str():
+                return self.text(part)
+            case Choice():
+                return self.choice(part)
+            case page.Score():
+                return self._score(part)
+            case page.Block() | page.Stack():
+                names = _WORDED - {"text"} if isinstance(part, page.Quote) else _WORDED
+                worded = {n: self._worded(value) for n, value in vars(part).items() if n in names}
+                return replace(part, **worded)
+        return [self._worded(each) for each in part]
 
     def _score(self, score: page.Score) -> page.Score:
         member = self._table.seat_holder(score.seat)
@@ -225,9 +214,6 @@ class SeatNamer:
         if aside == score.seat and score.colour not in ("", aside):  # it may have changed sides
             aside = f"seat {aside}"
         return replace(score, seat=self.mentions(mention(member)), aside=aside)
-
-    def _each(self, texts: Iterable[str]) -> list[str]:
-        return [self.text(text) for text in texts]
 
 
 def _without_its_s(verb: str) -> str:

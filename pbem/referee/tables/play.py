@@ -3,8 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 
-from sqlmodel import col, delete
-
 from pbem.kit import EVERYONE, Choice, Decision, Event, Move, Refusal
 from pbem.kit.match import Entry, Match
 from pbem.referee.tables import absence, bots, deadlines, orders
@@ -12,7 +10,8 @@ from pbem.referee.tables.in_words import default_deeds
 from pbem.referee.tables.locked_table import LockedTable, audience_of
 from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.transitions import change_role, change_status
-from pbem.store.models import Member, Role, Status, TranslationJob
+from pbem.store import translations
+from pbem.store.models import Member, Role, Status
 
 MISSES_ALLOWED = 2
 _MOST_AUTOMATIC_MOVES = 20_000
@@ -81,7 +80,7 @@ def open_decisions(table: LockedTable) -> None:
         subject = f"decision {number}" if decision else None
         subject = subject if sealed_round is None else f"round {sealed_round}"
         if subject != member.clock_for:
-            _begin_decision(table, member, subject)
+            begin_decision(table, member, subject)
             if subject:
                 deadlines.start_clock(table, member)
         if played_by_bot(member):
@@ -98,16 +97,13 @@ def hand_over(table: LockedTable, old: Member, new: Member) -> None:
     clock = deadlines.clock_of(table, old)
     _stop_asking(table, old)
     if new.clock_for != old.clock_for:  # else they were asked it before they left
-        _begin_decision(table, new, old.clock_for)
+        begin_decision(table, new, old.clock_for)
     deadlines.restore_clock(table, new, clock)
     open_decisions(table)
 
 
-def withdraw_decision(table: LockedTable, member: Member) -> None:
-    _begin_decision(table, member, None)
-
-
-def _begin_decision(table: LockedTable, member: Member, subject: str | None) -> None:
+def begin_decision(table: LockedTable, member: Member, subject: str | None) -> None:
+    """Withdraws the one that they had. With no subject, none follows."""
     _stop_asking(table, member)
     member.clock_for, member.out_of_reach = subject, 0
     if subject:
@@ -193,9 +189,9 @@ def end(table: LockedTable, status: Status) -> None:
     row.ended = table.now
     row.expires = row.paused = None
     for member in table.members:
-        withdraw_decision(table, member)
+        begin_decision(table, member, None)
         member.orders, member.given_back = [], None
-    table.session.exec(delete(TranslationJob).where(col(TranslationJob.table_id) == row.id))
+    translations.cancel(table.session, row.id)
     table.notify(member for member in table.members if hears_of_the_end(table, member))
     table.end_is_news = table.started
 
@@ -244,22 +240,12 @@ def _queue_translation(table: LockedTable) -> None:
     cancel_translation(table)
     if wanted:
         table.row.translating = wanted.number
-        table.session.add(
-            TranslationJob(
-                table_id=table.row.id,
-                number=wanted.number,
-                text=wanted.text,
-                path=list(wanted.path),
-                created=table.now,
-                not_before=0,
-            )
+        translations.add(
+            table.session, table.row.id, wanted.text, wanted.path, table.now, number=wanted.number
         )
 
 
 def cancel_translation(table: LockedTable) -> None:
-    table.row.translating = None
-    table.session.exec(
-        delete(TranslationJob).where(
-            col(TranslationJob.table_id) == table.row.id, col(TranslationJob.number).is_not(None)
-        )
-    )
+    if table.row.translating is not None:
+        translations.cancel(table.session, table.row.id, number=table.row.translating)
+        table.row.translating = None

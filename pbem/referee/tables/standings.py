@@ -28,11 +28,11 @@ def places(scores: Mapping[str, Fraction | int], winners: Collection[str]) -> di
 def finishers(table: LockedTable) -> list[Member]:
     """The people who still have their seats, and made at least half of their moves. A substitute
     must have made one."""
-    entries = [row.entry for row in table.log()]
+    entries = table.entries()
 
     def has_finished(member: Member) -> bool:
         since = entries[member.first_entry :]
-        moves = sum(entry["kind"] == "move" and entry["seat"] == member.seat for entry in since)
+        moves = sum(entry.kind == "move" and entry.seat == member.seat for entry in since)
         if member.first_entry and not moves:
             return False
         return moves >= 2 * member.bot_moves + member.missed

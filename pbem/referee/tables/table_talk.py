@@ -42,8 +42,7 @@ def speak(tx: Transaction, table: LockedTable, speaker: Member, words: Move) -> 
     for member in waiting:
         member.waiting_talk = [*(member.waiting_talk or ()), table.row.events]
     audience = [audience_of(m) for m in (speaker, *(named or others)) if m not in waiting]
-    label, conversation = talk.heading_of(speaker, named)
-    table.add_event(Event(audience, "", [Quote(label, words.text)]), speaker.id, conversation)
+    talk.post(table, speaker, named, words.text, audience)
     return [member for member in waiting if member.role != Role.INVITED]
 
 
@@ -54,11 +53,10 @@ def _must_wait(tx: Transaction, table: LockedTable, speaker: Member, reader: Mem
 
 def deliver(tx: Transaction, table: LockedTable) -> None:
     """Say again, to its reader alone, whatever need wait no longer."""
-    members = {member.id: member for member in table.members}
     for reader in (member for member in table.members if member.waiting_talk):
         numbers, still_waiting = reader.waiting_talk or [], []
         for event in [event for event in table.events(numbers[0]) if event.number in numbers]:
-            speaker = members[event.speaker_id or 0]
+            speaker = table.member(event.speaker_id)
             if _must_wait(tx, table, speaker, reader):
                 still_waiting.append(event.number)
             elif not table.people[speaker.id].banned:
