@@ -11,7 +11,10 @@ def create_quick_engine(url, **options):
     """All engines share their compiled statements, and SQLite does not wait for the disk."""
     engine = create_engine(url, **options)
     # SQLAlchemy keeps compiled statements by dialect, and gives each engine a dialect of its own.
-    engine.dialect = _dialects.setdefault(engine.dialect.name, engine.dialect)
+    shared = _dialects.get(engine.dialect.name)
+    if shared and shared.server_version_info:  # only its own engine's first connection sets it up
+        engine.dialect = shared
+    _dialects[engine.dialect.name] = engine.dialect
     engine.update_execution_options(compiled_cache=_statements)
     if engine.dialect.name == "sqlite":
         event.listen(engine, "checkout", _do_not_sync)
