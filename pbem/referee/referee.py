@@ -26,7 +26,7 @@ from pbem.referee.outbound.queueing import queue_mail
 from pbem.referee.outbound.render import as_text
 from pbem.referee.site import Site
 from pbem.referee.submit import Ask, Refused, submit
-from pbem.referee.tables import play, sweep, table_talk, talk
+from pbem.referee.tables import play, sweep, talk
 from pbem.referee.tables.locked_table import GAME_MISSING, LockedTable
 from pbem.referee.tables.standings import update_standings
 from pbem.referee.tables.transaction import Transaction
@@ -44,7 +44,7 @@ ON_GAME_END = [
     update_standings,
     stages.on_game_ended,
     disputes.on_game_ended,
-    table_talk.on_game_ended,
+    talk.on_game_ended,
 ]
 """Each is called once, within the transaction in which a game ends. It may not be installed."""
 

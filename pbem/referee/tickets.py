@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Row, bindparam, insert
+from sqlalchemy import Row, bindparam
 from sqlmodel import Session
 
 from pbem.store.models import Member, Ticket, table_of
@@ -14,17 +14,12 @@ IssuedTicket = Row[Any]
 """The columns of a `Ticket`, and the `table_id` of its member."""
 
 _tickets, _members = table_of(Ticket), table_of(Member)
-_ISSUE = insert(_tickets)
 _FIND = (
     _tickets.select()
     .add_columns(_members.c.table_id)
     .outerjoin(_members)
     .where(_tickets.c.token == bindparam("token"))
 )
-
-
-def issue_ticket(session: Session, **values: object) -> None:
-    session.connection().execute(_ISSUE, values)
 
 
 def find_ticket(session: Session, tokens: Iterable[str]) -> IssuedTicket | None:

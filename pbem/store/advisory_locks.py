@@ -31,7 +31,7 @@ class AdvisoryLocks:
     def __init__(self, engine: Engine | None) -> None:
         self.process_number = 1 + secrets.randbelow(2**31 - 1)
         self._engine = engine
-        self._guard = threading.Lock()
+        self._guard = threading.RLock()
         self._connection: Connection | None = None
         self._leading = False
 
@@ -51,13 +51,16 @@ class AdvisoryLocks:
                 else:
                     connection.scalar(select(1))
             except Exception:
-                self._disconnect()
+                self.release()
                 raise
             return self._leading
 
     def release(self) -> None:
         with self._guard:
-            self._disconnect()
+            connection, self._connection, self._leading = self._connection, None, False
+            if connection:
+                connection.invalidate()  # back in the pool it would keep its locks
+                connection.close()
 
     def hold_until_commit(self, session: Session, lock: Lock) -> None:
         if self._engine is not None:
@@ -68,12 +71,6 @@ class AdvisoryLocks:
         connection.execution_options(isolation_level="AUTOCOMMIT")
         connection.scalar(select(func.pg_advisory_lock(*_key(Lock.PROCESS, self.process_number))))
         return connection
-
-    def _disconnect(self) -> None:
-        connection, self._connection, self._leading = self._connection, None, False
-        if connection:
-            connection.invalidate()  # back in the pool it would keep its locks
-            connection.close()
 
 
 def may_claim(holder: Any) -> ColumnElement[bool]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, insert, select
+from sqlalchemy import bindparam, select
 from sqlmodel import Session
 
 from pbem.store.models import LogEntry, StoredEvent, table_of
@@ -21,7 +21,6 @@ class EventRow(NamedTuple):
 
 
 _event, _entry = table_of(StoredEvent).c, table_of(LogEntry).c
-_ADD = {model: insert(table_of(model)) for model in (StoredEvent, LogEntry)}
 _EVENTS = select(*_event[EventRow._fields]).where(_event.table_id == bindparam("table_id"))
 _EVENTS_SINCE = _EVENTS.where(_event.number >= bindparam("since")).order_by(_event.number)
 _LOG = (
@@ -29,10 +28,6 @@ _LOG = (
     .where(_entry.table_id == bindparam("table_id"))
     .order_by(_entry.number)
 )
-
-
-def append(session: Session, model: type[StoredEvent | LogEntry], **values: object) -> None:
-    session.connection().execute(_ADD[model], values)
 
 
 def events(session: Session, table_id: int, since: int, talk: Collection[str]) -> list[EventRow]:

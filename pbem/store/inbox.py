@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import Row, bindparam, case, func, literal_column
-from sqlmodel import Session, col, delete, insert, select, update
+from sqlmodel import Session, col, delete, select, update
 
 from pbem.store.advisory_locks import AdvisoryLocks, may_claim
 from pbem.store.models import InboxItem, Stage, table_of
@@ -19,7 +19,6 @@ WAITING = _inbox.c.stage == literal_column(f"'{Stage.WAITING}'")
 SET_ASIDE = _inbox.c.stage == literal_column(f"'{Stage.SET_ASIDE}'")
 """Both are literals, because a query planner may not match a parameter to a partial index."""
 _THE_MAIL = _inbox.c.id == bindparam("item_id")
-_ADD = insert(_inbox)
 _LIST = (
     select(_inbox.c.id, _inbox.c.lane, func.coalesce(func.length(_inbox.c.raw), 0))
     .where(WAITING, _inbox.c.lane.not_in(bindparam("skip_lanes", expanding=True)))
@@ -37,12 +36,8 @@ _CLAIM = (
     .returning(_inbox.c.attempts)
 )
 _CHANGE = update(_inbox).where(_THE_MAIL)
-_CHANGE_KEEPING_TEXT = _CHANGE.values(raw=case((_inbox.c.size <= MAX_KEPT_BYTES, _inbox.c.raw)))
-_CHANGE_DROPPING_TEXT = _CHANGE.values(raw=None, envelope_from=None, envelope_to=[])
-
-
-def add(session: Session, **values: object) -> None:
-    session.connection().execute(_ADD, values)
+_KEEPING_TEXT = _CHANGE.values(raw=case((_inbox.c.size <= MAX_KEPT_BYTES, _inbox.c.raw)))
+_DROPPING_TEXT = _CHANGE.values(raw=None, envelope_from=None, envelope_to=[])
 
 
 def waiting(
@@ -84,9 +79,7 @@ def close(
 ) -> None:
     """The text of a mail over `MAX_KEPT_BYTES` is never kept."""
     values = {"item_id": item_id, "stage": Stage.DONE, "sender": sender, "outcome": outcome}
-    session.connection().execute(
-        _CHANGE_KEEPING_TEXT if keep_text else _CHANGE_DROPPING_TEXT, values
-    )
+    session.connection().execute(_KEEPING_TEXT if keep_text else _DROPPING_TEXT, values)
 
 
 def set_aside(session: Session, item_id: int, sender: str | None, outcome: str) -> None:

@@ -4,15 +4,17 @@ Times are seconds since the epoch. A JSON value is replaced, never changed in pl
 """
 
 from enum import StrEnum
+from functools import cache
 from typing import Any
 
 import sqlalchemy
 from sqlalchemy import JSON, BigInteger, Double, Index, Integer, LargeBinary, String, text
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field, Session, SQLModel
 
 _Id: Any = BigInteger().with_variant(Integer(), "sqlite")
 # Without this SQLite gives a deleted row's id to the next one.
 _NEVER_REUSED = {"sqlite_autoincrement": True}
+_insert = cache(sqlalchemy.insert)
 
 
 def _key() -> Any:
@@ -54,6 +56,11 @@ def _partial_index(name: str, condition: str, *columns: str) -> Index:
 def table_of(model: type[SQLModel]) -> sqlalchemy.Table:
     """For statements that bypass the ORM."""
     return model.metadata.tables[str(model.__tablename__)]
+
+
+def add_row(session: Session, model: type[SQLModel], **values: object) -> None:
+    """For a row that this transaction will not change, and so needs no ORM object."""
+    session.connection().execute(_insert(table_of(model)), values)
 
 
 class Status(StrEnum):

@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Executable, String, bindparam, exists, func, literal_column
-from sqlmodel import Session, col, delete, insert, select, update
+from sqlmodel import Session, col, delete, select, update
 
 from pbem.durations import MINUTE
 from pbem.store.advisory_locks import AdvisoryLocks, may_claim
@@ -26,7 +26,6 @@ _MAY_EXPIRE = _mail.member_id.is_(None) & (_mail.purpose == Purpose.ANSWER)
 BLOCKS_ITS_LANE_FOR = 15 * MINUTE
 """A mail whose words a filter refuses then leaves its lane, and so is merged into no other."""
 _ALL_PRIORITIES = 100
-_ADD = insert(_outbox)
 # A bounce may come before we have noted that the relay took the mail, and must not be undone.
 _CHANGE = update(_outbox).where(_mail.id == bindparam("mail_id"), WAITING)
 _WITHDRAW = update(_outbox).where(UNSENT).values(stage=Stage.DONE, raw=None, refused=None)
@@ -66,10 +65,6 @@ _DUE = (
     .limit(bindparam("limit"))
     .with_for_update(skip_locked=True)
 )
-
-
-def add(session: Session, **values: object) -> None:
-    session.connection().execute(_ADD, values)
 
 
 def due(

@@ -9,7 +9,7 @@ from sqlmodel import select
 from pbem.durations import DAY, HOUR
 from pbem.referee.upkeep import rate_limits
 from pbem.store import outbox
-from pbem.store.models import Member, OutboxItem, Person
+from pbem.store.models import Member, OutboxItem, Person, add_row
 from tests.support.office import SIGNED
 from tests.support.sizes import size
 
@@ -197,7 +197,7 @@ def send_to_others(office, mails):
     row = {"lane": "", "recipient": "other@x.test", "kind": "turn", "priority": 0, "stage": "done"}
     with office.database.transaction() as session:
         for _ in range(mails):
-            outbox.add(session, **row, created=office.now, not_before=0, sent=office.now)
+            add_row(session, OutboxItem, **row, created=office.now, not_before=0, sent=office.now)
 
 
 def test_each_whisper_in_merged_mail_arrives_once_and_in_order(open_provider):
@@ -237,8 +237,14 @@ def test_only_the_end_of_a_lane_is_merged_so_that_news_stays_in_order(office):
     row = {"lane": "a", "recipient": "bo@x.test", "kind": "update", "priority": 2, "created": 0}
     with office.database.transaction() as session:
         for number, (is_rationed, purpose) in enumerate(lane):
-            outbox.add(
-                session, **row, not_before=0, held=is_rationed, purpose=purpose, tells=[number]
+            add_row(
+                session,
+                OutboxItem,
+                **row,
+                not_before=0,
+                held=is_rationed,
+                purpose=purpose,
+                tells=[number],
             )
         assert sorted(mail.tells for mail in outbox.withdraw_outdated(session, "a", 0)) == [
             [2],

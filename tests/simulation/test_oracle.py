@@ -142,7 +142,7 @@ A_CLUBS_WEEK = [
     Write(12, "Ann", "EXTEND 1h", "elm-hall", as_of=10),
 ]
 FAULTS = {
-    "talk that crosses a border": ("tables.table_talk._must_wait", False),
+    "talk that crosses a border": ("tables.talk._must_wait", False),
     "a game called off without a vote": ("tables.play.playing_on", []),
     "a tap that counts twice": ("submit._note_the_tap", None),
     "an address that is shown": ("outbound.lobby_page._who_invites", "ann@players.test"),

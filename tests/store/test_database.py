@@ -12,7 +12,7 @@ from pbem.health.figures import read_figures
 from pbem.store import budget, delivery, inbox, outbox, queues
 from pbem.store.counters import increment
 from pbem.store.database import Database
-from pbem.store.models import SiteValue, Ticket
+from pbem.store.models import InboxItem, SiteValue, Ticket, add_row
 from pbem.store.schema import migrate
 from pbem.store.site_values import clear_site_value, read_site_value, write_site_value
 
@@ -24,7 +24,7 @@ def database(new_database_url):
 
 
 def add_mail(session):
-    inbox.add(session, lane="a", raw=b"x", size=1, arrived=1.0)
+    add_row(session, InboxItem, lane="a", raw=b"x", size=1, arrived=1.0)
     return inbox.waiting(session, 100)[-1][0]
 
 

@@ -18,6 +18,7 @@ from pbem.mail.message import Delivery
 from pbem.mail.parse.mime import split_mail
 from pbem.referee import tokens
 from pbem.store import inbox
+from pbem.store.models import InboxItem, add_row
 from pbem.store.site_values import READING_AGAIN, read_site_value
 
 _BATCH = 200
@@ -120,8 +121,9 @@ def store_delivery(session: Session, delivery: Delivery, now: float) -> None:
     sender, arrived = delivery.envelope_from, min(delivery.arrived or now, now)
     if delivery.arrived and (restored := read_site_value(session, READING_AGAIN)):
         arrived = min(arrived, restored - 1)  # the mailbox's clock may differ from ours
-    inbox.add(
+    add_row(
         session,
+        InboxItem,
         lane=_lane(delivery),
         raw=delivery.raw,
         size=delivery.size,

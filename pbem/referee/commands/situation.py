@@ -14,7 +14,7 @@ from pbem.referee.actor import Actor, ReplyContext
 from pbem.referee.commands import naming
 from pbem.referee.commands.catalogue import Catalogue, Position, SiteCommand, catalogue
 from pbem.referee.site import Site
-from pbem.referee.tables import lobby, sheets, table_talk, talk
+from pbem.referee.tables import lobby, sheets, talk
 from pbem.referee.tables.locked_table import LockedTable, Membership
 from pbem.referee.tables.names import given_name, names_by_seat
 from pbem.referee.tables.play import is_asked_to_vote, open_extras, talk_among
@@ -95,7 +95,7 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
         other_seats=[m.seat for m in table.seated if m.seat and m is not member],
     )
     if Position.PLAYING not in position:
-        return replace(situation, why_no_talk=table_talk.NO_SEAT)
+        return replace(situation, why_no_talk=talk.NO_SEAT)
     view, game = table.view(member), table.game
     # Once their sheet is in, a talk mail asks nothing, so a plain yes is for the speaker.
     is_open = table.waits_for(member) if context.spoken_to else table.listens_to(member)
@@ -140,7 +140,7 @@ def _with_table_talk(
         names=Names(names, [*others, *(table.game.seat_names if table.started else ())]),
         own_seat=member.seat if table.started else None,
         other_seats=list(others),
-        why_no_talk=table_talk.why_not(table, member),
+        why_no_talk=talk.why_not(table, member),
     )
     if situation.why_no_talk:
         return situation

@@ -5,11 +5,9 @@ from collections.abc import Callable
 from sqlmodel import select
 
 from pbem.durations import DAY, HOUR
-from pbem.kit import Event
 from pbem.mail.message import IncomingMail
 from pbem.referee.outbound.draft import Draft
 from pbem.referee.tables import conversations, departures
-from pbem.referee.tables.locked_table import audience_of
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import IssuedTicket, find_ticket
 from pbem.referee.tokens import TOKEN, tokens_in
@@ -94,6 +92,6 @@ def _tell_again(
     conversations.owe(member, tells & {conversations.COMMITMENT} if is_filtered else tells)
     if not at and is_filtered:
         text = "A mail of ours to you was refused. HISTORY has all the news."
-        table.add_event(Event([audience_of(member)], text))
+        table.announce(text, to=[member], key=False)
     elif at and tx.now < (table.row.ended or tx.now) + _AFTER_THE_END:
         member.resend_at = at

@@ -9,7 +9,7 @@ from pbem.kit.words import listing
 from pbem.referee.outbound.advice import faster_offer, recommendation
 from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.site import Site
-from pbem.referee.tables import lobby, table_talk
+from pbem.referee.tables import lobby, talk
 from pbem.referee.tables.describe import outlook, terms
 from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.notice import Headline, reply_options
@@ -31,7 +31,7 @@ def lobby_page(site: Site, viewer: Viewer, news: Sequence[Block], *, is_whole: b
     if row.open_seats:
         blocks.append(Text(f"Anyone can take a seat with JOIN {row.name}."))
     hints = _hints_for_the_host(viewer) if member is table.host else [("To leave", "LEAVE")]
-    hints += [] if table_talk.why_not(table, member) else [("To say hello", "SAY <message>")]
+    hints += [] if talk.why_not(table, member) else [("To say hello", "SAY <message>")]
     blocks.append(reply_options(*hints, main=bool(lobby.empty_seats(table))))
     if advises:
         how = f"To change an option, reply as in deadline=1d. HELP {row.game} lists them."

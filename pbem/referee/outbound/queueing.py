@@ -22,11 +22,10 @@ from pbem.referee.tables.names import SeatNamer
 from pbem.referee.tables.notice import Played
 from pbem.referee.tables.play import hears_of_the_end
 from pbem.referee.tables.transaction import Transaction
-from pbem.referee.tickets import issue_ticket, pack_sent_text
+from pbem.referee.tickets import pack_sent_text
 from pbem.referee.tokens import PURPOSES, new_token
 from pbem.referee.upkeep.alerts import alert_moderators
-from pbem.store import outbox
-from pbem.store.models import Member, Role, Status, Tournament
+from pbem.store.models import Member, OutboxItem, Role, Status, Ticket, Tournament, add_row
 
 _KEPT_OF_A_CONTEXT = ("decisions", "stage", "decision", "orders", "holders")
 OTHER_COMPOSERS: list[Callable[[Transaction, Draft], ComposedMail | None]] = []
@@ -116,8 +115,9 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
     has_the_board = draft.shows_the_position and not draft.is_short
     shows_decision = table and member and table.waits_for(member) and has_the_board
     both = {"token": token, "member_id": member and member.id, "created": tx.now}
-    outbox.add(
+    add_row(
         tx.session,
+        OutboxItem,
         **both,
         lane=lane,
         recipient=address,
@@ -132,8 +132,9 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
         not_before=draft.not_before,
     )
     if person.address:
-        issue_ticket(
+        add_row(
             tx.session,
+            Ticket,
             **both,
             person_id=person.id,
             tournament_id=draft.tournament_id,

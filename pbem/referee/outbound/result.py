@@ -6,7 +6,7 @@ from pbem.kit.page import Block, Heading, Score, Scores, Text
 from pbem.referee.outbound.news import News, news_blocks
 from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.site import Site
-from pbem.referee.tables import standings, table_talk
+from pbem.referee.tables import standings, talk
 from pbem.referee.tables.honours import awards, deeds_at
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.mentions import mention
@@ -27,7 +27,7 @@ def result_page(site: Site, viewer: Viewer, news: News) -> list[Block]:
     if member.role == Role.GONE:
         blocks.append(Text(f"You were {member.seat}, until you left the table."))
     blocks += _rematch_offer(site, table, member)
-    if not table_talk.why_not(table, member):
+    if not talk.why_not(table, member):
         blocks.append(reply_options(("To talk it over", "SAY <message>"), main=False))
     dossier[second:second] = _honours(table, namer)
     blocks += [*shown, LongSection("dossier", dossier)]

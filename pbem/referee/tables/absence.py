@@ -1,8 +1,7 @@
 """What a table does about a player who is away: it is told of the wait, or a bot stands in."""
 
 from pbem.durations import format_duration
-from pbem.kit import EVERYONE, Event
-from pbem.referee.tables.locked_table import LockedTable, audience_of
+from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.mentions import mention
 from pbem.store.models import Member
 
@@ -29,7 +28,7 @@ def end_stand_in(table: LockedTable, member: Member, *, key: bool = False) -> No
     is_secret = member.stand_in and not member.on_holiday and table.game.fixed_names
     member.stand_in, member.on_holiday, member.missed_in_a_row = False, False, 0
     text = f"The bot gives the seat back to {mention(member)}."
-    table.add_event(Event([audience_of(member)] if is_secret else EVERYONE, text, key=key))
+    table.announce(text, to=[member] if is_secret else None, key=key)
 
 
 def tell_of_the_wait(table: LockedTable, member: Member) -> None:
@@ -39,9 +38,8 @@ def tell_of_the_wait(table: LockedTable, member: Member) -> None:
     until = table.people[member.id].away_until
     if member.absence_told != until:
         member.absence_told = until
-        others = [audience_of(other) for other in table.members if other is not member]
         text = f"The game waits for {mention(member)}, who is away for {format_duration(left)}."
-        table.add_event(Event(others, text, key=True))
+        table.announce(text, to=[other for other in table.members if other is not member])
 
 
 def _others_are_playing(table: LockedTable, member: Member) -> bool:

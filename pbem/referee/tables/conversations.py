@@ -6,7 +6,6 @@ A conversation is named by who is in it: `EVERYONE`, or the ids of its members.
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from pbem.store.history import EventRow
 from pbem.store.models import Member
 
 EVERYONE = "*"
@@ -53,15 +52,9 @@ def update_all(member: Member, **changes: float) -> None:
         update(member, conversation, **changes)
 
 
-def has_seen(member: Member, event: EventRow) -> bool:
-    seen = progress(member, event.conversation).seen if event.conversation else 0
-    return event.number < max(member.seen, seen) and event.number not in (member.owed or ())
-
-
-def first_unseen(member: Member, talk: Iterable[str]) -> int:
-    """Gives the first event of these conversations, or else of all the news, that is not told."""
-    marks = [max(member.seen, progress(member, name).seen) for name in talk] or [member.seen]
-    return min([*marks, *(number for number in member.owed or () if number != COMMITMENT)])
+def seen(member: Member, conversation: str | None) -> int:
+    """The number of the first event that they have not been told, in this talk or outside any."""
+    return max(member.seen, progress(member, conversation).seen if conversation else 0)
 
 
 def owe(member: Member, events: Iterable[int] | None) -> None:

@@ -6,9 +6,8 @@ from sqlalchemy import exists
 from sqlmodel import Session, col, select, update
 
 from pbem.durations import DAY, HOUR
-from pbem.kit import Event
 from pbem.referee.dates import add_clock_time, clock_time_between
-from pbem.referee.tables.locked_table import LockedTable, audience_of
+from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.transitions import change_status
 from pbem.store import delivery
@@ -83,8 +82,7 @@ def excuse_undelivered_mail(table: LockedTable, member: Member) -> bool:
         return False
     if lost - member.out_of_reach >= HOUR:  # on a quiet site, this shows if other mail gets through
         text = f"Our mail was not reaching {mention(member)}, so their deadline is put back."
-        others = [audience_of(other) for other in table.seated if other is not member]
-        table.add_event(Event(others, text, key=True))
+        table.announce(text, to=[other for other in table.seated if other is not member])
     member.due = add_clock_time(member.due, lost - member.out_of_reach, table.row.weekend_zone)
     member.out_of_reach = lost
     if delivery.is_kept_back(table.session, member, address):  # and so names the old deadline

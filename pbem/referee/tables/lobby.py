@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pbem.durations import DAY
 from pbem.kit import EVERYONE, Refusal
 from pbem.kit.match import AnyGame, Match
-from pbem.referee.tables import options, play, table_talk
+from pbem.referee.tables import options, play, talk
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.transaction import Transaction
@@ -160,7 +160,7 @@ def seat(tx: Transaction, table: LockedTable, member: Member, claim: str | None)
     if member.role != Role.SEATED:  # else they only change their claim
         change_role(member, Role.SEATED)
     member.seat = claim
-    table_talk.deliver(tx, table)
+    talk.deliver_waiting(tx, table)
     start_if_full(table)
 
 

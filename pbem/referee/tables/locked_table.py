@@ -16,7 +16,17 @@ from pbem.referee.tables import conversations
 from pbem.referee.tables.mentions import END_OF_HEADLINE, mention, stored_text, with_mentions
 from pbem.store import history
 from pbem.store.history import EventRow
-from pbem.store.models import LIVE, LogEntry, Member, Person, Role, Status, StoredEvent, Table
+from pbem.store.models import (
+    LIVE,
+    LogEntry,
+    Member,
+    Person,
+    Role,
+    Status,
+    StoredEvent,
+    Table,
+    add_row,
+)
 
 GAME_MISSING = (
     "That table's game is not installed here at present. Its clocks are stopped, and it goes on "
@@ -191,9 +201,9 @@ class LockedTable:
     def notify(self, members: Iterable[Member | None]) -> None:
         self.to_notify.update(member.id for member in members if member)
 
-    def announce(self, text: str, *, key: bool = True) -> None:
-        """Tell everyone at the table. Without `key`, the news waits for their next mail."""
-        self.add_event(Event(EVERYONE, text, key=key))
+    def announce(self, text: str, *, to: Iterable[Member] | None = None, key: bool = True) -> None:
+        """Tell everyone, or only these. Without `key`, the news waits for their next mail."""
+        self.add_event(Event(EVERYONE if to is None else [*map(audience_of, to)], text, key=key))
 
     def announce_deed(self, member: Member, deed: str, *, is_a_headline: bool = False) -> None:
         """The news waits for everyone's next mail, and the member's own receipt leaves it out."""
@@ -224,7 +234,7 @@ class LockedTable:
         audience = list(event.audience)
         stored = EventRow(self.row.events, audience, event.text, quotes, speaker_id, conversation)
         self.row.events += 1
-        history.append(self.session, StoredEvent, table_id=self.row.id, **stored._asdict())
+        add_row(self.session, StoredEvent, table_id=self.row.id, **stored._asdict())
         self.new_events.append(stored)
         if speaker_id and speaker_id not in self.people:
             return  # a bot's words cause no mail
@@ -265,11 +275,14 @@ class LockedTable:
 
         Their own talk is news to them only in the answer to the mail that said it.
         """
+        owed = {*(member.owed or ())} - {conversations.COMMITMENT}
+        seen = partial(conversations.seen, member)
+        since = min([*map(seen, talk or [""]), *owed])
         return [
             event
-            for event in self.events(conversations.first_unseen(member, talk), talk)
+            for event in self.events(since, talk)
             if may_see(member, event)
-            if not conversations.has_seen(member, event)
+            if event.number in owed or event.number >= seen(event.conversation)
             if event.speaker_id != member.id or event in self.new_events
         ]
 
@@ -381,7 +394,7 @@ class LockedTable:
     def log_entry(self, entry: Entry, *, reveals: bool = False, automatic: bool = False) -> None:
         """Log an input that the match has just taken."""
         self.row.entries += 1
-        history.append(
+        add_row(
             self.session,
             LogEntry,
             table_id=self.row.id,

@@ -144,7 +144,7 @@ def miss_deadline(table: LockedTable, member: Member) -> None:
     if in_a_row >= MISSES_ALLOWED and not table.match.over:
         member.stand_in = True
         text = f"A bot stands in for {mention(member)}, who has gone quiet."
-        table.add_event(Event([audience_of(member)] if decision.is_private else EVERYONE, text))
+        table.announce(text, to=[member] if decision.is_private else None, key=False)
         table.announce_to(member, "Reply to this mail with anything to take your seat back.")
         open_decisions(table)
 

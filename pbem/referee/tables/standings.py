@@ -7,11 +7,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, func, tuple_
 from sqlmodel import Session, col, select
 
-from pbem.kit import Event
 from pbem.kit.match import AnyGame
 from pbem.kit.page import Block, Grid, Heading, Text
 from pbem.kit.words import count, listing
-from pbem.referee.tables.locked_table import LockedTable, audience_of
+from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.transaction import Transaction
 from pbem.store.models import Member, Person, Standing
 
@@ -75,7 +74,7 @@ def _rate(table: LockedTable, players: Sequence[tuple[Member, Standing]]) -> Non
     for (member, standing), (rating,) in zip(players, ratings, strict=True):
         if member not in finished:
             text = "This game does not count in your standing, as you did not play it to its end."
-            table.add_event(Event([audience_of(member)], text))
+            table.announce(text, to=[member], key=False)
             continue
         own = select(_worth(game)).filter_by(game=game.name, person_id=member.person_id)
         before = table.session.exec(own).one()
