@@ -202,7 +202,7 @@ class Game(ABC, Generic[State, View]):
         return ()
 
     def describe(self, setup: Setup) -> Sequence[str]:
-        """Sentences about this table's options, which every mail of the table repeats."""
+        """Sentences about this table's options, for its first mail and for STATUS."""
         return ()
 
     def plays_in_rounds(self, setup: Setup) -> bool:

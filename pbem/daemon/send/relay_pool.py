@@ -33,8 +33,8 @@ class RelayPool:
         self._on_done = on_done
         key = signer(settings)
         self._sign: Callable[[bytes], bytes] = key.sign if key else bytes
-        account, domain = smtp_account(settings), settings.address.partition("@")[2]
-        self._idle = [Relay(account, domain) for _ in range(CONNECTIONS)]
+        account = smtp_account(settings)
+        self._idle = [Relay(account, settings.domain) for _ in range(CONNECTIONS)]
         self._batches: SimpleQueue[Batch | None] = SimpleQueue()
 
     def start(self) -> None:
