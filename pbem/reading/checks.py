@@ -85,9 +85,8 @@ def is_misaddressed(message: Move, situation: Situation) -> bool:
         words = [*piece.words, ""]
         for at, token in enumerate(piece.tokens):
             end, seats = situation.names.at(piece.words, at)
-            if seats and (
-                token.word not in everyday.fillers or piece.source[token.start].isupper()
-            ):
+            is_a_name = token.word not in everyday.fillers or piece.source[token.start].isupper()
+            if seats and is_a_name:
                 words[at] = "somebody"
                 is_an_object = words[at - 1] in everyday.before_an_object
                 is_a_subject = words[end] and words[end] not in everyday.after_a_vocative
@@ -102,13 +101,14 @@ def _is_a_heading(
     piece: Piece, sentence: Sequence[Piece], message: Move, situation: Situation
 ) -> bool:
     """A name and a comma, as in "Bo, hello", are as natural inside a message as before one."""
-    for move, doubt, *_ in headings_at(piece, situation)[:1]:
+    for heading in headings_at(piece, situation)[:1]:
+        move = heading.moves[0]
         is_the_same = move.command is message.command and (move.command.answers or not move.args)
         named, readers = situation.readers_of(move), situation.readers_of(message)
         if len(readers) > 1:  # "Bo, let us gang up on Cy" may be for Bo alone
             readers = readers & {*situation.seats_in(words_of(message.text))}
         is_a_vocative = move.typed.endswith((",", "-")) and (named == readers or piece.start)
-        is_a_guess = doubt and (move.command.answers or is_a_vocative)
+        is_a_guess = heading.doubt and (move.command.answers or is_a_vocative)
         is_placed = piece is sentence[0] or bool(move.args) or piece.words[0] == "and"
         return is_placed and not (is_the_same or is_a_guess)
     return False
@@ -128,7 +128,7 @@ def _stray_in(
         for command in _commands_in(part, situation):
             fit = Matcher(command, part, situation).fits()[0]
             is_secret = any(situation.is_a_choice(value) for _, value in fit.args)
-            if _states_a_secret(command, fit, part, situation, is_to_them=is_to_them) or (
+            if (is_secret and _betrays(command, fit, part, situation, is_to_them=is_to_them)) or (
                 _is_a_command(command, fit, part, situation, is_to_them=is_to_them, is_all=is_all)
                 and (part is whole or (fit.args and not fit.leftover))
                 and (is_secret or not part.is_question)
@@ -177,12 +177,10 @@ def _is_a_command(
     return bool(is_complete and is_for_us and not (is_to_them or fit.leftover[_A_WORD_OR_TWO:]))
 
 
-def _states_a_secret(
+def _betrays(
     command: Command, fit: Fit, part: Piece, situation: Situation, *, is_to_them: bool
 ) -> bool:
-    """Whether the words give away a sealed choice or a guess, and are not put to the reader."""
-    if not any(situation.is_a_choice(value) for _, value in fit.args):
-        return False
+    """Whether the choice in the words is a sealed one or a guess, and is not put to the reader."""
     if command.goes_first or not command.answers:
         return fit.named and situation.must_go_first(command)
     left = {token.word for token in fit.leftover}

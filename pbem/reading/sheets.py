@@ -1,6 +1,6 @@
 """Words that are about several parts of a sheet: "both", "Bo and Cy", "otherwise"."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 
@@ -15,34 +15,30 @@ _FALLBACK = "fallback"
 """A move with a blank of this name takes a second choice."""
 
 
-def shares(fit: Fit, named: set[str], situation: Situation) -> list[Fit]:
-    """A fit for each proposer whom the words answer. "The rest" are those not `named` anywhere."""
-    proposals = [(part.source, part.is_filled) for part in situation.sheet if part.source]
-    seats = [seat for seat, _ in proposals if seat in fit.mentions]
-    if fit.parts and not seats:
-        is_for_all = fit.parts == "all_parts"
-        seats = [s for s, is_filled in proposals if is_for_all or not (is_filled or s in named)]
-    elif not seats[1:]:
-        seats = []
+def spread(
+    fit: Fit, fill_in: Callable[[Fit], list[Plan]], named: set[str], situation: Situation
+) -> list[Plan]:
+    """The same move for each proposer who is meant. "The rest" are those not `named` anywhere."""
+    proposals = {part.source: part.sealed for part in situation.sheet if part.source}
+    seats = [seat for seat in proposals if seat in fit.mentions]
+    if not (fit.parts or seats[1:]):
+        return _for_one_part(plans, fit, situation) if (plans := fill_in(fit)) else []
+    rest = [seat for seat, sealed in proposals.items() if not (sealed or seat in named)]
     if not seats:
-        return [fit._replace(mentions=fit.mentions | {fit.parts})] if fit.parts else [fit]
-    return [fit._replace(mentions=fit.mentions - set(seats) | {seat}) for seat in seats]
-
-
-def combined(options: Sequence[list[Plan]], fit: Fit, situation: Situation) -> list[Plan]:
-    """The plans that take one of the options for each share."""
-    is_on_a_sheet = situation.sheet and options[0] and options[0][0].moves[0].command.answers
-    if is_on_a_sheet and not (options[1:] or fit.parts):
-        return _for_one_part(options[0], fit, situation)
+        seats = list(proposals) if fit.parts == "all_parts" else rest
+    elif not seats[1:]:
+        seats = []  # "all but Bo" is no answer to Bo, so its "all" is left unmet
+    shares = (fit.mentions - {*seats} | {seat} for seat in seats or [fit.parts])
+    options = (fill_in(fit._replace(mentions=share)) for share in shares)
     return reduce(lambda firsts, seconds: joined(firsts, seconds, situation), options)
 
 
 def _for_one_part(plans: list[Plan], fit: Fit, situation: Situation) -> list[Plan]:
     """Words that name nobody are sure only if one open part fits them."""
-    filled = {part.source or TURN for part in situation.sheet if part.is_filled}
+    filled = {part.source or TURN for part in situation.sheet if part.sealed}
     parts = [situation.decision_of(plan.moves[0]) for plan in plans]
     fitting = {part for part, plan in zip(parts, plans, strict=True) if not plan.doubt}
-    proposals = sum(bool(part.source) and not part.is_filled for part in situation.sheet)
+    proposals = sum(bool(part.source) and not part.sealed for part in situation.sheet)
     is_bare = not (fit.args or fit.mentions or TURN in plans[0].moves[0].command.answers)
     if len(fitting - filled or fitting) > 1 or (is_bare and proposals > 1):
         plans = [plan.doubted("You did not say whom you are answering.") for plan in plans]

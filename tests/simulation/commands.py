@@ -79,7 +79,7 @@ class Desk:
         rng, slot = self.rng, part.slot
         if slot is None:
             return part.name
-        if set(slot.words) & set(self.game.seat_names) and part.name not in ("move", "answer"):
+        if set(slot.words) & set(self.game.seat_names):
             seats = self._other_seats()
             count = 2 if part.repeats and seats[1:] and rng.random() < 0.3 else 1
             return ",".join(rng.sample(seats, count))

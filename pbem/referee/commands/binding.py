@@ -25,15 +25,13 @@ _A_LATER_MOVE = (
 def check_binding(ctx: CommandContext, table: LockedTable, member: Member, move: Move) -> None:
     """Raises `Refusal` if the table is no longer as the command's writer was shown it."""
     shown = ctx.actor.context
-    if spec_of(move) and move.args:
-        _check_people(ctx, table, move.args.values())
-    elif spec_of(move):
-        _check_undo(ctx, member)
-    elif move.command.talk and not table.in_play:
-        _check_people(ctx, table, ",".join(move.args.values()).split(","))
-    elif move.command.talk:
+    if move.command.talk and table.in_play:
         route = table.game.route(table.match.state, member.seat or "", move)
         _check_people(ctx, table, route.audience)
+    elif move.command.talk or (spec_of(move) and move.args):
+        _check_people(ctx, table, ",".join(move.args.values()).split(","))
+    elif spec_of(move):
+        _check_undo(ctx, member)
     elif not move.command.answers:
         if (shown.member_id, shown.stage) != (member.id, table.stage):
             raise Refusal(_MOVED_ON)

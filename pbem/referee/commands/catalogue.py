@@ -43,12 +43,17 @@ class Scope(StrEnum):
         self, pattern: str, summary: str, *, aliases: str = "", **more: Any
     ) -> Callable[[Handler], Handler]:
         """Declare a handler's command, with any fields of `SiteCommand` and of `Wordings`.
-        Its `aliases` are written as one phrase of those."""
+
+        Its `aliases` are one pattern. A host's command may name what it acts on, and a setting
+        may be asked for anywhere.
+        """
         said = {each.name: more.pop(each.name) for each in fields(Wordings) if each.name in more}
         if said.get("risk") == "none":
             said["details"] = (*_ASKING, *said.get("details", ()))
         elif said and self is Scope.HOST:
             said["details"] = ("(game|table|tournament)", *said.get("details", ()))
+        elif said and self is Scope.SETTINGS:
+            more["plain_at"] = Position.KNOWN
         more["wordings"] = Wordings(**said) if said else None
         more["aliases"] = tuple(" ".join(phrase).upper() for phrase in expand(aliases))
 

@@ -3,7 +3,7 @@
 from pbem.kit import Event, Move, Refusal
 from pbem.referee.commands.catalogue import Position, Scope
 from pbem.referee.commands.context import CommandContext
-from pbem.referee.commands.slots import split_details
+from pbem.referee.commands.slots import read_details
 from pbem.referee.commands.starting import check_option_names
 from pbem.referee.tables import lobby, options
 from pbem.referee.tables.describe import outlook, terms
@@ -40,7 +40,7 @@ def set_options(ctx: CommandContext, move: Move) -> None:
         raise Refusal("This game has already started, so its options can no longer be changed.")
     if member is not table.host:
         raise Refusal("Only the table's host can change its options.")
-    _, typed, _ = split_details(move["options"])
+    typed = read_details(move["options"]).options
     check_option_names(table.game, move, typed)
     for name in sorted(typed.keys() & _FIXED.keys()):
         raise Refusal(_FIXED[name])

@@ -115,7 +115,7 @@ class CommandContext:
             raise Refusal(PAUSED)
         return membership
 
-    def hosted_table(self, name: str | None = None) -> LockedTable:
+    def hosted_table(self, *allowed: Status, name: str | None = None) -> LockedTable:
         table = self.table(name)
         if table.row.tournament_id:
             raise Refusal(
@@ -124,4 +124,5 @@ class CommandContext:
             )
         if self.membership(name).member is not table.host:
             raise Refusal("Only the table's host can do that.")
+        table.require(*allowed)
         return table

@@ -44,14 +44,12 @@ def _explain_line(line: str, situation: Situation) -> Refusal | None:
     """Why a line that begins with a command's verb is no command. Other lines give None."""
     try:
         situation.names.read(situation.grammar, line)
-    except Unreadable as refusal:
+    except Refusal as refusal:
         return Unreadable(str(refusal), line)
-    except Refusal:
-        pass
     if not situation.has_verb(line):
         return None
     verb = split(line, 1)[0]
-    anywhere = situation.elsewhere.verbs.get(verb.plain, ()) if situation.elsewhere else ()
+    anywhere = situation.elsewhere.verbs.get(verb.plain, ())
     if situation.why_no_talk and any(command.talk for command, _ in anywhere):
         return NoCommand(situation.why_no_talk, line)
     commands = [command for command, _ in situation.grammar.verbs.get(verb.plain, ())]

@@ -33,9 +33,9 @@ from pbem.store.models import IN_PLAY, LIVE, Member, Role, Status
     means="Invite <guests>",
 )
 def invite(ctx: CommandContext, move: Move) -> None:
-    table, friends = ctx.hosted_table(), friends_named(ctx, move, move["guests"])
+    table, friends = ctx.hosted_table(Status.FORMING), friends_named(ctx, move, move["guests"])
     for guest in move["guests"].split(", "):
-        table.require(Status.FORMING)
+        table.require(Status.FORMING)  # a bot before this guest may have filled it
         lobby.reserve_seat(table)
         if guest == "bot":
             lobby.seat(ctx.tx, table, table.add_member(None, Role.INVITED), None)
@@ -58,8 +58,7 @@ def invite(ctx: CommandContext, move: Move) -> None:
     means="Take back the invitation of <person>",
 )
 def uninvite(ctx: CommandContext, move: Move) -> None:
-    table, guest = ctx.hosted_table(), move["person"]
-    table.require(Status.FORMING)
+    table, guest = ctx.hosted_table(Status.FORMING), move["person"]
     bots = [member for member in table.seated if guest == "bot" and not member.person_id]
     member = bots[0] if bots else naming.member_meant(table, move, guest)
     if member.person_id and not member.invited:
@@ -82,8 +81,7 @@ def uninvite(ctx: CommandContext, move: Move) -> None:
     ),
 )
 def start(ctx: CommandContext, move: Move) -> None:
-    table = ctx.hosted_table()
-    table.require(Status.FORMING)
+    table = ctx.hosted_table(Status.FORMING)
     if len(table.seated) not in table.game.players:
         raise Refusal(
             f"This game needs at least {table.game.players[0]} players. Wait for more, or send "
@@ -107,8 +105,7 @@ def start(ctx: CommandContext, move: Move) -> None:
     means="Close it now",
 )
 def close(ctx: CommandContext, move: Move) -> None:
-    table = ctx.hosted_table()
-    table.require(*LIVE)
+    table = ctx.hosted_table(*LIVE)
     if not table.started:
         lobby.close(table, "its host called it off.")
         return
@@ -129,8 +126,7 @@ def close(ctx: CommandContext, move: Move) -> None:
     details=("for a (while|bit)",),
 )
 def pause(ctx: CommandContext, move: Move) -> None:
-    table = ctx.hosted_table()
-    table.require(Status.PLAYING)
+    table = ctx.hosted_table(Status.PLAYING)
     left = _allowance(table, 1)
     deadlines.pause(table, left, by_host=True)
     table.announce(f"{_host_of(table)} has paused the game, for {format_duration(left)} at most.")
@@ -144,8 +140,7 @@ def pause(ctx: CommandContext, move: Move) -> None:
     details=("play",),
 )
 def resume(ctx: CommandContext, move: Move) -> None:
-    table = ctx.hosted_table()
-    table.require(Status.PAUSED)
+    table = ctx.hosted_table(Status.PAUSED)
     if not table.row.paused_by_host:
         raise Refusal("A moderator paused this game, so a moderator must resume it.")
     deadlines.resume(table)
@@ -162,7 +157,7 @@ def resume(ctx: CommandContext, move: Move) -> None:
     details=("(deadline|deadlines|time|clock)", "give"),
 )
 def extend(ctx: CommandContext, move: Move) -> None:
-    table = ctx.hosted_table(move.get("table"))
+    table = ctx.hosted_table(*IN_PLAY, name=move.get("table"))
     extend_as_host(table, read_duration(move["duration"]) or 0, _host_of(table))
 
 
@@ -196,8 +191,7 @@ def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
     means="Remind <person>",
 )
 def nudge(ctx: CommandContext, move: Move) -> None:
-    table = ctx.hosted_table(move.get("table"))
-    table.require(Status.FORMING, Status.PLAYING)
+    table = ctx.hosted_table(Status.FORMING, Status.PLAYING, name=move.get("table"))
     tell_of_reminders(ctx, remind(ctx, table, _host_of(table), those_nudged(table, move)))
 
 

@@ -18,12 +18,8 @@ def check_name(typed: str, site: Site) -> str:
     """Refuses one that could pass for an address, a link, a seat, a command or the server."""
     name = " ".join(typed.strip(' "“”*').split()).replace("’", "'")
     letters = all(unicodedata.category(c)[0] in "LMN" or c in " .'-_" for c in name)
-    if (
-        not letters
-        or re.search(r"\.\w\w", name)
-        or name[MAX_NAME:]
-        or not re.search(r"[^\W_]", name)
-    ):
+    is_a_link = re.search(r"\.\w\w", name)
+    if is_a_link or name[MAX_NAME:] or not (letters and re.search(r"[^\W_]", name)):
         raise Refusal(
             f"A name has up to {MAX_NAME} letters, digits, spaces and hyphens. For example: "
             "SET NAME Ann"

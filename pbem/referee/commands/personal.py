@@ -42,7 +42,6 @@ _A_BOT_PLAYS = Text(
 @Scope.SETTINGS.command(
     "SET NAME <name>",
     "The name that others see",
-    plain_at=Position.KNOWN,
     says=(
         "(call me|rename me [to|as]|i go by|be called|known as) <name>",
         "(my name (is|'s)|(change|set|update) my [display] name to) <name>",
@@ -71,7 +70,6 @@ def set_name(ctx: CommandContext, move: Move) -> None:
 @Scope.SETTINGS.command(
     "SET FORMAT <text|html>",
     "Plain mail, or with pictures and buttons",
-    plain_at=Position.KNOWN,
     says=(f"(send|give) [me] [the|my] {_MAIL}", "prefer", "format"),
     suggests=(_MAIL, "(send|switch to|switch back to|change to)"),
     means="Send my mail as <text|html>",
@@ -86,7 +84,6 @@ def set_format(ctx: CommandContext, move: Move) -> None:
 @Scope.SETTINGS.command(
     "SET UPDATES <key|all>",
     "Mail at key moments, or at every move",
-    plain_at=Position.KNOWN,
     says=("(update|updates|notify|notifications|notified)", "keep me posted", "hear about"),
     suggests=(_MAIL,),
     implied=True,
@@ -101,7 +98,6 @@ def set_updates(ctx: CommandContext, move: Move) -> None:
     "SET TIMEZONE <zone>",
     "Your time zone",
     aliases="SET TIME ZONE",
-    plain_at=Position.KNOWN,
     says=("((timezone|time zone) [is|to]|i (live|am based) in) <zone>", "(use|in|on) <zone> time"),
     details=("set", "change", "show", "times", "deadlines", "i am in <zone>", "use"),
     means="Show times as in <zone>",
@@ -124,7 +120,6 @@ def set_json(ctx: CommandContext, move: Move) -> None:
 @Scope.SETTINGS.command(
     "SET RECEIPTS <on|off>",
     "An answer to each mail that is carried out as typed",
-    plain_at=Position.KNOWN,
     says=("(receipts|confirmations) [back] <on|off>", "<on|off> [the] (receipts|confirmations)"),
     suggests=("receipts",),
     details=("turn", "switch", "set", "again"),
@@ -142,7 +137,6 @@ def set_receipts(ctx: CommandContext, move: Move) -> None:
 @Scope.SETTINGS.command(
     "AWAY BOT",
     "Let a bot play for you during your absence",
-    plain_at=Position.KNOWN,
     says=("[let|have] [a|the] (bot|robot|computer) [can] (play for me|stand in|take over|cover)",),
     details=("meanwhile", "in the meantime", "until then", "instead", "while i am away"),
 )
@@ -160,7 +154,6 @@ def away_bot(ctx: CommandContext, move: Move) -> None:
 @Scope.SETTINGS.command(
     "AWAY <time>",
     "Hold your deadlines for a while; add BOT to let one play for you instead",
-    plain_at=Position.KNOWN,
     says=_AWAY,
     details=_WITH_AWAY,
     means="Be away for <time>",
@@ -174,7 +167,6 @@ def away(ctx: CommandContext, move: Move) -> None:
     "AWAY UNTIL <date>",
     "The same, until a day",
     aliases="AWAY TILL",
-    plain_at=Position.KNOWN,
     says=(*_AWAY, "back [on] <date>"),
     details=(*_WITH_AWAY, "(until|till|til|untill|to) <date>"),
     means="Be away until <date>",
@@ -205,7 +197,6 @@ def _go_away(ctx: CommandContext, until: float, *, with_bot: bool) -> None:
     "End an absence, or take back the seats that UNSUBSCRIBE gave up",
     aliases="RESUBSCRIBE",
     outlives_a_restore=True,
-    plain_at=Position.KNOWN,
     says=(
         "i am (back|home)",
         "(back|returned) from [my] (holiday|holidays|vacation|trip)",

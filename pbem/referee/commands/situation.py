@@ -9,7 +9,9 @@ from pbem.kit import Choice, Command, Move, Refusal
 from pbem.kit.match import AnyGame
 from pbem.kit.talk import SAY
 from pbem.reading.names import Names
-from pbem.reading.situation import LegalMove, PartToFill, Situation
+from pbem.reading.phrases import everyday
+from pbem.reading.sentences import words_of
+from pbem.reading.situation import LegalMove, Situation
 from pbem.referee.actor import Actor, ReplyContext
 from pbem.referee.commands import naming
 from pbem.referee.commands.catalogue import Catalogue, Position, SiteCommand, catalogue
@@ -65,18 +67,19 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
     elif not (context.by_token and position):
         position |= Position.OUTSIDE if actor.person.proved else Position.STRANGER
     answers, anytime = _listened_for(known, position)
+    own_name = f"{actor.person.name or ''} {own_name}"
     situation = Situation(
         known.grammar,
         known.elsewhere,
         answers=answers,
         anytime=anytime,
-        own_name=f"{actor.person.name or ''} {own_name}",
+        own_name=own_name,
         own_address=actor.person.address or "",
         was_asked=context.by_token,
         spoken_to=context.spoken_to,
         questioned=context.questioned,
         why_no_talk="" if context.unplaced else _NO_TABLE,
-        acquaintances=_acquaintances(tx, actor, table, position),
+        acquaintances=_acquaintances(tx, actor, table, position) - set(words_of(own_name)),
     )
     if context.reply_with:
         heading = known.grammar.parse(context.reply_with)
@@ -106,6 +109,7 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
     on_sheet = [choice for part in sheet for choice in part.choices]
     legal, drafts = _sort_choices(game, [*(on_sheet or choices), *extras])
     saw_sheet = context.decision == member.decision
+    is_late = not choices and (table.waits_for(member) or context.asked is not None)
     return replace(
         _with_conversations(situation, context, table, member),
         answers=[
@@ -117,14 +121,12 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
             *situation.anytime,
         ],
         legal=legal,
-        sheet=[
-            PartToFill(p.source, {each.command for each in p.choices}, saw_sheet and bool(p.sealed))
-            for p in sheet
-        ],
+        sheet=sheet if saw_sheet else [replace(part, sealed=None) for part in sheet],
         drafts=drafts,
         proposer=_proposer(choices, extras),
         why_no_talk="" if talk_among(extras, table) else _NO_TALK_IN_THE_RULES,
-        has_other_decision=not choices and (table.waits_for(member) or context.asked is not None),
+        has_other_decision=is_late,
+        acquaintances=() if is_late else situation.acquaintances,  # a name is then no guest's
     )
 
 
@@ -174,7 +176,8 @@ def _acquaintances(
     known = naming.people_at(table) if table else naming.entrants_of(tx, tournament_id)
     if actor.person.proved and (Position.PLAYING not in position or Position.OUTSIDE in position):
         known += naming.friends_of(tx, actor.person)
-    return {name for each in known if each.person is not actor.person for name in each.names}
+    names = (name for each in known if each.person is not actor.person for name in each.names)
+    return {name for name in names if not everyday.has(name)}
 
 
 def _marks_of(site: Site, table: LockedTable) -> str:
@@ -225,11 +228,7 @@ def _sort_choices(
     for choice in choices:
         if choice.draft is None and "<" not in choice.command:
             move = _offered_move(game, choice.command)
-            legal.setdefault(move.command, []).append(
-                LegalMove(
-                    move, choice.about, choice.may_end_the_game, choice.question, choice.group
-                )
-            )
+            legal.setdefault(move.command, []).append(LegalMove(**vars(choice), move=move))
             continue
         for command in game.commands:
             if choice.command.startswith(f"{command.name} "):

@@ -4,7 +4,9 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 from pbem.durations import read_duration
 from pbem.kit import TURN, Command, Move, Option, Slot, number, one_of
@@ -14,13 +16,22 @@ from pbem.kit.match import AnyGame
 from pbem.kit.slots import matching
 from pbem.kit.words import closest, plain
 from pbem.mail.addresses import normal_address
-from pbem.referee.commands import spotting
+from pbem.referee.commands.spotting import (
+    OPTION_HINTS,
+    change_spotter,
+    detail_spotter,
+    spot_duration,
+    spot_guest,
+    spot_name,
+    spot_quoted,
+)
 from pbem.referee.dates import spot_date, spot_zone
 from pbem.referee.tables.options import TABLE_NAME, as_typed, table_options
 from pbem.referee.tables.talk import or_a_number
 
 OTHER_OPTIONS: list[Callable[[AnyGame], list[Option]]] = []
 """Each gives options that may be typed with a game, beside its own and a table's."""
+_ANN = "ann@example.org"
 _LONGEST_LINE = 5000
 """Enough for the names and addresses of the largest tournament."""
 _MAILTO = re.compile(r"\s?[<(\[]\s*+mailto:[^\s<>]{0,300}[>)\]]|mailto:", re.IGNORECASE)
@@ -37,9 +48,19 @@ _ONLY_NAMES = re.compile(r'WITH [^@"]*')
 _JOINERS = frozenset({"with", "and", "&", "please", "thanks", "-", "–", "•"})
 
 
-def split_details(typed: str) -> tuple[list[str], dict[str, str], list[str]]:
-    """The addresses, the options and the stray words in a line, however they were separated."""
-    text = unicodedata.normalize("NFKC", typed[:_LONGEST_LINE]).lower()
+class Details(NamedTuple):
+    """What a list of guests and options holds, however they were separated."""
+
+    addresses: list[str]
+    names: list[str]
+    """Each is in quotes."""
+    options: dict[str, str]
+    stray: list[str]
+
+
+def read_details(typed: str) -> Details:
+    names, rest = _split_names(typed[:_LONGEST_LINE])
+    text = unicodedata.normalize("NFKC", rest).lower()
     text = _NAMED.sub(r" \1 ", _ECHOED.sub(r"\1", _MAILTO.sub("", text)))
     options: dict[str, str] = {}
     for name, value in _OPTION.findall(text):
@@ -50,41 +71,35 @@ def split_details(typed: str) -> tuple[list[str], dict[str, str], list[str]]:
     words = [_bare(word) for word in re.split(r"[\s,;]+", _OPTION.sub(" ", text))]
     addresses = [address for word in words if (address := normal_address(word))]
     stray = [word for word in words if word and word not in _JOINERS and not normal_address(word)]
-    return addresses, options, stray + (["…"] if typed[_LONGEST_LINE:] else [])
+    return Details(addresses, names, options, stray + (["…"] if typed[_LONGEST_LINE:] else []))
 
 
-def split_names(typed: str) -> tuple[list[str], str]:
-    """The people's names in a list of guests, each in quotes, and the rest of it.
-
-    In a list that was pasted from an address book, the names only go with the addresses.
-    """
+def _split_names(typed: str) -> tuple[list[str], str]:
+    """In a list that was pasted from an address book, the names only go with the addresses."""
     if re.search(r"[<;\t]", typed):
         return [], typed
-    pieces, names = _BETWEEN_GUESTS.split(typed[:_LONGEST_LINE]), []
+    pieces, names = _BETWEEN_GUESTS.split(typed), []
     for at, (before, piece) in enumerate(pairwise(["", *pieces])):
         words = piece.strip(" .!")
         words = words.title() if words.islower() and _ONLY_NAMES.fullmatch(typed) else words
-        is_other = words.isupper() or "=" in before or spotting.spot_guest(words)
-        is_a_name = spotting.spot_name(words) and not is_other
-        if name := spotting.spot_quoted(f'"{words}"' if is_a_name else words):
+        is_other = words.isupper() or "=" in before or spot_guest(words)
+        is_a_name = spot_name(words) and not is_other
+        if name := spot_quoted(f'"{words}"' if is_a_name else words):
             names.append(name)
             pieces[at] = " "
-    return list(dict.fromkeys(names)), "".join(pieces) + typed[_LONGEST_LINE:]
+    return list(dict.fromkeys(names)), "".join(pieces)
 
 
 def _bare(word: str) -> str:
     """An address may begin with a mark such as `_`, which is emphasis only if it closes too."""
     marks = re.match(r"[\"“”„‘’«(\[]*([_*'`]*)", word)
-    kept = (
-        marks[1] if marks and "@" in word and marks[1][::-1] not in word.partition("@")[2] else ""
-    )
-    return kept + plain(word)
+    is_its_own = marks and "@" in word and marks[1][::-1] not in word.partition("@")[2]
+    return marks[1] + plain(word) if marks and is_its_own else plain(word)
 
 
 def _details(typed: str) -> str:
     typed = re.sub(r"(?i)(?<!\S)(\d) bots?\b", r"bots=\1", typed)
-    names, rest = split_names(typed)
-    addresses, options, stray = split_details(rest)
+    addresses, names, options, stray = read_details(typed)
     if stray:
         is_a_name = re.search(rf"(?i)name ?= ?\S+ {re.escape(stray[0])}", typed)
         advice = (
@@ -98,40 +113,33 @@ def _details(typed: str) -> str:
 
 
 def _options(typed: str) -> str | None:
-    addresses, options, stray = split_details(typed)
-    return None if addresses or stray else as_typed(options) or None
+    addresses, names, options, stray = read_details(typed)
+    return None if addresses or names or stray else as_typed(options) or None
 
 
 def _more_details(line: str) -> bool:
     """A mistyped address is among them, so that it is refused and not passed over."""
-    addresses, options, stray = split_details(line)
+    addresses, names, options, stray = read_details(line)
     if any(re.search(r"\w@\w", word) for word in stray):
         return bool(addresses) and plain(line.split()[0]) != "invite"
-    return bool(addresses or options) and not stray
+    return bool(addresses or options) and not (names or stray)
 
 
 def _guests(typed: str) -> str | None:
-    names, rest = split_names(typed)
-    addresses, options, stray = split_details(rest)
+    addresses, names, options, stray = read_details(typed)
     bots = [word for word in stray if word not in ("a", "another")]
-    return (
-        None
-        if options or set(bots) - {"bot"}
-        else ", ".join([*dict.fromkeys(addresses), *bots, *names]) or None
-    )
+    if options or set(bots) - {"bot"}:
+        return None
+    return ", ".join([*dict.fromkeys(addresses), *bots, *names]) or None
 
 
-def _one_guest(typed: str) -> str | None:
-    guests = _guests(typed)
-    return guests if guests and "," not in guests else None
+def _one_guest(typed: str, shape: str = r"[^,]+") -> str | None:
+    guests = _guests(typed) or ""
+    return guests if re.fullmatch(shape, guests) else None
 
 
 def _person(typed: str) -> str | None:
     return None if "-" in typed and TABLE_NAME.read(plain(typed)) else _one_guest(typed)
-
-
-def _address_or_bot(typed: str) -> str | None:
-    return None if split_names(typed)[0] else _one_guest(typed)
 
 
 def _swap(typed: str) -> str | None:
@@ -141,14 +149,9 @@ def _swap(typed: str) -> str | None:
     return " WITH ".join(both) if len(both) == len(sides) == 2 and both[0] != "bot" else None
 
 
-def _address(typed: str) -> str | None:
-    guest = _address_or_bot(typed)
-    return guest if guest != "bot" else None
-
-
 def _duration(typed: str) -> str | None:
     as_typed = plain(typed)
-    return as_typed if read_duration(as_typed) else spotting.spot_duration(f"for {as_typed}")
+    return as_typed if read_duration(as_typed) else spot_duration(f"for {as_typed}")
 
 
 def split_off_bot(typed: str) -> tuple[str, bool]:
@@ -187,13 +190,8 @@ def _moves(grammar: Grammar) -> Slot:
             return None
         return " ELSE ".join(str(move).replace("\n", " ") for move in moves)
 
-    commands = [command for command in grammar.commands if command.answers]
-    known = [command.name for command in commands] + ["ELSE"]
-    known += [
-        word for command in commands for slot in command.slots.values() for word in slot.words
-    ]
-    example = commands[0].example if commands else ""
-    return Slot(read, "a move", example, tuple(known), rest=True, free=True)
+    examples = (command.example for command in grammar.commands if command.answers)
+    return Slot(read, "a move", next(examples, ""), rest=True, free=True)
 
 
 def _attempt(commands: Iterable[Command], example: str) -> Slot:
@@ -208,16 +206,9 @@ def _attempt(commands: Iterable[Command], example: str) -> Slot:
     return Slot(read, "a move", example, rest=True, free=True)
 
 
-def _seat(names: Iterable[str]) -> Slot:
-    word = one_of(dict.fromkeys(names))
-    return Slot(
-        lambda typed: word.read(plain(typed).replace(" ", "")),
-        word.expects,
-        word.example,
-        word.words,
-        ("the",),
-        rest=True,
-    )
+def _as_several_words(seat: Slot) -> Slot:
+    """It takes "pottsylvanian translator" too."""
+    return replace(seat, read=lambda typed: seat.read(plain(typed).replace(" ", "")), rest=True)
 
 
 def _options_of(game: AnyGame) -> list[Option]:
@@ -229,10 +220,12 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
     here = [game] if game else list(games.values())
     commands = [command for each in here for command in each.commands]
     kinds = {kind: None for command in commands for kind in command.answers if kind != TURN}
-    all_seats = [seat for each in games.values() for seat in each.seat_names]
+    all_seats = dict.fromkeys(seat for each in games.values() for seat in each.seat_names)
+    seat = one_of(all_seats, fillers=("the",))
     titles = [word for each in games.values() for word in each.title.lower().split()]
     fillers = ("game", "table", "of", "for", *(word for word in titles if word not in games))
     options = [o for each in games.values() for o in _options_of(each)]
+    changeable = [o for each in here for o in (*table_options(each, 0), *_options_of(each))]
     called = {name: [each.title.lower()] for name, each in games.items()}
     any_game = one_of(games, fillers=fillers, phrases=called)
     moves = _moves(Grammar(commands))
@@ -241,23 +234,20 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
         """At a table, "replace Monday with Friday" is about a message."""
         return _swap(typed) if "@" in typed or not game else None
 
+    guest = Slot(_guests, "addresses, friends' names, or bot", _ANN, rest=True, spot=spot_guest)
+    address = Slot(partial(_one_guest, shape="[^,]+@[^,]+"), "an address", _ANN, rest=True)
     duration = Slot(
-        _duration,
-        "a length of time",
-        "2d",
-        fillers=("for", "by"),
-        rest=True,
-        spot=spotting.spot_duration,
+        _duration, "a length of time", "2d", fillers=("for", "by"), rest=True, spot=spot_duration
     )
     return {
         "game": replace(any_game, labels={name: each.title for name, each in games.items()}),
         "table": TABLE_NAME,
         "table|all|club": TABLE_NAME,
         "topic": matching(r"[a-z-]{2,20}", "a topic or a command", "orders", ("on", "with")),
-        "seat": or_a_number(_seat(all_seats)),
-        "held-seat": one_of(dict.fromkeys(all_seats)),
-        "player": or_a_number(one_of(dict.fromkeys(all_seats), fillers=("the",))),
-        "holder": matching(r"[^\W\d][\w'-]*", "a seat or a name", all_seats[0]),
+        "seat": or_a_number(_as_several_words(seat)),
+        "held-seat": seat,
+        "player": or_a_number(seat),
+        "holder": matching(r"[^\W\d][\w'-]*", "a seat or a name", seat.example),
         "tournament": replace(TABLE_NAME, expects="a tournament's name", fillers=("of", "for")),
         "browser": matching(r"[0-9a-f]{8}", "the letters that the page shows", "5e0c91ab"),
         "writer": matching(r"[0-9]{1,9}", "the number in their mail", "17"),
@@ -275,8 +265,8 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
             "bots=2",
             rest=True,
             continues=_more_details,
-            spot=spotting.detail_spotter(options),
-            hints=spotting.OPTION_HINTS,
+            spot=detail_spotter(options),
+            hints=OPTION_HINTS,
         ),
         "options": Slot(
             _options,
@@ -284,28 +274,19 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
             "deadline=1d",
             rest=True,
             continues=lambda line: bool(_options(line)),
-            hints=spotting.OPTION_HINTS,
-            spot=spotting.change_spotter(
-                [o for each in here for o in (*table_options(each, 0), *_options_of(each))]
-            ),
+            hints=OPTION_HINTS,
+            spot=change_spotter(changeable),
         ),
-        "guests": Slot(
-            _guests,
-            "addresses, friends' names, or bot",
-            "ann@example.org",
-            rest=True,
-            continues=_more_details,
-            spot=spotting.spot_guest,
+        "guests": replace(guest, continues=_more_details),
+        "person": replace(guest, read=_person, expects="a name or an address"),
+        "address": address,
+        "address|bot": replace(
+            address, read=partial(_one_guest, shape="bot|[^,]+@[^,]+"), expects="an address, or bot"
         ),
-        "address|bot": Slot(_address_or_bot, "an address, or bot", "ann@example.org", rest=True),
-        "person": Slot(
-            _person, "a name or an address", "ann@example.org", rest=True, spot=spotting.spot_guest
-        ),
-        "address": Slot(_address, "an address", "ann@example.org", rest=True),
         "duration": duration,
         "time": replace(duration, read=_time_away),
         "date": _words("a date", "2027-01-04", spot_date),
-        "name": _words("your name", "Ann", spotting.spot_name),
+        "name": _words("your name", "Ann", spot_name),
         "zone": _words("a time zone", "Europe/Oslo", spot_zone),
         "text|html": one_of(
             ["text", "html"],
@@ -323,9 +304,7 @@ def site_slots(games: Mapping[str, AnyGame], game: AnyGame | None) -> dict[str, 
                 "all": ["[after|at|about] (every|each) [single] (move|turn)", "everything"],
                 "key": [
                     "[only] (important|key) [things|moments|stuff|ones] [only]",
-                    "fewer",
-                    "less",
-                    "[only] when it is my (turn|move)",
+                    "(fewer|less|[only] when it is my (turn|move))",
                 ],
             },
         ),

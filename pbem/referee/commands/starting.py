@@ -12,7 +12,7 @@ from pbem.referee.actor import Trust
 from pbem.referee.commands import naming
 from pbem.referee.commands.catalogue import Position, Scope
 from pbem.referee.commands.context import CommandContext
-from pbem.referee.commands.slots import split_details, split_names
+from pbem.referee.commands.slots import read_details
 from pbem.referee.tables import departures, lobby, play
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.referee.tables.options import table_options
@@ -47,14 +47,14 @@ def guest_addresses(ctx: CommandContext, addresses: list[str]) -> list[str]:
 
 def friends_named(ctx: CommandContext, move: Move, typed: str) -> dict[str, Person]:
     """Those who are named in a list of guests. The refusal does not betray who has muted them."""
-    names, rest = split_names(typed)
+    addresses, names, *_ = read_details(typed)
     friends, found = naming.friends_of(ctx.tx, ctx.person) if names else [], {}
     for name in names:
         if friend := naming.person_meant(move, name, friends):
             found[name] = friend
             continue
         why = f"I know of no {name} among those with whom you have finished a game."
-        if "@" in rest:  # it may only have stood beside its address
+        if addresses:  # it may only have stood beside its address
             raise Ambiguous(why, [str(move).replace(f", {name}", "")])
         raise Refusal(f"{why} Give their address instead.")
     return found
@@ -63,7 +63,7 @@ def friends_named(ctx: CommandContext, move: Move, typed: str) -> dict[str, Pers
 def _guests_of(ctx: CommandContext, move: Move) -> tuple[Guests, dict[str, str]]:
     """For NEW: the guests and the options."""
     details = move.get("details") or ""
-    typed, options, _ = split_details(split_names(details)[1])
+    typed, _, options, _ = read_details(details)
     named = [friend.address or "" for friend in friends_named(ctx, move, details).values()]
     return {each: each in typed for each in guest_addresses(ctx, typed + named)}, options
 

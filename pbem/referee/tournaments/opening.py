@@ -17,7 +17,7 @@ from pbem.referee.actor import Trust
 from pbem.referee.commands import starting
 from pbem.referee.commands.catalogue import Position, Scope
 from pbem.referee.commands.context import CommandContext
-from pbem.referee.commands.slots import split_details, split_names
+from pbem.referee.commands.slots import read_details
 from pbem.referee.tables import lobby, options, play
 from pbem.referee.tables.transitions import change_role
 from pbem.referee.tournaments import describe
@@ -68,8 +68,7 @@ def _plan(ctx: CommandContext, move: Move) -> tuple[Tournament, bool, list[str]]
     tx, game = ctx.tx, ctx.tx.site.games[move["game"]]
     if not tx.site.may_host(ctx.person.address or "@"):
         raise Refusal("Only some people may open tables or tournaments here.")
-    names, details = split_names(move.get("details") or "")
-    addresses, typed, _ = split_details(details)
+    addresses, names, typed, _ = read_details(move.get("details") or "")
     if names:  # an organiser is shown every guest's address, so must know it already
         without = str(move).replace(f", {', '.join(names)}", "")
         raise Ambiguous(_BY_ADDRESS, [without]) if addresses else Refusal(_BY_ADDRESS)
@@ -131,7 +130,7 @@ def new_tournament(ctx: CommandContext, move: Move) -> None:
 @at_a_tournament("SET")
 def set_options(ctx: CommandContext, tournament: LockedTournament, move: Move) -> None:
     tournament.require_forming()
-    _, typed, _ = split_details(move["options"])
+    typed = read_details(move["options"]).options
     if "name" in typed:
         raise Refusal("A tournament keeps its name. To change your own, send SET NAME.")
     values, fields = _read_options(ctx, move, tournament.game, tournament.row.options | typed)
