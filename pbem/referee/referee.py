@@ -46,7 +46,7 @@ ON_GAME_END = [
     disputes.on_game_ended,
     talk.on_game_ended,
 ]
-"""Each is called once, within the transaction in which a game ends. It may not be installed."""
+"""Each is called once, within the transaction in which a game ends, installed or not."""
 
 
 class Referee:

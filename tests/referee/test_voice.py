@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from pbem.kit.page import Text
+from pbem.kit.page import Buttons, Changes, Quote, Text
 from pbem.referee.tables.names import SeatNamer
 from tests.support.buttons import commands_on
 from tests.support.gallery import eager, haggler
@@ -200,3 +200,16 @@ def test_a_deed_stays_with_whoever_did_it(office):
     assert f"{cheat.name} cheated {victim.name} out of 1 point" in result
     assert f"The snake\n  {cheat.name} tried" in result and "Eve took 1" in result
     assert f"{cheat.name} and {victim.name} made deal 1" in third.reply("HISTORY")
+
+
+def test_a_seat_is_named_in_any_block_but_never_in_a_players_own_words(office):
+    office.party(names=("Ann", "Bo"))
+    with office.referee.transaction() as tx:
+        reader, other = (table := tx.table(1)).seated
+        words = f"Ask {other.seat}"
+        blocks = [Buttons(words), Quote(words, words), Changes(words, [("kept", words)])]
+        assert SeatNamer(table, reader).blocks(blocks) == [
+            Buttons("Ask Bo"),
+            Quote("Ask Bo", words),
+            Changes("Ask Bo", [("kept", words)]),
+        ]

@@ -204,8 +204,8 @@ class SeatNamer:
                 return self._score(part)
             case page.Block() | page.Stack():
                 names = _WORDED - {"text"} if isinstance(part, page.Quote) else _WORDED
-                worded = {n: self._worded(value) for n, value in vars(part).items() if n in names}
-                return replace(part, **worded)
+                own = (name for name in names & vars(part).keys() if getattr(part, name))
+                return replace(part, **{name: self._worded(getattr(part, name)) for name in own})
         return [self._worded(each) for each in part]
 
     def _score(self, score: page.Score) -> page.Score:
