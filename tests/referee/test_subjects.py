@@ -39,7 +39,7 @@ def test_the_subject_alone_tells_what_a_mail_is(mails):
         "error": "Not carried out",
         "plots-result": "Game over",
         "standing-orders": "Done",
-        "lobby": "As you asked",
+        "lobby": "Your table is open",
         "rules": "The rules of Plots",
         "announcement": "An announcement",
     }
