@@ -35,8 +35,7 @@ def main():
         from pbem.reading.plan import why_ask
         from pbem.reading.reader import read
         from pbem.referee.commands.explanations import explain
-        from pbem.referee.inbound.answers import read_answer
-        from pbem.referee.inbound.listing import in_listing_order, offers_a_meaning
+        from pbem.referee.inbound.answers import in_listing_order, offers_a_meaning, read_answer
         from pbem.referee.tables.in_words import in_words
         from tests.support.first_attempts import ATTEMPTS, Scenes, attempts_in
 

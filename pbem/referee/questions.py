@@ -1,4 +1,4 @@
-"""Questions as they are stored: the plans that a mail may mean, or commands that await proof."""
+"""Questions as they are stored. Each has plans: those that a mail may mean, or one to confirm."""
 
 import secrets
 from collections.abc import Mapping, Sequence
@@ -32,28 +32,26 @@ class Question:
     """It is stored in `Ticket.held`, by the names of its fields."""
 
     expires: float
+    plans: Sequence[StoredPlan] = ()
+    """With none, the question has lapsed."""
+    why: str = ""
+    """Why their meaning is in doubt. Without it, the question is only whether it was them."""
+    takes_yes: bool = True
+    """The first plan is offered as the meaning, so that a yes picks it."""
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     """Each repetition of a question shares it, so that the question is answered once."""
     context: ReplyContext = ReplyContext()  # noqa: RUF009 (it is frozen)
     message_id: str = ""
     sender_name: str = ""
 
-    # Whether it was them
-    commands: Sequence[str] = ()
-    unused: Sequence[str] = ()
-    """Such as a host's note. It is shown once the commands are confirmed."""
+    # About a second address
     alias: str | None = None
-    """A new address, in the place of commands."""
     reply: IncomingMail | None = None
     """What it had sent."""
 
-    # What they meant
-    plans: Sequence[StoredPlan] = ()
-    why: str = ""
+    # About what they meant
     typed: str = ""
     """The start of what they wrote. It is only quoted, and never read again."""
-    takes_yes: bool = False
-    """The first plan is offered as the meaning, so that a yes picks it."""
     likeliest: int = 0
     """So many plans at the top are as good as one another. A word picks among those if it can."""
     shown: int = MAX_SHOWN
@@ -66,17 +64,7 @@ class Question:
 
     @property
     def asks_for_proof(self) -> bool:
-        return bool(self.commands or self.alias)
-
-    @property
-    def is_empty(self) -> bool:
-        """Release 2 stored no plans with a question about a mail's meaning, so that has lapsed."""
-        return not (self.plans or self.asks_for_proof)
-
-    @property
-    def offered(self) -> Sequence[str]:
-        """The commands that a yes carries out."""
-        return self.plans[0].commands if self.plans and self.takes_yes else self.commands
+        return bool(self.plans) and not self.why
 
     @property
     def key(self) -> str:
@@ -88,6 +76,9 @@ _STORED = TypeAdapter(Question)
 
 
 def load(stored: Mapping[str, Any] | None) -> Question | None:
+    """Release 2 stored no plans. Of its questions, only those that ask for proof still stand."""
+    if stored and "plans" not in stored and (stored.get("commands") or stored.get("alias")):
+        stored = {**stored, "plans": [{"commands": stored.get("commands", ())}]}
     return _STORED.validate_python(stored) if stored else None
 
 

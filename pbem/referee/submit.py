@@ -109,7 +109,7 @@ def _with_meaning(moves: Sequence[Move], unclear: Move | None, meaning: Move) ->
 def use_up(tx: Transaction, question: Question) -> None:
     """Raises `Refusal` if the question has been answered before."""
     if increment(tx.session, question.key, tx.now, question.expires - tx.now + DAY) > 1:
-        verb = "answered" if question.plans else "confirmed"
+        verb = "confirmed" if question.asks_for_proof else "answered"
         raise Refusal(f"You have already {verb} that, or dropped it.")
 
 

@@ -7,7 +7,7 @@ from http import HTTPStatus
 from pbem.durations import DAY
 from pbem.kit import Move, Refusal
 from pbem.kit.errors import Unreadable
-from pbem.kit.page import Block, Quote, Text
+from pbem.kit.page import Block, Text
 from pbem.reading.plan import MAX_SHOWN, Plan, why_ask
 from pbem.reading.situation import Situation, is_grave
 from pbem.referee.actor import Actor, ReplyContext, Trust
@@ -15,12 +15,12 @@ from pbem.referee.asking import plans_in, plans_to_offer
 from pbem.referee.commands.catalogue import counts_as_play, spec_of, warnings_for
 from pbem.referee.commands.explanations import explain
 from pbem.referee.commands.situation import membership_of, situation_of
+from pbem.referee.inbound.explain import unused_blocks
 from pbem.referee.outbound.news import News, news_blocks
-from pbem.referee.outbound.question_mail import seats_about
+from pbem.referee.outbound.question_mail import in_their_words
 from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.submit import Ask, Done, submit
 from pbem.referee.tables import sheets
-from pbem.referee.tables.in_words import in_words
 from pbem.referee.tables.locked_table import GAME_MISSING
 from pbem.referee.tables.names import SeatNamer
 from pbem.referee.tables.notice import Notice, ReplyOptions
@@ -42,7 +42,7 @@ _STALE = "The table had moved on, so nothing was done. This is how it stands now
 class Answer:
     """What stands above the page after a form."""
 
-    blocks: Sequence[Block] = ()
+    blocks: list[Block] = field(default_factory=list)
     status: HTTPStatus = HTTPStatus.OK
     plans: list[tuple[str, Plan]] = field(default_factory=list)
     """For a question: those to pick from, each in words."""
@@ -146,29 +146,22 @@ class _Form:
         blocks.append(Text(f"{self._named(why)} Nothing has been done yet."))
         notes = warnings_for(self.tx, self.actor.context, moves)
         blocks += [Text(note, "warning") for note in notes]
-        return Answer(blocks, plans=[(self._in_words(plan, situation), plan) for plan in plans])
-
-    def _in_words(self, plan: Plan, situation: Situation) -> str:
-        words = (in_words(m, situation.grammar, seats_about(m, situation)) for m in plan.moves)
-        return self._named(". ".join(words))
+        labels = (". ".join(in_their_words(m, situation) for m in plan.moves) for plan in plans)
+        return Answer(blocks, plans=[*zip(map(self._named, labels), plans, strict=True)])
 
     def _tell(self, plan: Plan, reply: Notice) -> Answer:
-        answer = Answer(reply.blocks)
+        answer = Answer([*unused_blocks(None, plan.unused), *reply.blocks])
         if reply.about:
-            reply.about.table.on_page.add(reply.about.member.id)
-            answer.leads_to = reply.about.table.row.name
+            table, member = reply.about
+            table.on_page.add(member.id)
+            answer.leads_to = table.row.name
             if reply.whole_history:
-                story = reply.about.table.events_for(reply.about.member, 0)
-                reply.blocks += news_blocks(
-                    Viewer(*reply.about), News(story, is_the_whole_story=True)
-                )
+                story = News(table.events_for(member, 0), is_the_whole_story=True)
+                answer.blocks += news_blocks(Viewer(table, member), story)
         elif reply.tournament_id:
             answer.leads_to = self.tx.session.get_one(Tournament, reply.tournament_id).name
-        if plan.unused:
-            unused = Quote("These words were not used, and went to nobody", " ".join(plan.unused))
-            answer.blocks = [unused, *answer.blocks]
         plays = counts_as_play(plan.moves) and reply.about and reply.about.member.role != Role.GONE
-        is_evident = (plays and "words" not in self.fields) or not reply.blocks
+        is_evident = (plays and "words" not in self.fields) or not answer.blocks
         answer.is_a_receipt = is_evident and all(map(_is_plain, answer.blocks))
         return answer
 

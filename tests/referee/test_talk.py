@@ -1,13 +1,13 @@
 """Talk is mail: a thread for each conversation, plain replies, and words that gather."""
 
 import re
+from dataclasses import replace
 from itertools import count
 
 import pytest
 
 from pbem.durations import HOUR, MINUTE
-from pbem.referee.inbound.robots import MOST_PLAIN_REPLIES
-from pbem.referee.upkeep.rate_limits import NO_COMMAND
+from pbem.referee.upkeep import rate_limits
 from pbem.store.history import EventRow
 from tests.support.players import compose
 from tests.support.snapshots import set_up_once
@@ -360,12 +360,12 @@ def test_auto_responders_cannot_keep_each_other_talking(open_office, text):
     office = open_office(rate_limits=True)
     _, speaker, hearer, _ = whispering(office)
     mails = auto_respond(office, [hearer, speaker], text, MINUTE)
-    assert mails <= 2 * MOST_PLAIN_REPLIES + 2 * NO_COMMAND.most
+    assert mails <= 2 * rate_limits.PLAIN_REPLIES.most + 2 * rate_limits.NO_COMMAND.most
 
 
-def test_a_person_who_is_taken_for_a_robot_answers_and_goes_on(office, monkeypatch):
-    monkeypatch.setattr("pbem.referee.inbound.robots.MOST_PLAIN_REPLIES", 1)
-    _, _, hearer, _ = whispering(office)
+def test_a_person_who_is_taken_for_a_robot_answers_and_goes_on(open_office, monkeypatch):
+    monkeypatch.setattr(rate_limits, "PLAIN_REPLIES", replace(rate_limits.PLAIN_REPLIES, most=1))
+    _, _, hearer, _ = whispering(open_office(rate_limits=True))
     whisper = hearer.last
     assert hearer.reply("Gladly") is None and hearer.reply("Well?", whisper).is_question
     assert "on its way" in hearer.reply("1")

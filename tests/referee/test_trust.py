@@ -176,6 +176,13 @@ def test_list_unsubscribe_works(office, marked):
     assert bo.command("NEW plots bots=1").kind == "turn"
 
 
+@pytest.mark.parametrize("asked", ["NEW plots bots=1", "NEW plost bots=1"])
+def test_list_unsubscribe_works_on_a_question(office, asked):
+    ann = office.player("Ann")
+    address, _, subject = ann.write(asked).headers["List-Unsubscribe"][8:-1].partition("?subject=")
+    assert "unsubscribed" in ann.write("", subject, To=address).headers["Subject"]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("says", "most"), [("I am out of office.", 9), ("STATUS", 33)])
 @pytest.mark.parametrize("delay", [0, DAY])

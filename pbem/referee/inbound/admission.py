@@ -6,6 +6,7 @@ from pbem.referee.inbound.sender import Sender
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.upkeep import rate_limits
 from pbem.store.counters import increment, is_counted
+from pbem.store.models import Person
 
 OVER_A_LIMIT = "ignored: over a rate limit"
 _DUPLICATE_WINDOW = 30 * DAY
@@ -30,10 +31,22 @@ def screen(tx: Transaction, sender: Sender) -> str | None:
     if _is_second_copy(tx, mail):
         return "ignored: a second copy of an earlier mail"
     _use_up_signature(tx, sender)
-    # Unproved mail never spends the real owner's allowance. See `junk.may_answer` for its own.
+    # Unproved mail never spends the real owner's allowance. See `may_answer` for its own.
     is_counted_now = sender.trust and not sender.predates_restore
     allowed = not is_counted_now or rate_limits.try_hit(tx, rate_limits.MAILS, mail.mailbox)
     return None if allowed else OVER_A_LIMIT
+
+
+def may_answer(tx: Transaction, sender: Sender, person: Person, *, is_junk: bool = False) -> bool:
+    """Count a mail that has no token. Junk spends no allowance of those who send commands, and
+    strangers spend none of the players' and moderators'."""
+    if sender.trust and not is_junk:
+        return True
+    own = rate_limits.JUNK if is_junk else rate_limits.UNPROVED
+    shared = rate_limits.ALL_JUNK if is_junk else rate_limits.ALL_UNPROVED
+    if not rate_limits.try_hit(tx, own, person.mailbox):
+        return False
+    return tx.is_known(person) or rate_limits.try_hit(tx, shared, None)
 
 
 def _is_second_copy(tx: Transaction, mail: IncomingMail) -> bool:

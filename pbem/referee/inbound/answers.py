@@ -1,4 +1,4 @@
-"""Reading the answer to our question: a number, a yes or no, or a word that picks out a plan."""
+"""How an answer picks among a question's plans: by a number, a yes or no, or a word of its own."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -6,13 +6,40 @@ from functools import reduce
 from pbem.kit import Move
 from pbem.reading.matching import NUMBERS, Fit, Matcher
 from pbem.reading.phrases import everyday, other_words
-from pbem.reading.plan import MAX_SHOWN
+from pbem.reading.plan import MAX_SHOWN, Plan, equal_to_the_best
 from pbem.reading.sentences import Piece, pieces_of, tokens_of
 from pbem.reading.situation import Situation
 
 _MAX_ANSWER = 300
 _ORDINALS = ("first 1st top", "second 2nd", "third 3rd", "fourth 4th")
 _PLACES = {word: str(at) for at, words in enumerate(_ORDINALS, 1) for word in words.split()}
+
+
+def in_listing_order(plans: Sequence[Plan]) -> list[Plan]:
+    """If equal plans differ in one number, `REDEEM 2` is second, so that "2" has one meaning."""
+    equals = equal_to_the_best(plans)
+    shared = set.intersection(*({*plan.moves[-1].args.items()} for plan in equals))
+    places, numbered = [str(at + 1) for at in range(len(equals))], {}
+    for plan in equals:
+        own = [value for _, value in plan.moves[-1].args.items() - shared]
+        if len(own) == 1 and own[0] in places:
+            numbered[own[0]] = plan
+    rest = (plan for plan in plans if plan not in numbered.values())
+    return [*(numbered.get(place) or next(rest) for place in places), *rest]
+
+
+def offers_a_meaning(plans: Sequence[Plan], situation: Situation) -> bool:
+    """Whether a yes may pick the first plan. It never decides between stances."""
+    first, *others = (_split_choices(plan, situation) for plan in plans[:MAX_SHOWN])
+    has_a_twin = any(rest == first[0] and choices != first[1] for rest, choices in others)
+    return not has_a_twin and not equal_to_the_best(plans)[1:]
+
+
+def _split_choices(plan: Plan, situation: Situation) -> tuple[list[object], list[str]]:
+    values = [value for move in plan.moves if move.command.answers for value in move.args.values()]
+    choices = [value for value in values if situation.is_a_choice(value)]
+    rest = [*(move.command for move in plan.moves), *(v for v in values if v not in choices)]
+    return rest, choices
 
 
 def read_answer(

@@ -1,7 +1,6 @@
 """From a mail to the one plan that it asks for, or to the question that must be asked first."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -16,11 +15,11 @@ from pbem.reading.situation import Situation
 from pbem.referee.actor import Actor, Trust
 from pbem.referee.asking import plans_in, plans_to_offer, typed_in
 from pbem.referee.commands.catalogue import spec_of
+from pbem.referee.commands.context import WHY_UNPLACED
 from pbem.referee.commands.explanations import NO_COMMAND, NoCommand, name_the_cause
 from pbem.referee.commands.situation import as_of_now, catalogue_for, membership_of, situation_of
 from pbem.referee.commands.slots import nested_moves
-from pbem.referee.inbound.answers import read_answer
-from pbem.referee.inbound.listing import in_listing_order, offers_a_meaning
+from pbem.referee.inbound.answers import in_listing_order, offers_a_meaning, read_answer
 from pbem.referee.inbound.sender import Sender
 from pbem.referee.outbound.subjects import is_our_subject
 from pbem.referee.questions import DOUBT_LASTS, PROOF_LASTS, Question, StoredPlan
@@ -29,6 +28,7 @@ from pbem.referee.tickets import unpack_sent_text
 from pbem.referee.tokens import subject_without_token
 
 _MAX_TYPED = 400
+_ONLY_TO_CONFIRM = "That mail only asked you to confirm a request."
 _LAPSED = "That question has lapsed, and nothing was done. Please write again what you want."
 
 
@@ -62,13 +62,35 @@ class MailReader:
         # A yes is for our question, and words that are no answer leave it open and go to nobody.
         return replace(situation, conversations=(), proposer=None, was_asked=False)
 
+    @cached_property
+    def plans(self) -> list[Plan] | Refusal:
+        """What it means as a new mail. The subject of one that is no reply is read too."""
+        mail, subject = self._mail, subject_without_token(self._mail)
+        if mail.over_limit:
+            return Unreadable(mail.over_limit)
+        plans = self._read(self._lines)
+        is_reply = mail.is_reply or is_our_subject(subject, self._tx.site)
+        is_enough = isinstance(plans, list) and plans[0].acts and plans[0].form > Form.PLAIN
+        if subject and not (is_reply or is_enough):
+            plans = self._with_subject(subject, plans)
+        if isinstance(plans, Refusal):
+            return self._with_its_cause(plans)
+        for move in plans[0].moves if plans[0].unused else ():
+            for nested in nested_moves(move, self.situation.grammar):
+                if nested.command.text and not nested.text:
+                    advice = f"Here the text of {nested.name} has to be on the same line."
+                    return Unreadable(advice, move.typed)
+        return plans
+
     def request(self) -> Request | Question:
         """Raises `Refusal` if nothing fits."""
-        if self._mail.over_limit:
-            raise Unreadable(self._mail.over_limit)
+        if self.question and (answer := self._answer_to(self.question)):
+            return answer
+        if isinstance(self.plans, Refusal):
+            raise self.plans
         if self.question:
-            return self._in_reply_to(self.question)
-        plans = self._with_those_in_copy(self._plans())
+            self._pass_over(self.question, self.plans[0])
+        plans = self._with_those_in_copy(self.plans)
         why = why_ask(plans)
         return self.question_about(plans, why) if why else Request(self._actor, plans[0])
 
@@ -77,51 +99,39 @@ class MailReader:
     ) -> Question:
         """Raises `Refusal` if no answer could be carried out. No plan in it gives a secret away."""
         tx, actor = self._tx, actor or self._actor
-        answerer = replace(actor, context=as_of_now(tx, actor))
-        plans = plans_to_offer(tx, answerer, plans)
-        here = membership_of(tx, actor)
-        is_the_games_own = any(why == each.question for each in self.situation.legal_moves)
-        return Question(
-            tx.now + DOUBT_LASTS,
-            context=answerer.context,
+        context = as_of_now(tx, actor)
+        plans = plans_to_offer(tx, replace(actor, context=context), plans) if why else plans
+        stored = [StoredPlan(plan.commands, plan.unused) for plan in in_listing_order(plans)]
+        for_proof = Question(
+            tx.now + PROOF_LASTS,
+            stored,
+            context=context,
             message_id=actor.nonce,
             sender_name=self._mail.sender_name,
-            plans=[StoredPlan(plan.commands, plan.unused) for plan in in_listing_order(plans)],
+        )
+        if not why:
+            return for_proof
+        here = membership_of(tx, actor)
+        is_the_games_own = any(why == each.question for each in self.situation.legal_moves)
+        return replace(
+            for_proof,
+            expires=tx.now + DOUBT_LASTS,
             why=name_the_cause(why, plans[0], self.typed, self.situation),
             typed=(self.typed or subject_without_token(self._mail))[:_MAX_TYPED],
             takes_yes=offers_a_meaning(plans, self.situation),
             likeliest=len(equal_to_the_best(plans)),
             shown=len(plans) if is_the_games_own else MAX_SHOWN,
             trust=actor.trust,
-            proves_until=tx.now + PROOF_LASTS,
+            proves_until=for_proof.expires,
             decisions=here and here.member.asked,
         )
 
     def confirmation(self) -> Literal["alone", "with commands"] | None:
-        """Whether the mail says yes to our question about an address. This uses nothing up."""
+        """Whether the mail says yes to a request for proof. This uses nothing up."""
         if (left := read_answer(self.typed, [()], self.situation, takes_yes=True)) is not None:
             return "alone" if left else None
-        with suppress(Refusal):
-            if any(map(_is_confirm, self._plans()[0].moves)):
-                return "with commands"
-        return None
-
-    def _plans(self) -> list[Plan]:
-        """The subject of a mail that is no reply is read too, unless the body is enough."""
-        mail, subject = self._mail, subject_without_token(self._mail)
-        body = self._read(self._lines)
-        is_reply = mail.is_reply or is_our_subject(subject, self._tx.site)
-        is_enough = not isinstance(body, Refusal) and body[0].acts and body[0].form > Form.PLAIN
-        if subject and not (is_reply or is_enough):
-            body = self._with_subject(subject, body)
-        if isinstance(body, Refusal):
-            raise self._with_its_cause(body)
-        for move in (move for plan in body[:1] if plan.unused for move in plan.moves):
-            for nested in nested_moves(move, self.situation.grammar):
-                if nested.command.text and not nested.text:
-                    advice = f"Here the text of {nested.name} has to be on the same line."
-                    raise Unreadable(advice, move.typed)
-        return body
+        moves = self.plans[0].moves if isinstance(self.plans, list) else ()
+        return "with commands" if any(map(_is_confirm, moves)) else None
 
     def _with_those_in_copy(self, plans: list[Plan]) -> list[Plan]:
         """People in the `Cc` of a NEW are offered as its guests."""
@@ -161,43 +171,43 @@ class MailReader:
             return refusal
 
     def _with_its_cause(self, refusal: Refusal) -> Refusal:
-        if isinstance(refusal, NoCommand) and self._mail.unreadable:
+        is_empty, unplaced = isinstance(refusal, NoCommand), self._actor.context.unplaced
+        if is_empty and self._mail.unreadable:
             return NoCommand(self._mail.unreadable)
         if str(refusal) == NO_COMMAND and self.left_out and not self.typed:
             advice = "Forwarded or quoted text is left out, and I found no command in the rest."
             return NoCommand(advice, self.left_out[-1])
+        needs_its_table = isinstance(refusal, Unreadable) and not self.question
+        if unplaced and (needs_its_table or unplaced == "no game"):
+            kind = NoCommand if is_empty else Unreadable
+            return kind(f"{refusal} {WHY_UNPLACED[unplaced]}", refusal.line)
         return refusal
 
     # In reply to a question
 
-    def _in_reply_to(self, question: Question) -> Request | Question:
-        stored = question.plans or [StoredPlan(question.commands, question.unused)]
-        plans = [Plan(self._moves_of(plan), tuple(plan.unused)) for plan in stored]
-        situation = replace(self.situation, was_asked=True)
-        takes_yes = question.takes_yes or not question.plans
-        left = read_answer(self.typed, [p.moves for p in plans], situation, takes_yes=takes_yes)
-        fresh = self._read(self._lines)
-        moves = () if isinstance(fresh, Refusal) else fresh[0].moves
-        others = tuple(move for move in moves if not _is_confirm(move))
-        in_capitals = isinstance(fresh, list) and fresh[0].form == Form.CAPITALS
-        if left is not None and not (in_capitals and others and self.typed != "CANCEL"):
-            return self._take_answer(question, plans, left)
-        if question.is_empty and not in_capitals:
+    def _answer_to(self, question: Question) -> Request | Question | None:
+        """Gives None if the mail is no answer."""
+        parse = self.situation.grammar.parse
+        plans = [Plan(tuple(map(parse, p.commands)), tuple(p.unused)) for p in question.plans]
+        situation, shown = replace(self.situation, was_asked=True), [p.moves for p in plans] or [()]
+        left = read_answer(self.typed, shown, situation, takes_yes=question.takes_yes)
+        fresh = self.plans if isinstance(self.plans, list) else [Plan(form=Form.PLAIN)]
+        others = tuple(move for move in fresh[0].moves if not _is_confirm(move))
+        is_a_new_mail = fresh[0].form == Form.CAPITALS and others and self.typed != "CANCEL"
+        if not (plans or is_a_new_mail):
             raise Refusal(_LAPSED)
-        if isinstance(fresh, Refusal):
-            raise self._with_its_cause(fresh)
-        if len(others) < len(moves) and takes_yes and not why_ask(fresh):
-            return self._confirmed_with(others, self._take_answer(question, plans, [0]))
-        return self._beside(question, fresh, plans[0])
-
-    def _moves_of(self, plan: StoredPlan) -> tuple[Move, ...]:
-        return tuple(map(self.situation.grammar.parse, plan.commands))
+        if left is not None and not is_a_new_mail:
+            return self._take_answer(question, plans, left)
+        if others != fresh[0].moves and plans and question.takes_yes and not why_ask(fresh):
+            return self._take_answer(question, plans, [0], others)
+        return None
 
     def _take_answer(
-        self, question: Question, plans: Sequence[Plan], left: Sequence[int]
+        self, question: Question, plans: list[Plan], left: list[int], others: tuple[Move, ...] = ()
     ) -> Request | Question:
+        """`others` are commands that came beside a CONFIRM."""
         tx, nonce = self._tx, question.message_id or self._actor.nonce
-        if question.is_empty or tx.now > question.expires:
+        if tx.now > question.expires:
             raise Refusal(_LAPSED)
         if not left:
             return Request(self._actor, Plan(), question, is_a_no=True)
@@ -205,7 +215,8 @@ class MailReader:
             left = [at for at in left if at < question.likeliest] or left
         plan = plans[left[0]]
         if question.asks_for_proof:
-            return Request(replace(self._actor, trust=Trust.SURE, nonce=nonce), plan, question)
+            actor = replace(self._actor, trust=Trust.SURE, nonce=nonce)
+            return Request(actor, plan + Plan(others), question)
         trust = Trust.SURE if tx.now < question.proves_until else question.trust
         trust = trust if self._actor.trust else Trust.NONE
         actor = Actor(self._actor.person, trust, question.context, nonce)
@@ -218,7 +229,9 @@ class MailReader:
             kept = [question.plans[at] for at in left]
             trust = question.trust or min(trust, Trust.TOKEN)
             return replace(question, plans=kept, takes_yes=not left[1:], likeliest=0, trust=trust)
-        return Request(actor, plan, question)
+        if others:  # what proved the earlier mail is no proof for commands that were not in it
+            actor = replace(actor, trust=min(question.trust, self._actor.trust))
+        return Request(actor, plan + Plan(others), question)
 
     def _has_moved_on(self, question: Question, plan: Plan, actor: Actor) -> bool:
         """Whether the plan was about a decision, and that is no longer the one before them."""
@@ -230,38 +243,20 @@ class MailReader:
         has_closed = answers and question.context.asked is not None and not here.member.may_answer
         return has_closed or here.member.asked != question.decisions
 
-    def _confirmed_with(
-        self, others: tuple[Move, ...], answer: Request | Question
-    ) -> Request | Question:
-        """What proved the earlier mail is no proof for commands that were not in it."""
-        if isinstance(answer, Question):
-            return answer
-        assert answer.answered
-        trust = answer.actor.trust
-        if answer.answered.plans:
-            trust = min(answer.answered.trust, self._actor.trust)
-        return Request(
-            replace(answer.actor, trust=trust), answer.plan + Plan(others), answer.answered
-        )
-
-    def _beside(self, question: Question, plans: list[Plan], shown: Plan) -> Request | Question:
-        """Other commands in reply to a question are a new mail."""
-        plan = plans[0]
-        if question.plans and not plan.acts and (plan.unused or plan.doubt):
-            raise NoCommand(NO_COMMAND)
+    def _pass_over(self, question: Question, plan: Plan) -> None:
+        """Other commands in reply to a question are a new mail, unless they may be an answer."""
+        is_a_guess = plan.unused or plan.doubt
         if question.asks_for_proof:
             # "Accept" and "Cancel" are answers to our question here, and no moves.
-            is_move = any(
-                not (s := spec_of(m)) or s.scope in ("orders", "host") for m in plan.moves
-            )
-            if is_move or (plan.form == Form.PLAIN and (plan.unused or plan.doubt)):
-                raise Unreadable(
-                    "That mail only asked you to confirm a request.", plan.moves[0].typed
-                )
-        elif question.trust and plan.acts:
-            self.left_out += [move.text for move in shown.moves if move.text]
-        why = why_ask(plans)
-        return self.question_about(plans, why) if why else Request(self._actor, plan)
+            specs = map(spec_of, plan.moves)
+            is_move = any(not spec or spec.scope in ("orders", "host") for spec in specs)
+            if is_move or (plan.form == Form.PLAIN and is_a_guess):
+                raise Unreadable(_ONLY_TO_CONFIRM, plan.moves[0].typed)
+        elif question.plans and not plan.acts and is_a_guess:
+            raise NoCommand(NO_COMMAND)
+        elif question.plans and question.trust and plan.acts:
+            dropped = map(self.situation.grammar.parse, question.plans[0].commands)
+            self.left_out += [move.text for move in dropped if move.text]
 
 
 def _as_it_stands(tx: Transaction, actor: Actor, question: Question) -> Question:

@@ -10,13 +10,12 @@ from dataclasses import replace
 from pbem.kit import Refusal
 from pbem.mail.message import IncomingMail, Proof
 from pbem.mailboxes import mailbox_of
-from pbem.referee import questions
 from pbem.referee.actor import Actor, Trust
 from pbem.referee.inbound.requests import MailReader
 from pbem.referee.inbound.sender import Sender, identify
 from pbem.referee.outbound.draft import Draft, start_answer
 from pbem.referee.outbound.question_mail import ask_for_proof
-from pbem.referee.questions import Question
+from pbem.referee.questions import PROOF_LASTS, Question, StoredPlan
 from pbem.referee.submit import use_up
 from pbem.referee.tables.notice import Notice
 from pbem.referee.tables.transaction import Transaction
@@ -30,8 +29,8 @@ _NOT_KEPT = "What it sent before was not carried out, so send that again."
 
 def take_confirmation(tx: Transaction, sender: Sender) -> Sender:
     """If the mail confirms an address, gives the reply that was held for it, now as the owner's."""
-    question, owner = _question_about_an_address(sender), sender.ticket_owner
-    if not question or not owner:
+    question, owner = sender.question, sender.ticket_owner
+    if not (question and question.alias and owner):
         return sender
     from_there = _is_named_in(question, sender)
     is_late = sender.predates_restore or tx.now > question.expires
@@ -42,7 +41,9 @@ def take_confirmation(tx: Transaction, sender: Sender) -> Sender:
         return sender
     first = identify(tx, question.reply, Proof()) if question.reply and answer == "alone" else None
     # From their first address, an owner vouches for the second, and not for a move made there.
-    if not first or first.ticket_owner is not owner or (not from_there and _is_in_play(tx, first)):
+    table_id = first and first.ticket and first.ticket.table_id
+    is_a_move_from_afar = not from_there and table_id and tx.table(table_id).started
+    if not first or first.ticket_owner is not owner or is_a_move_from_afar:
         return replace(sender, confirms_address=True)
     try:
         use_up(tx, question)
@@ -69,18 +70,17 @@ def ask_the_owner(tx: Transaction, sender: Sender, person: Person) -> None:
     """The writer is told nothing of the owner or the table."""
     owner, mail = sender.ticket_owner, sender.mail
     assert owner
-    earlier = _question_about_an_address(sender)
+    earlier = sender.question if sender.question and sender.question.alias else None
     reply = _held(mail) if not earlier else earlier.reply if _is_named_in(earlier, sender) else None
     may_be_theirs = not sender.is_a_fellow_player
     if asked := may_be_theirs and rate_limits.try_hit(tx, rate_limits.NEW_ADDRESSES, owner.address):
-        question = Question(tx.now + questions.PROOF_LASTS, alias=mail.sender, reply=reply)
+        question = Question(tx.now + PROOF_LASTS, [StoredPlan(())], alias=mail.sender, reply=reply)
         tx.notices.append(request := Draft(owner))
-        ask_for_proof(request, question)
+        ask_for_proof(tx, request, question)
     if sender.trust and not rate_limits.try_hit(tx, rate_limits.NO_COMMAND, person.address):
         return
     draft = start_answer(tx, person, mail.message_id)
-    draft.kind = "error"
-    draft.say("Nothing was done.", "warning")
+    draft.refuse()
     draft.say("You replied to a mail that was sent to another address.")
     if asked:
         draft.say(
@@ -93,18 +93,8 @@ def ask_the_owner(tx: Transaction, sender: Sender, person: Person) -> None:
         draft.say("To play or to talk, reply to a mail that we sent to you.")
 
 
-def _question_about_an_address(sender: Sender) -> Question | None:
-    held = sender.ticket.held if sender.ticket else None
-    return questions.load(held) if held and held.get("alias") else None
-
-
 def _is_named_in(question: Question, sender: Sender) -> bool:
     return sender.mail.mailbox == mailbox_of(question.alias or "")
-
-
-def _is_in_play(tx: Transaction, sender: Sender) -> bool:
-    table_id = sender.ticket_context and sender.ticket_context.table_id
-    return bool(table_id and tx.table(table_id).started)
 
 
 def _held(mail: IncomingMail) -> IncomingMail | None:

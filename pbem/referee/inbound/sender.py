@@ -6,7 +6,7 @@ from functools import cached_property
 from pbem.mail.message import IncomingMail, Proof
 from pbem.mailboxes import mailbox_of
 from pbem.referee import questions
-from pbem.referee.actor import ReplyContext, Trust
+from pbem.referee.actor import Trust
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import IssuedTicket, find_ticket
 from pbem.referee.tokens import issued_tokens, subject_without_token, tokens_of
@@ -18,8 +18,6 @@ class Sender:
     mail: IncomingMail
     proof: Proof
     ticket: IssuedTicket | None
-    ticket_context: ReplyContext | None
-    """The table and decision that the ticket was issued for, if any."""
     ticket_owner: Person | None
     address_owner: Person | None
     """Whose the `From` address is, if we know them."""
@@ -59,35 +57,25 @@ class Sender:
         # A signature from an alias proves the alias, and not the person.
         if self.proof.verdict == "proved" and self.person is self.address_owner:
             return Trust.SURE
-        if self.proof.verdict == "forged" and not self._answers_a_request_for_proof:
+        was_asked_for_proof = self.question and not self.question.trust
+        if self.proof.verdict == "forged" and not was_asked_for_proof:
             return Trust.NONE  # the token may be from a mail that its owner has forwarded
         return Trust.TOKEN if self.owns_ticket or self.vouched_for is not None else Trust.NONE
-
-    @property
-    def _answers_a_request_for_proof(self) -> bool:
-        return self.question is not None and not self.question.trust
 
 
 def identify(tx: Transaction, mail: IncomingMail, proof: Proof) -> Sender:
     ticket, lapsed = _find_ticket(tx, mail)
-    by_button = bool(ticket or lapsed) and _is_marked_unsubscribe(mail)
+    is_marked = bool(ticket or lapsed) and mail.kind in ("auto-reply", "report")
+    by_button = is_marked and subject_without_token(mail).lower() == "unsubscribe"
     if by_button:  # its body is the mail program's
         mail = replace(mail, kind="human", lines=(), is_reply=False)
-    context = owner = None
-    if ticket and ticket.member_id:
-        table_id = ticket.table_id
-        context = ReplyContext(table_id, ticket.member_id, ticket.asked, True, **ticket.shown or {})
-        owner = tx.lock(table_id).people[ticket.member_id]
-    elif ticket:
-        if ticket.tournament_id:
-            context = ReplyContext(by_token=True, tournament_id=ticket.tournament_id)
-        elif reply_with := (ticket.shown or {}).get("reply_with"):
-            context = ReplyContext(by_token=True, reply_with=reply_with)
-        owner = tx.session.get(Person, ticket.person_id)
+    if ticket and ticket.table_id:
+        tx.lock(ticket.table_id)  # its owner is read with it
+    owner = tx.session.get(Person, ticket.person_id) if ticket else None
     known = owner if owner and owner.address == mail.sender else None
     if mail.sender and not known:
         known = tx.find_person(mail.sender)
-    sender = Sender(mail, proof, ticket, context, owner, known, lapsed, by_button)
+    sender = Sender(mail, proof, ticket, owner, known, lapsed, by_button)
     if owner and known and known.mailbox != owner.mailbox:
         sender.is_a_fellow_player = tx.have_played_together(owner, known)
     return sender
@@ -101,8 +89,3 @@ def _find_ticket(tx: Transaction, mail: IncomingMail) -> tuple[IssuedTicket | No
         if token in issued_tokens(mail, tx.site):
             return None, True
     return None, False
-
-
-def _is_marked_unsubscribe(mail: IncomingMail) -> bool:
-    marked = mail.kind in ("auto-reply", "report")
-    return marked and subject_without_token(mail).lower() == "unsubscribe"

@@ -66,6 +66,10 @@ class Draft(Notice):
             return Purpose.NEWS
         return Purpose.ANSWER if self.is_answer else Purpose.NOTICE
 
+    def refuse(self) -> None:
+        self.kind = "error"
+        self.say("Nothing in your mail was carried out.", "warning")
+
     def add(self, notice: Notice) -> None:
         self.title = notice.title or self.title
         self.reply_with = None if self.blocks else notice.reply_with

@@ -1,7 +1,6 @@
 """What a question says."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 from pbem.durations import DAY, format_duration
@@ -12,7 +11,7 @@ from pbem.reading.situation import Situation
 from pbem.referee import questions
 from pbem.referee.actor import Actor
 from pbem.referee.commands.catalogue import warnings_for
-from pbem.referee.commands.situation import situation_of
+from pbem.referee.commands.situation import catalogue_for, situation_of
 from pbem.referee.outbound.draft import Draft
 from pbem.referee.questions import PROOF_LASTS, Question
 from pbem.referee.tables.in_words import in_words
@@ -22,24 +21,21 @@ from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tokens import TOKEN
 from pbem.store.counters import increment
 
-_MAX_QUOTED = 200
 _MAX_QUOTED_UNPROVED = 80
 _TIP_EVERY = 7 * DAY
 _TIP = "A move with no other words is played at once."
 
 
-def quote_back(line: str, label: str = "You wrote", *, proved: bool) -> Quote:
+def quote_back(line: str, label: str, *, proved: bool = True, most: int = 200) -> Quote:
     """An unproved line goes back to whoever `From` names, so it is short and has no link."""
-    most = _MAX_QUOTED if proved else _MAX_QUOTED_UNPROVED
+    most = most if proved else _MAX_QUOTED_UNPROVED
     line = TOKEN.sub("…", line.strip() if proved else line.strip().partition("\n")[0])
     line = f"{line[:most]}…" if line[most:] else line
     shown = line if proved else re.sub(r"(?<=\w)\.(?=\w\w)|:(?=//)", r"[\g<0>]", line)
     return Quote(label, shown)
 
 
-def ask_for_proof(
-    draft: Draft, question: Question, moves: Sequence[Move] = (), notes: Sequence[str] = ()
-) -> None:
+def ask_for_proof(tx: Transaction, draft: Draft, question: Question) -> None:
     """It names the commands, but repeats none of the words of whoever sent them."""
     if question.alias:
         draft.say(f"Is {question.alias} your own address? If so, reply yes or CONFIRM.", "strong")
@@ -49,11 +45,17 @@ def ask_for_proof(
             "can answer from there. So do not pass this mail on to anybody else."
         )
     else:
+        plan, grammar = question.plans[0], catalogue_for(tx, question.context).grammar
+        moves = [grammar.parse(command) for command in plan.commands]
         draft.say("Was this you? If so, reply yes or CONFIRM.", "strong")
         draft.say("A mail from your address asked for this:")
-        draft.blocks.append(Facts([("Command", _without_own_words(move)) for move in moves]))
-        draft.blocks += [Text(note, "warning") for note in notes]
-    draft.kind, draft.title = "confirm", "Please confirm"
+        draft.blocks.append(Facts([("Command", _without_own_words(m).heading()) for m in moves]))
+        draft.blocks += [
+            Text(note, "warning") for note in warnings_for(tx, question.context, moves)
+        ]
+        if plan.unused:
+            draft.say("Its other lines held no command, and are left out.", "warning")
+    draft.kind, draft.title, draft.tournament_id = "confirm", "Please confirm", None
     draft.suggest("To go ahead", "CONFIRM")
     draft.say(f"If not, ignore this mail. It lapses in {format_duration(PROOF_LASTS)}.", "small")
     draft.question = question
@@ -89,9 +91,7 @@ def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
     for number, moves in enumerate(plans, 1):
         sentences, quotes = [], list[Block]()
         for move in moves:
-            words = in_words(
-                _fit_to_repeat(move, question), situation.grammar, seats_about(move, situation)
-            )
+            words = in_their_words(move if question.trust else _without_own_words(move), situation)
             words = namer.command(words) if namer else words
             earlier = first_shown_in.get(move.text)
             if move.text and question.trust and earlier is None:
@@ -113,7 +113,7 @@ def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
         draft.blocks.append(quote_back(question.typed, "Your mail", proved=bool(question.trust)))
     why = namer.text(question.why) if namer else question.why
     if question.trust and (unused := " … ".join(shown[0].unused)) and unused != question.typed:
-        draft.blocks.append(quote_back(unused, "Not used in option 1", proved=True))
+        draft.blocks.append(quote_back(unused, "Not used in option 1"))
     how = "yes (for 1), a number" if shown[1:] else "yes"
     how = how if question.takes_yes else "with a number"
     more = " Or say which." if question.plans[question.shown :] else ""
@@ -121,23 +121,15 @@ def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
     draft.question = question
 
 
-def seats_about(move: Move, situation: Situation) -> list[str]:
+def in_their_words(move: Move, situation: Situation) -> str:
+    """It names the other seats that the move concerns, as its button would."""
     fitting = (each for each in situation.legal.get(move.command, ()) if each.move.fits(move))
-    return [seat for each in fitting for seat in each.about if seat in situation.other_seats]
+    about = [seat for each in fitting for seat in each.about if seat in situation.other_seats]
+    return in_words(move, situation.grammar, about)
 
 
-def _fit_to_repeat(move: Move, question: Question) -> Move:
+def _without_own_words(move: Move) -> Move:
     """Whoever forges a `From` must not be able to write to that address through us."""
-    if question.trust:
-        return move
-    slots = move.command.slots
-    args = {n: "…" if n in slots and slots[n].free else _unnamed(v) for n, v in move.args.items()}
+    free = {name: "…" for name, slot in move.command.slots.items() if slot.free}
+    args = {n: free.get(n) or re.sub(r"\bname=\S+", "name=…", v) for n, v in move.args.items()}
     return replace(move, args=args)
-
-
-def _without_own_words(move: Move) -> str:
-    return _unnamed(move.heading(free=False))
-
-
-def _unnamed(words: str) -> str:
-    return re.sub(r"\bname=\S+", "name=…", words)

@@ -171,7 +171,8 @@ def _last_line(table: LockedTable | None, token: str) -> str:
 
 def _issued_for(draft: Draft) -> str:
     """The reader, and the command that their yes would carry out if a restore must honour it."""
-    offered = draft.question.offered if draft.question else ()
+    question = draft.question
+    offered = question.plans[0].commands if question and question.takes_yes else ()
     return f"{draft.person.id} {next((each for each in PURPOSES if each in offered), '')}"
 
 

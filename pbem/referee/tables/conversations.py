@@ -22,7 +22,7 @@ class Progress(NamedTuple):
     """The same, at the last mail that showed this conversation without the rest of the news."""
     hold_until: float = 0
     unattended: int = 0
-    """How many plain replies they have sent here since their last command."""
+    """Nothing reads it, but release 2 stored it."""
     whispered: int = 0
     cheated: int = 0
     """For a bot: how often it has spoken here on each occasion, so that its lines take turns."""

@@ -40,6 +40,7 @@ ALL_CODES = Limit("codes for all strangers", 60, HOUR)
 # These end an exchange with a robot that does not say it is one, however slowly it answers.
 NO_PLAY = Limit("mails in a row that play no part in a game", 32, 3 * DAY, sliding=True)
 NO_COMMAND = Limit("mails in a row with no command", 8, 3 * DAY, sliding=True)
+PLAIN_REPLIES = Limit("plain replies in a row", 24, 30 * DAY, sliding=True)
 
 
 def pair(host: Person, guest: Person) -> str:
