@@ -18,7 +18,7 @@ from pbem.mail.transport.listener import Listener
 from pbem.mail.transport.relay import Refused, Relay, RelayDown
 from pbem.mail.writer import write_mail
 from pbem.operate.finding import Finding, failed, ok
-from pbem.referee.inbound.retention import PROBE_PREFIX, PROBE_SUBJECT
+from pbem.referee.inbound.admission import PROBE_PREFIX, PROBE_SUBJECT
 from pbem.store.database import contains_bytes
 from pbem.store.models import InboxItem
 from pbem.wiring.accounts import imap_account, signer, smtp_account

@@ -42,7 +42,6 @@ class Question:
     """Each repetition of a question shares it, so that the question is answered once."""
     context: ReplyContext = ReplyContext()  # noqa: RUF009 (it is frozen)
     message_id: str = ""
-    sender_name: str = ""
 
     # About a second address
     alias: str | None = None

@@ -18,10 +18,10 @@ from pbem.mail.message import IncomingMail, Proof
 from pbem.referee.actor import Actor
 from pbem.referee.commands import disputes
 from pbem.referee.commands.catalogue import catalogue, spec_of
+from pbem.referee.inbound.admission import keeps_its_text
 from pbem.referee.inbound.bounces import note_refusal
 from pbem.referee.inbound.handler import apologise, handle_mail
 from pbem.referee.inbound.postmaster import pass_on_if_for_postmaster
-from pbem.referee.inbound.retention import keeps_its_text
 from pbem.referee.outbound.queueing import queue_mail
 from pbem.referee.outbound.render import as_text
 from pbem.referee.site import Site

@@ -58,6 +58,10 @@ class Site:
     def is_moderator(self, address: str | None) -> bool:
         return mailbox_of(address or "") in map(mailbox_of, self.moderators)
 
+    def page_of(self, name: str) -> str | None:
+        """The link to a table or a tournament, if the site has pages."""
+        return f"{self.web_url}/t/{name}" if self.web_url else None
+
     def reply_address(self, token: str) -> str:
         return self.address.replace("@", f"+{token}@") if self.plus_addressing else self.address
 

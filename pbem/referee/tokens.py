@@ -48,8 +48,8 @@ def lane(token: str) -> str:
     return token[:_LANE].lower()
 
 
-def tokens_in(*memberships: str) -> list[str]:
-    found = (token.lower() for place in memberships for token in TOKEN.findall(place))
+def tokens_in(*places: str) -> list[str]:
+    found = (token.lower() for place in places for token in TOKEN.findall(place))
     return list(dict.fromkeys(found))[:_MOST_TRIED]
 
 

@@ -15,9 +15,9 @@ from pbem.referee.asking import plans_in, plans_to_offer
 from pbem.referee.commands.catalogue import counts_as_play, spec_of, warnings_for
 from pbem.referee.commands.explanations import explain
 from pbem.referee.commands.situation import membership_of, situation_of
-from pbem.referee.inbound.explain import unused_blocks
 from pbem.referee.outbound.news import News, news_blocks
 from pbem.referee.outbound.question_mail import in_their_words
+from pbem.referee.outbound.quoting import unused_blocks
 from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.submit import Ask, Done, submit
 from pbem.referee.tables import sheets

@@ -14,10 +14,10 @@ from pbem.kit.page import Block, Quote
 from pbem.referee.actor import Actor, ReplyContext, Trust
 from pbem.referee.commands.queries import open_seats_at
 from pbem.referee.commands.situation import catalogue_for
+from pbem.referee.outbound.compose import compose
 from pbem.referee.outbound.draft import Draft
 from pbem.referee.outbound.lobby_page import lobby_page
 from pbem.referee.outbound.news import News, news_blocks
-from pbem.referee.outbound.queueing import compose_any
 from pbem.referee.outbound.result import result_page
 from pbem.referee.outbound.seat_page import seat_page
 from pbem.referee.outbound.viewer import Viewer
@@ -103,7 +103,7 @@ def _tournament(visit: Visit) -> Response:
     for command in ("STATUS", "STANDINGS"):
         with suppress(Refusal):
             draft = Draft(**vars(_answer_to(f"{command} {name}", visit)), is_answer=True)
-            blocks += [block for block in compose_any(tx, draft).blocks if block not in blocks]
+            blocks += [block for block in compose(tx, draft).blocks if block not in blocks]
     its = select(Table.name).where(Table.tournament_id == row.id).order_by(col(Table.id))
     shown, tables = ReplyContext(by_token=True, tournament_id=row.id), tx.session.exec(its).all()
     return visit.show("tournament", shown, name=name, tournament=row, blocks=blocks, tables=tables)

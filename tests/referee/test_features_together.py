@@ -148,7 +148,7 @@ def test_an_opponent_who_replies_to_all_never_becomes_a_second_address(office):
     mover, (opponent,) = party.mover, party.others(party.mover)
     turn = mover.last
     answer = opponent.send(compose(opponent.address, "PASS", turn))
-    assert "Nothing was done" in answer and mover.last is turn
+    assert "was sent to another address" in answer and mover.last is turn
 
 
 def test_an_order_fills_no_other_part_of_a_sheet_than_the_one_that_it_fits(office):

@@ -3,6 +3,7 @@
 import random
 import re
 import shutil
+from types import SimpleNamespace
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
@@ -11,7 +12,7 @@ from pbem.kit import Choice
 from pbem.kit import page as blocks
 from pbem.mail.parse.html import html_to_text
 from pbem.reading.plan import why_ask
-from pbem.referee.outbound.composed import ComposedMail
+from pbem.referee.outbound.draft import ComposedMail
 from pbem.referee.outbound.render import Links, render
 from pbem.referee.tables.notice import Headline, LongSection, ReplyOptions
 from pbem.referee.tickets import unpack_sent_text
@@ -46,7 +47,9 @@ def mails(site):
 
 
 def drawn(*parts, kind="turn"):
-    return render(ComposedMail(kind, "Plots", list(parts)), LINKS, html=True)
+    mail = ComposedMail(kind, "Plots", list(parts))
+    text, html = render(mail, LINKS, html=True)
+    return SimpleNamespace(text=text, html=html, attachments=mail.attachments)
 
 
 def words(text):
@@ -113,7 +116,7 @@ def test_everything_is_escaped_and_colours_are_never_written_out():
         ReplyOptions([(evil, f"{evil}!")], choices=[Choice(evil, evil, evil)]),
     ]
     page = ComposedMail("result", evil, [*parts, LongSection("dossier", parts)], [evil])
-    parsed = LexborHTMLParser(render(page, Links(evil, evil), html=True).html)
+    parsed = LexborHTMLParser(render(page, Links(evil, evil), html=True)[1])
     assert {node.tag for node in parsed.css("*")} <= TAGS
     for node in parsed.css("*"):
         assert not any("script" in v for k, v in node.attributes.items() if k != "href")

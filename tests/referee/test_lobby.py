@@ -221,7 +221,7 @@ def test_a_rematch_shows_nobody_an_address(office):
     bo.command(f"SET JSON on\nJOIN {name}")
     party.play_out(lambda state: state["choices"][-1])
     bo.reply("REMATCH")
-    assert ann.last.kind == "invitation" and "invites you again" in ann.last
+    assert ann.last.kind == "invitation" and "invites you" in ann.last
     ann.reply("JOIN")
     for reader, other in (ann, bo), (bo, ann):
         assert not any(other.address in mail.text + mail.html for mail in reader.mails)

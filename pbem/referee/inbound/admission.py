@@ -1,4 +1,4 @@
-"""Which mail is turned away without an answer."""
+"""Which mail is turned away without an answer, and with that loses its text."""
 
 from pbem.durations import DAY
 from pbem.mail.message import IncomingMail, Proof
@@ -9,6 +9,9 @@ from pbem.store.counters import increment, is_counted
 from pbem.store.models import Person
 
 OVER_A_LIMIT = "ignored: over a rate limit"
+PROBE_SUBJECT = "pbem doctor"
+PROBE_PREFIX = "probe"
+"""Begins the message id of the doctor's probe."""
 _DUPLICATE_WINDOW = 30 * DAY
 _FOR_EVER = 36_500 * DAY
 
@@ -47,6 +50,13 @@ def may_answer(tx: Transaction, sender: Sender, person: Person, *, is_junk: bool
     if not rate_limits.try_hit(tx, own, person.mailbox):
         return False
     return tx.is_known(person) or rate_limits.try_hit(tx, shared, None)
+
+
+def keeps_its_text(mail: IncomingMail, outcome: str) -> bool:
+    """The doctor looks in the inbox table for its probe, and for that one's bounce."""
+    is_returned = any(each.startswith(f"<{PROBE_PREFIX}") for each in mail.returned)
+    is_a_probe = is_returned or PROBE_SUBJECT in mail.subject
+    return is_a_probe or outcome.startswith(("carried out", "answered"))
 
 
 def _is_second_copy(tx: Transaction, mail: IncomingMail) -> bool:

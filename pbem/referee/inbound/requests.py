@@ -1,6 +1,7 @@
 """From a mail to the one plan that it asks for, or to the question that must be asked first."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -17,7 +18,7 @@ from pbem.referee.asking import plans_in, plans_to_offer, typed_in
 from pbem.referee.commands.catalogue import spec_of
 from pbem.referee.commands.context import WHY_UNPLACED
 from pbem.referee.commands.explanations import NO_COMMAND, NoCommand, name_the_cause
-from pbem.referee.commands.situation import as_of_now, catalogue_for, membership_of, situation_of
+from pbem.referee.commands.situation import as_of_now, membership_of, situation_of
 from pbem.referee.commands.slots import nested_moves
 from pbem.referee.inbound.answers import in_listing_order, offers_a_meaning, read_answer
 from pbem.referee.inbound.sender import Sender
@@ -48,7 +49,7 @@ class MailReader:
         self._tx = tx
         self._actor = actor
         self._mail = mail
-        self.question = sender.question and _as_it_stands(tx, actor, sender.question)
+        self.question = sender.question
         sent, reusable = unpack_sent_text(ticket.memory) if ticket else ("", [])
         self._lines = fresh_lines(mail, sent, reusable)
         self.typed = typed_in(self._lines)
@@ -88,8 +89,6 @@ class MailReader:
             return answer
         if isinstance(self.plans, Refusal):
             raise self.plans
-        if self.question:
-            self._pass_over(self.question, self.plans[0])
         plans = self._with_those_in_copy(self.plans)
         why = why_ask(plans)
         return self.question_about(plans, why) if why else Request(self._actor, plans[0])
@@ -102,13 +101,7 @@ class MailReader:
         context = as_of_now(tx, actor)
         plans = plans_to_offer(tx, replace(actor, context=context), plans) if why else plans
         stored = [StoredPlan(plan.commands, plan.unused) for plan in in_listing_order(plans)]
-        for_proof = Question(
-            tx.now + PROOF_LASTS,
-            stored,
-            context=context,
-            message_id=actor.nonce,
-            sender_name=self._mail.sender_name,
-        )
+        for_proof = Question(tx.now + PROOF_LASTS, stored, context=context, message_id=actor.nonce)
         if not why:
             return for_proof
         here = membership_of(tx, actor)
@@ -187,19 +180,24 @@ class MailReader:
 
     def _answer_to(self, question: Question) -> Request | Question | None:
         """Gives None if the mail is no answer."""
-        parse = self.situation.grammar.parse
-        plans = [Plan(tuple(map(parse, p.commands)), tuple(p.unused)) for p in question.plans]
-        situation, shown = replace(self.situation, was_asked=True), [p.moves for p in plans] or [()]
-        left = read_answer(self.typed, shown, situation, takes_yes=question.takes_yes)
+        parse, plans = self.situation.grammar.parse, list[Plan]()
+        with suppress(Refusal):  # a game has begun or ended since, and has no such talk
+            plans = [Plan(tuple(map(parse, p.commands)), tuple(p.unused)) for p in question.plans]
         fresh = self.plans if isinstance(self.plans, list) else [Plan(form=Form.PLAIN)]
         others = tuple(move for move in fresh[0].moves if not _is_confirm(move))
         is_a_new_mail = fresh[0].form == Form.CAPITALS and others and self.typed != "CANCEL"
-        if not (plans or is_a_new_mail):
+        if not plans and is_a_new_mail:
+            return None
+        if not plans:
             raise Refusal(_LAPSED)
+        situation, shown = replace(self.situation, was_asked=True), [p.moves for p in plans]
+        left = read_answer(self.typed, shown, situation, takes_yes=question.takes_yes)
         if left is not None and not is_a_new_mail:
             return self._take_answer(question, plans, left)
-        if others != fresh[0].moves and plans and question.takes_yes and not why_ask(fresh):
+        if others != fresh[0].moves and question.takes_yes and not why_ask(fresh):
             return self._take_answer(question, plans, [0], others)
+        if fresh[0].moves:
+            self._pass_over(question, plans[0], fresh[0])
         return None
 
     def _take_answer(
@@ -243,7 +241,7 @@ class MailReader:
         has_closed = answers and question.context.asked is not None and not here.member.may_answer
         return has_closed or here.member.asked != question.decisions
 
-    def _pass_over(self, question: Question, plan: Plan) -> None:
+    def _pass_over(self, question: Question, dropped: Plan, plan: Plan) -> None:
         """Other commands in reply to a question are a new mail, unless they may be an answer."""
         is_a_guess = plan.unused or plan.doubt
         if question.asks_for_proof:
@@ -252,18 +250,10 @@ class MailReader:
             is_move = any(not spec or spec.scope in ("orders", "host") for spec in specs)
             if is_move or (plan.form == Form.PLAIN and is_a_guess):
                 raise Unreadable(_ONLY_TO_CONFIRM, plan.moves[0].typed)
-        elif question.plans and not plan.acts and is_a_guess:
+        elif not plan.acts and is_a_guess:
             raise NoCommand(NO_COMMAND)
-        elif question.plans and question.trust and plan.acts:
-            dropped = map(self.situation.grammar.parse, question.plans[0].commands)
-            self.left_out += [move.text for move in dropped if move.text]
-
-
-def _as_it_stands(tx: Transaction, actor: Actor, question: Question) -> Question:
-    """One about a message lapses if a game has begun or ended since, and has no such talk."""
-    grammar = catalogue_for(tx, actor.context).grammar
-    headings = (each.partition("\n")[0] for plan in question.plans for each in plan.commands)
-    return question if all(map(grammar.read, headings)) else replace(question, plans=())
+        elif question.trust and plan.acts:
+            self.left_out += [move.text for move in dropped.moves if move.text]
 
 
 def _is_confirm(move: Move) -> bool:

@@ -36,7 +36,7 @@ def review(tx: Transaction, sender: Sender) -> Sender:
     mail = sender.mail
     if not mail.arrived or mail.arrived >= (read_site_value(tx.session, RESTORED) or 0):
         return sender
-    sender = replace(sender, predates_restore=True, token_lapsed=False)
+    sender = replace(sender, predates_restore=True)
     if sender.ticket or not mail.sender or sender.proof.verdict == "forged":
         return sender
     by_alias = cast(Person.aliases, Text).contains(f'"{mail.sender}"', autoescape=True)

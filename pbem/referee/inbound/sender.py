@@ -21,8 +21,6 @@ class Sender:
     ticket_owner: Person | None
     address_owner: Person | None
     """Whose the `From` address is, if we know them."""
-    token_lapsed: bool = False
-    """It has a token of ours that was pruned, or is newer than a restored backup."""
     by_button: bool = False
     """From an Unsubscribe button that marks its mail as automatic."""
     confirms_address: bool = False
@@ -64,8 +62,10 @@ class Sender:
 
 
 def identify(tx: Transaction, mail: IncomingMail, proof: Proof) -> Sender:
-    ticket, lapsed = _find_ticket(tx, mail)
-    is_marked = bool(ticket or lapsed) and mail.kind in ("auto-reply", "report")
+    ticket = _find_ticket(tx, mail)
+    is_marked = mail.kind in ("auto-reply", "report") and bool(
+        ticket or issued_tokens(mail, tx.site)
+    )
     by_button = is_marked and subject_without_token(mail).lower() == "unsubscribe"
     if by_button:  # its body is the mail program's
         mail = replace(mail, kind="human", lines=(), is_reply=False)
@@ -75,17 +75,16 @@ def identify(tx: Transaction, mail: IncomingMail, proof: Proof) -> Sender:
     known = owner if owner and owner.address == mail.sender else None
     if mail.sender and not known:
         known = tx.find_person(mail.sender)
-    sender = Sender(mail, proof, ticket, owner, known, lapsed, by_button)
+    sender = Sender(mail, proof, ticket, owner, known, by_button)
     if owner and known and known.mailbox != owner.mailbox:
         sender.is_a_fellow_player = tx.have_played_together(owner, known)
     return sender
 
 
-def _find_ticket(tx: Transaction, mail: IncomingMail) -> tuple[IssuedTicket | None, bool]:
+def _find_ticket(tx: Transaction, mail: IncomingMail) -> IssuedTicket | None:
     """The most telling token decides. If it is unknown, an older one does not stand in for it."""
     for token in tokens_of(mail):
-        if ticket := find_ticket(tx.session, [token]):
-            return ticket, False
-        if token in issued_tokens(mail, tx.site):
-            return None, True
-    return None, False
+        ticket = find_ticket(tx.session, [token])
+        if ticket or token in issued_tokens(mail, tx.site):
+            return ticket
+    return None

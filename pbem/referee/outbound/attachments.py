@@ -1,5 +1,6 @@
 """What programs read instead of a mail's text: `state.json` and `record.json`."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -9,6 +10,8 @@ from pydantic_core import to_json
 from pbem.mail.message import Attachment
 from pbem.referee.tables.locked_table import LockedTable
 from pbem.store.models import Member, Role
+
+_codec: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def state_attachment(table: LockedTable, member: Member) -> Attachment:
@@ -27,17 +30,8 @@ def state_attachment(table: LockedTable, member: Member) -> Attachment:
         "winners": list(game.winners(match.state)) if match.over else [],
         "view": _codec(view.__class__).dump_python(view, mode="json"),
     }
-    return _attachment("state.json", state)
+    return as_attachment("state.json", state)
 
 
-def record_attachment(table: LockedTable) -> Attachment:
-    return _attachment("record.json", table.record)
-
-
-def _attachment(name: str, data: dict[str, Any]) -> Attachment:
+def as_attachment(name: str, data: dict[str, Any]) -> Attachment:
     return Attachment(name, "application/json", to_json(data, indent=1))
-
-
-@cache
-def _codec(view_type: type) -> TypeAdapter[Any]:
-    return TypeAdapter(view_type)

@@ -7,18 +7,19 @@ takes its place, and says all that it would have said of the table.
 from sqlalchemy import ColumnElement
 from sqlmodel import col
 
+from pbem.durations import DAY
 from pbem.referee.outbound.draft import Draft
 from pbem.referee.tables import conversations
 from pbem.referee.tables.transaction import Transaction
+from pbem.referee.upkeep.alerts import alert_moderators
 from pbem.store import budget, outbox
 from pbem.store.budget import Priority
-from pbem.store.models import OutboxItem, Purpose, Role
+from pbem.store.models import OutboxItem, Purpose
 
 # One person's share of the day's budget is this part of it, and never less than the minimum.
 _PLAY_SHARE = 4
 _OTHER_SHARE = 15
 _MIN_SHARE = 5
-_WARN_AT = Priority.NEWS
 _UNANSWERED = "We are short of mail today, so our answer to an earlier mail of yours was not sent."
 
 
@@ -29,7 +30,6 @@ class Budget:
         self._tx = tx
         self._limit = tx.site.send_per_day
         self._spent: int | None = None
-        self._has_delayed = False
 
     def admit(self, draft: Draft, address: str, lane: str) -> tuple[Priority, bool]:
         """Gives the mail's class, and whether it is delayed."""
@@ -43,20 +43,14 @@ class Budget:
         priority = self._merge(draft, lane, priority)
         delayed = priority != Priority.PLAY and self._spent >= budget.ceiling(self._limit, priority)
         if delayed:
-            self._has_delayed = True
+            warning = (
+                f"{self._spent} of the day's {self._limit} mails (send_per_day) are spent. To keep "
+                "the rest for turns and results, other mail is being held back."
+            )
+            alert_moderators(tx, "budget", warning, interval=DAY)
         else:
             self._spent += 1
         return priority, delayed
-
-    def warning(self) -> str | None:
-        """Gives a warning for the moderators, once some mail has to wait."""
-        spent = self._spent or 0
-        if not (self._has_delayed or (spent and spent >= budget.ceiling(self._limit, _WARN_AT))):
-            return None
-        return (
-            f"{spent} of the day's {self._limit} mails (send_per_day) are spent. To keep the rest "
-            "for turns and results, other mail is being held back."
-        )
 
     def _within_share(self, draft: Draft, address: str, priority: Priority) -> Priority:
         """Lower the class of a mail whose recipient has used up their share of that class.
@@ -116,10 +110,8 @@ def _class_of(tx: Transaction, draft: Draft) -> Priority:
         table, member = draft.about
         if member.id in table.must_reach:
             # Against bots a player sets the pace alone, and could spend the whole budget.
-            people = sum(
-                each.role == Role.SEATED and bool(each.person_id) for each in table.members
-            )
-            return Priority.ANSWER if draft.is_answer and people == 1 else Priority.PLAY
+            people = [each for each in table.seated if each.person_id]
+            return Priority.ANSWER if draft.is_answer and len(people) == 1 else Priority.PLAY
     if not draft.is_answer:
         return Priority.NEWS
     return Priority.ANSWER if draft.about or tx.is_known(draft.person) else Priority.STRANGER

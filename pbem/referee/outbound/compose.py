@@ -1,48 +1,75 @@
 """A mail about a table: its kind, the page that it shows, its footer and its attachments."""
 
+from collections.abc import Callable
+
 from pbem.kit.match import commitment
 from pbem.kit.page import Block, Heading, Items, Text
-from pbem.referee.outbound.advice import recommendation
-from pbem.referee.outbound.attachments import record_attachment, state_attachment
-from pbem.referee.outbound.composed import ComposedMail
-from pbem.referee.outbound.draft import Draft, Kind
+from pbem.referee.outbound.attachments import as_attachment, state_attachment
+from pbem.referee.outbound.draft import ComposedMail, Draft, Kind
 from pbem.referee.outbound.lobby_page import lobby_page
 from pbem.referee.outbound.news import News, news_blocks
 from pbem.referee.outbound.result import result_page
 from pbem.referee.outbound.seat_page import seat_page
 from pbem.referee.outbound.subjects import subject_of
-from pbem.referee.outbound.talk_mail import compose_receipt, compose_talk
-from pbem.referee.outbound.teaching import going_on_hint, orders_hint
+from pbem.referee.outbound.talk_mail import compose_short
+from pbem.referee.outbound.teaching import going_on_hint, orders_hint, recommendation
 from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.site import Site
-from pbem.referee.tables import play
+from pbem.referee.tables import conversations, play
 from pbem.referee.tables.conversations import COMMITMENT
 from pbem.referee.tables.describe import outlook
-from pbem.referee.tables.notice import Played
+from pbem.referee.tables.transaction import Transaction
+from pbem.store.history import EventRow
 from pbem.store.models import Role, Status
 
+OTHER_COMPOSERS: list[Callable[[Transaction, Draft], ComposedMail | None]] = []
+"""Each composes the drafts that are its own, which are about something other than a table."""
+_KEPT_OF_A_CONTEXT = ("decisions", "stage", "decision", "orders", "holders")
 
-def compose(draft: Draft, site: Site) -> ComposedMail:
-    if draft.about is None:
-        kind = draft.kind or "info"
-        return ComposedMail(kind, subject_of(draft, kind), list(draft.blocks))
-    viewer = Viewer(*draft.about)
-    if draft.is_short:
-        mail = compose_talk(viewer, *draft.talk) if draft.talk else compose_receipt(draft, viewer)
-    else:
-        mail = _with_all_the_news(draft, site, viewer)
-    is_there = viewer.member.role in (Role.SEATED, Role.WATCHING) or mail.kind == "result"
-    if draft.person.wants_json and viewer.table.started and is_there:
-        mail.attachments.append(state_attachment(*draft.about))
+
+def compose(tx: Transaction, draft: Draft) -> ComposedMail:
+    if draft.about:
+        return _about_a_table(draft, tx.site, Viewer(*draft.about))
+    kind, others = draft.kind or "info", (each(tx, draft) for each in OTHER_COMPOSERS)
+    mail = next(filter(None, others), ComposedMail(kind, subject_of(draft, kind), [*draft.blocks]))
+    marks = {"junk": draft.answers_junk, "unplaced": draft.unplaced, "probe": draft.is_probe}
+    mail.shown = {k: v for k, v in (marks | {"reply_with": draft.reply_with}).items() if v}
     return mail
 
 
-def _with_all_the_news(draft: Draft, site: Site, viewer: Viewer) -> ComposedMail:
+def _about_a_table(draft: Draft, site: Site, viewer: Viewer) -> ComposedMail:
+    table, member = viewer.table, viewer.member
+    own = [e.conversation for e in table.new_events if e.conversation and e.speaker_id == member.id]
+    unsent = [*conversations.unsent(member), *(own if draft.receipt == "short" else ())]
+    talk = list(draft.talk) if len(draft.talk) == 1 else list(dict.fromkeys(unsent[::-1]))
+    if draft.is_short:
+        told = table.unseen_by(member, talk) if talk else []
+        mail = compose_short(draft, viewer, talk, told)
+    else:
+        told = table.unseen_by(member)
+        mail = _with_all_the_news(draft, site, viewer, told)
+    mail.tells[:0], mail.talk = [event.number for event in told], talk
+    mail.page, mail.headers["X-PBEM-Table"] = site.page_of(table.row.name), table.row.name
+    is_there = member.role in (Role.SEATED, Role.WATCHING) or mail.kind == "result"
+    if draft.person.wants_json and table.started and is_there:
+        mail.attachments.append(state_attachment(table, member))
+    context = table.context_for(member)
+    heard = [w for e in told if e.speaker_id not in (None, member.id) for _, w in e.quotes]
+    mail.shown = {
+        **{name: getattr(context, name) for name in _KEPT_OF_A_CONTEXT},
+        "spoken_to": bool(draft.talk),
+        "questioned": bool(talk) and any("?" in words for words in heard),
+        "conversations": list(dict.fromkeys([*draft.refused_talk, *talk])),
+    }
+    return mail
+
+
+def _with_all_the_news(
+    draft: Draft, site: Site, viewer: Viewer, unseen: list[EventRow]
+) -> ComposedMail:
     table, member, kind = viewer.table, viewer.member, draft.kind or _kind_of(draft, viewer)
-    unseen = table.unseen_by(member)
-    played = [block for block in draft.blocks if isinstance(block, Played)]
+    played = draft.played
     mail = ComposedMail(kind, subject_of(draft, kind), [b for b in draft.blocks if b not in played])
-    mail.tells = [event.number for event in unseen]
     if table.listens_to(member) and draft.answered.asked == member.asked:
         played = [each for each in played if not each.is_on_a_sheet]  # it shows that sheet
     events = table.events_for(member, 0) if draft.whole_history else unseen
@@ -90,7 +117,7 @@ def _add_game(mail: ComposedMail, draft: Draft, site: Site, viewer: Viewer, news
     table, member = viewer.table, viewer.member
     if mail.kind == "result":
         mail.blocks += result_page(site, viewer, news)
-        mail.attachments.append(record_attachment(table))
+        mail.attachments.append(as_attachment("record.json", table.record))
         mail.footer.append("Anyone can check the attached record: pbem verify record.json")
     elif draft.shows_the_position:
         mail.blocks += seat_page(table, member, news)

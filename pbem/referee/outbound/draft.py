@@ -1,15 +1,17 @@
-"""Mail that is owed, and can still be added to."""
+"""A mail that is owed: first a draft, which can still be added to, and then composed as blocks."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
+from pbem.kit.page import Block, Choice
+from pbem.mail.message import Attachment
 from pbem.referee.actor import ReplyContext
 from pbem.referee.questions import Question
 from pbem.referee.tables.conversations import COMMITMENT
-from pbem.referee.tables.notice import Notice
+from pbem.referee.tables.notice import Notice, Played
 from pbem.referee.tables.transaction import Transaction
-from pbem.store.models import Person, Purpose
+from pbem.store.models import Person, Purpose, Role
 
 Kind = Literal["confirm", "invitation", "turn", "reminder", "update", "result", "info", "error"]
 
@@ -42,23 +44,34 @@ class Draft(Notice):
 
     @property
     def is_short(self) -> bool:
-        """It shows talk alone, so the table's other news waits for a later mail."""
-        return len(self.talk) == 1 or self.receipt == "short"
+        """It is talk, a receipt for talk, a refusal or a question, so other news waits."""
+        return len(self.talk) == 1 or self.receipt == "short" or self._changed_nothing
+
+    @property
+    def _changed_nothing(self) -> bool:
+        if not self.about or self.kind != "error" or self.shows_the_position:
+            return False
+        table, member = self.about
+        is_a_question = self.question is not None and member.role != Role.INVITED
+        has_news = member.id in table.to_notify or table.new_events
+        return (table.in_play or is_a_question) and not has_news
 
     @property
     def shows_the_position(self) -> bool:
         """An answer or talk leaves the board out, if they have it and did not ask for it."""
         if self.about is None or not (self.is_answer or self.talk) or self.replaces_mail:
             return True
-        table, member = self.about
+        (table, member), shown = self.about, self.answered
         is_asked_for = self.show_result or self.whole_history
         is_new_to_them = table.started_now or COMMITMENT in (member.owed or ())
-        has_moved_on = (
-            table.in_play and self.answered.by_token and table.stage != self.answered.stage
-        )
-        is_another = member.id in table.must_reach or self.answered.asked != member.asked
+        has_moved_on = table.in_play and shown.by_token and table.stage != shown.stage
+        is_another = member.id in table.must_reach or shown.asked != member.asked
         opens_a_decision = self.is_answer and table.waits_for(member) and is_another
         return is_asked_for or is_new_to_them or has_moved_on or opens_a_decision
+
+    @property
+    def played(self) -> list[Played]:
+        return [block for block in self.blocks if isinstance(block, Played)]
 
     @property
     def purpose(self) -> Purpose:
@@ -82,6 +95,30 @@ class Draft(Notice):
         self.unplaced |= notice.unplaced
         self.not_before = notice.not_before or self.not_before
         self.erased_address = notice.erased_address or self.erased_address
+
+
+@dataclass
+class ComposedMail:
+    kind: Kind
+    subject: str
+    blocks: list[Block]
+    footer: list[str] = field(default_factory=list)
+    attachments: list[Attachment] = field(default_factory=list)
+    small_print: list[str] = field(default_factory=list)
+    """Hashes and seals, below the footer."""
+    links: list[Choice] = field(default_factory=list)
+    """Small links in the footer of the HTML."""
+    page: str | None = None
+    """Its table on the web. The link is the same for every reader, as mail is forwarded."""
+    tells: list[int] = field(default_factory=list)
+    """The numbers of the events that are news in it."""
+    talk: Sequence[str] = ()
+    """The conversations of which it shows new words, the latest first."""
+    shown: dict[str, Any] = field(default_factory=dict)
+    """For `Ticket.shown`."""
+    speakers: str = ""
+    """A talk mail is from these players."""
+    headers: dict[str, str] = field(default_factory=dict)
 
 
 def start_answer(tx: Transaction, person: Person, message_id: str | None = None) -> Draft:

@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 
-from sqlmodel import select
-
 from pbem.kit.page import Block, Buttons, Choice, Items, Text
 from pbem.kit.words import listing
-from pbem.referee.outbound.advice import faster_offer, recommendation
+from pbem.referee.outbound.teaching import faster_offer, recommendation
 from pbem.referee.outbound.viewer import Viewer
 from pbem.referee.site import Site
 from pbem.referee.tables import lobby, talk
 from pbem.referee.tables.describe import outlook, terms
 from pbem.referee.tables.mentions import mention
 from pbem.referee.tables.notice import Headline, reply_options
-from pbem.store.models import Member, Role, Table
+from pbem.store.models import Role
 
 
 def lobby_page(site: Site, viewer: Viewer, news: Sequence[Block], *, is_whole: bool) -> list[Block]:
@@ -54,15 +52,12 @@ def _invitation(viewer: Viewer, about: Sequence[Block], *, is_whole: bool) -> li
 def _who_invites(viewer: Viewer) -> str:
     """A host's address is shown only to those whose addresses the host typed."""
     table, member = viewer.table, viewer.member
-    theirs = select(Table.name).join(Member).where(Member.person_id == member.person_id)
-    is_a_rematch = table.session.exec(theirs.where(Table.rematch == table.row.name)).first()
-    again = " again" if is_a_rematch else ""
     if (host := table.host) is None:
-        return f"You are invited{again}"
+        return "You are invited"
     name, address = viewer.namer.mentions(mention(host)), table.people[host.id].address
     if member.supplied and address:
         name = address if name == "The host" else f"{name} ({address})"
-    return f"{name} invites you{again}"
+    return f"{name} invites you"
 
 
 def _hints_for_the_host(viewer: Viewer) -> list[tuple[str, str]]:

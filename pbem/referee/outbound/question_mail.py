@@ -13,26 +13,16 @@ from pbem.referee.actor import Actor
 from pbem.referee.commands.catalogue import warnings_for
 from pbem.referee.commands.situation import catalogue_for, situation_of
 from pbem.referee.outbound.draft import Draft
+from pbem.referee.outbound.quoting import quote_back
 from pbem.referee.questions import PROOF_LASTS, Question
 from pbem.referee.tables.in_words import in_words
 from pbem.referee.tables.names import SeatNamer
 from pbem.referee.tables.notice import ReplyOptions
 from pbem.referee.tables.transaction import Transaction
-from pbem.referee.tokens import TOKEN
 from pbem.store.counters import increment
 
-_MAX_QUOTED_UNPROVED = 80
 _TIP_EVERY = 7 * DAY
 _TIP = "A move with no other words is played at once."
-
-
-def quote_back(line: str, label: str, *, proved: bool = True, most: int = 200) -> Quote:
-    """An unproved line goes back to whoever `From` names, so it is short and has no link."""
-    most = most if proved else _MAX_QUOTED_UNPROVED
-    line = TOKEN.sub("…", line.strip() if proved else line.strip().partition("\n")[0])
-    line = f"{line[:most]}…" if line[most:] else line
-    shown = line if proved else re.sub(r"(?<=\w)\.(?=\w\w)|:(?=//)", r"[\g<0>]", line)
-    return Quote(label, shown)
 
 
 def ask_for_proof(tx: Transaction, draft: Draft, question: Question) -> None:
@@ -55,7 +45,7 @@ def ask_for_proof(tx: Transaction, draft: Draft, question: Question) -> None:
         ]
         if plan.unused:
             draft.say("Its other lines held no command, and are left out.", "warning")
-    draft.kind, draft.title, draft.tournament_id = "confirm", "Please confirm", None
+    draft.kind, draft.tournament_id = "confirm", None
     draft.suggest("To go ahead", "CONFIRM")
     draft.say(f"If not, ignore this mail. It lapses in {format_duration(PROOF_LASTS)}.", "small")
     draft.question = question
@@ -93,18 +83,15 @@ def _show_plans(tx: Transaction, draft: Draft, question: Question) -> None:
         for move in moves:
             words = in_their_words(move if question.trust else _without_own_words(move), situation)
             words = namer.command(words) if namer else words
-            earlier = first_shown_in.get(move.text)
-            if move.text and question.trust and earlier is None:
+            if move.text in first_shown_in:
+                words += f" (the same words as in option {first_shown_in[move.text]})"
+            elif move.text and question.trust:
                 first_shown_in[move.text] = number
                 quotes.append(Quote(words if moves[1:] else "The message", move.text))
-            elif move.text and question.trust:
-                words += f" (the same words as in option {earlier})"
             sentences.append(words)
         name, label = f"Option {number}", ". ".join(sentences)
-        draft.blocks += [
-            ReplyOptions([(name, label)], choices=[Choice(name, name, label)]),
-            *quotes,
-        ]
+        draft.blocks.append(ReplyOptions([(name, label)], choices=[Choice(name, name, label)]))
+        draft.blocks += quotes
     notes = warnings_for(tx, question.context, [move for moves in plans for move in moves])
     draft.blocks += [Text(note, "warning") for note in notes]
     has_a_message = any(move.text for moves in plans for move in moves)

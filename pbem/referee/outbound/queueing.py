@@ -1,49 +1,37 @@
 """The end of a transaction: every mail that is owed goes into the outbox, with its ticket."""
 
 import hashlib
-from collections.abc import Callable
 from itertools import chain
-from typing import Any
 
-from pbem.durations import DAY
 from pbem.mail.message import OutgoingMail
 from pbem.mail.writer import write_mail
 from pbem.referee import questions
-from pbem.referee.outbound import page_timing, talk_timing
+from pbem.referee.outbound import timing
 from pbem.referee.outbound.budgeting import Budget
 from pbem.referee.outbound.compose import compose
-from pbem.referee.outbound.composed import ComposedMail
-from pbem.referee.outbound.draft import Draft, gather
+from pbem.referee.outbound.draft import ComposedMail, Draft, gather
 from pbem.referee.outbound.question_mail import repeat_open_question
 from pbem.referee.outbound.render import Links, mailto, offered_in, render, words_in
 from pbem.referee.tables import conversations
 from pbem.referee.tables.locked_table import LockedTable, Membership
 from pbem.referee.tables.names import SeatNamer
-from pbem.referee.tables.notice import Played
 from pbem.referee.tables.play import hears_of_the_end
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tickets import pack_sent_text
 from pbem.referee.tokens import PURPOSES, new_token
-from pbem.referee.upkeep.alerts import alert_moderators
-from pbem.store.models import Member, OutboxItem, Role, Status, Ticket, Tournament, add_row
-
-_KEPT_OF_A_CONTEXT = ("decisions", "stage", "decision", "orders", "holders")
-OTHER_COMPOSERS: list[Callable[[Transaction, Draft], ComposedMail | None]] = []
-"""Each composes the drafts that are its own, which are about something other than a table."""
+from pbem.store.models import Member, OutboxItem, Role, Status, Ticket, add_row
 
 
 def queue_mail(tx: Transaction) -> None:
     (drafts, bulletins), budget = gather(tx.notices), Budget(tx)
     tx.notices.clear()
-    page_timing.review(tx, drafts)
+    timing.review_pages(tx, drafts)
     owed = [*_all_owed(tx, drafts), *bulletins]
-    for draft in [*owed, *talk_timing.due(tx, owed)]:
+    for draft in [*owed, *timing.talk_due(tx, owed)]:
         _queue(tx, draft, budget)
-    if warning := budget.warning():
-        alert_moderators(tx, "budget", warning, interval=DAY)
-        for draft in gather(tx.notices)[0].values():
-            _queue(tx, draft, budget)
-    talk_timing.schedule(tx)
+    for draft in gather(tx.notices)[0].values():  # the budget may have warned the moderators
+        _queue(tx, draft, budget)
+    timing.schedule(tx)
 
 
 def _all_owed(tx: Transaction, drafts: dict[int, Draft]) -> list[Draft]:
@@ -54,10 +42,8 @@ def _all_owed(tx: Transaction, drafts: dict[int, Draft]) -> list[Draft]:
             person, reminder = table.people.get(member.id), table.reminders.get(member.id)
             if not person or not (reminder or member.id in table.to_notify):
                 continue
-            draft, membership = (
-                drafts.setdefault(person.id, Draft(person)),
-                Membership(table, member),
-            )
+            draft = drafts.setdefault(person.id, Draft(person))
+            membership = Membership(table, member)
             draft.receipt = "full"
             draft.show_result |= member.id in table.must_reach and not table.live  # it bounced
             is_taken = draft.about or draft.tournament_id or draft.kind in ("confirm", "error")
@@ -78,20 +64,7 @@ def _all_owed(tx: Transaction, drafts: dict[int, Draft]) -> list[Draft]:
             elif _cannot_wait(table, member):
                 # A reply address serves one table, so this one needs a mail of its own.
                 further.append(Draft(person, about=membership))
-    wanted = [draft for draft in drafts.values() if draft.receipt != "none"]
-    for draft in filter(_changed_nothing, wanted):
-        draft.receipt = "short"
-    return wanted + further
-
-
-def _changed_nothing(draft: Draft) -> bool:
-    """A refusal or a question leaves the table's news for a later mail."""
-    if not draft.about or draft.kind != "error" or draft.shows_the_position:
-        return False
-    table, member = draft.about
-    is_a_question = draft.question is not None and member.role != Role.INVITED
-    has_news = member.id in table.to_notify or table.new_events
-    return (table.in_play or is_a_question) and not has_news
+    return [draft for draft in drafts.values() if draft.receipt != "none"] + further
 
 
 def _cannot_wait(table: LockedTable, member: Member) -> bool:
@@ -109,9 +82,9 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
     table, member = draft.about or (None, None)
     lane = f"{person.id} {_lane_of(draft)}"
     priority, delayed = budget.admit(draft, address, lane)
-    composed, talk = compose_any(tx, draft), talk_timing.shown_in(draft)
+    composed = compose(tx, draft)
     token = new_token(table.row.seed if table else address, tx.token_key, _issued_for(draft))
-    mail = _write(tx, draft, composed, talk, address, token)
+    mail = _write(tx, draft, composed, address, token)
     has_the_board = draft.shows_the_position and not draft.is_short
     shows_decision = table and member and table.waits_for(member) and has_the_board
     both = {"token": token, "member_id": member and member.id, "created": tx.now}
@@ -141,25 +114,16 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
             asked=member.asked if member and member.may_answer else None,
             memory=pack_sent_text(words_in(mail), offered_in(composed)),
             held=draft.question and questions.dump(draft.question),
-            shown=_what_was_shown(draft, talk),
+            shown=composed.shown or None,
         )
     if table and member and draft.is_short:
         conversations.note_as_told(member, composed.tells)
-        for name in talk:
+        for name in composed.talk:
             conversations.update(member, name, seen=table.row.events)
     elif table and member:  # any other events that they were owed are not for their eyes
         conversations.note_as_told(member, chain(composed.tells, range(table.row.events)))
         member.seen, member.resend_at = table.row.events, None
         member.put_off = None if has_the_board else member.put_off
-
-
-def _link_to_its_page(tx: Transaction, draft: Draft) -> str | None:
-    """It is the same for every reader, as mail is forwarded and scanners open its links."""
-    if not tx.site.web_url:
-        return None
-    if draft.tournament_id:
-        return f"{tx.site.web_url}/t/{tx.session.get_one(Tournament, draft.tournament_id).name}"
-    return draft.about and f"{tx.site.web_url}/t/{draft.about.table.row.name}"
 
 
 def _last_line(table: LockedTable | None, token: str) -> str:
@@ -185,15 +149,14 @@ def _lane_of(draft: Draft) -> str:
 
 
 def _write(
-    tx: Transaction, draft: Draft, composed: ComposedMail, shown: list[str], to: str, token: str
+    tx: Transaction, draft: Draft, composed: ComposedMail, to: str, token: str
 ) -> OutgoingMail:
     site, person = tx.site, draft.person
     table = draft.about.table if draft.about else None
     composed.small_print.append(_last_line(table, token))
-    composed.page = _link_to_its_page(tx, draft)
     reply_to = site.reply_address(token)
     tag = "" if site.plus_addressing else f" [{token}]"
-    bodies = render(composed, Links(reply_to, f"Re: {composed.subject}{tag}"), html=person.html)
+    text, html = render(composed, Links(reply_to, f"Re: {composed.subject}{tag}"), html=person.html)
     headers = {
         "X-PBEM-Kind": composed.kind,
         "Auto-Submitted": "auto-replied" if draft.is_answer else "auto-generated",
@@ -201,13 +164,12 @@ def _write(
         "List-Unsubscribe": f"<{mailto(reply_to, f'UNSUBSCRIBE{tag}')}>",
         **composed.headers,
     }
-    if played := [block.command for block in draft.blocks if isinstance(block, Played)]:
-        headers["X-PBEM-Played"] = "; ".join(played)
+    if draft.played:
+        headers["X-PBEM-Played"] = "; ".join(each.command for each in draft.played)
     # Some relays replace our Message-ID, so the token also travels among the references.
     references = [f"<ref.{token}@{site.domain}>", *filter(None, [draft.in_reply_to])]
     if table:
-        headers["X-PBEM-Table"] = table.row.name
-        thread = shown[0] if draft.is_short and len(shown) == 1 else None
+        thread = composed.talk[0] if draft.is_short and len(composed.talk) == 1 else None
         references.insert(0, f"<{_thread_id(table, thread)}@{site.domain}>")
     return OutgoingMail(
         sender=site.address,
@@ -216,39 +178,17 @@ def _write(
         subject=composed.subject,
         message_id=f"<{token}@{site.domain}>",
         date=tx.now,
-        text=bodies.text,
-        html=bodies.html,
+        text=text,
+        html=html,
         reply_to=reply_to,
         in_reply_to=draft.in_reply_to,
         references=references,
         headers=headers,
-        attachments=bodies.attachments,
+        attachments=composed.attachments,
     )
-
-
-def compose_any(tx: Transaction, draft: Draft) -> ComposedMail:
-    others = (other_composer(tx, draft) for other_composer in OTHER_COMPOSERS)
-    return next(filter(None, others), None) or compose(draft, tx.site)
 
 
 def _thread_id(table: LockedTable, conversation: str | None) -> str:
     """The first reference of a mail: one for the table, and one for each conversation there."""
     name = f"{table.row.name} {table.row.created}" + (f" {conversation}" if conversation else "")
     return f"{'talk' if conversation else 'table'}.{hashlib.sha256(name.encode()).hexdigest()[:16]}"
-
-
-def _what_was_shown(draft: Draft, talk: list[str]) -> dict[str, Any] | None:
-    """Gives `Ticket.shown`, which holds the later fields of the `ReplyContext`."""
-    if not draft.about:
-        marks = {"junk": draft.answers_junk, "unplaced": draft.unplaced, "probe": draft.is_probe}
-        return {k: v for k, v in (marks | {"reply_with": draft.reply_with}).items() if v} or None
-    table, member = draft.about
-    context = table.context_for(member)
-    unseen = table.unseen_by(member, talk if draft.is_short else ()) if talk else ()
-    heard = [w for e in unseen if e.speaker_id not in (None, member.id) for _, w in e.quotes]
-    return {
-        **{name: getattr(context, name) for name in _KEPT_OF_A_CONTEXT},
-        "spoken_to": bool(draft.talk),
-        "questioned": any("?" in words for words in heard),
-        "conversations": list(dict.fromkeys([*draft.refused_talk, *talk])),
-    }

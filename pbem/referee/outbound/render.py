@@ -3,7 +3,7 @@
 import re
 from binascii import b2a_qp
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from html import unescape
 from itertools import groupby
@@ -18,7 +18,7 @@ from pbem.kit.page import Block, Buttons, Grid, Heading, Text
 from pbem.kit.words import amount
 from pbem.mail.message import Attachment, OutgoingMail
 from pbem.referee.outbound.bidi import isolate_names
-from pbem.referee.outbound.composed import ComposedMail
+from pbem.referee.outbound.draft import ComposedMail
 from pbem.referee.tables.notice import Example, Headline, LongSection, ReplyOptions
 from pbem.resources import TEMPLATES
 
@@ -59,18 +59,11 @@ class Links:
         return mailto(self.address, subject).replace("+", "%2B")
 
 
-@dataclass(frozen=True)
-class Bodies:
-    text: str
-    html: str | None
-    attachments: Sequence[Attachment]
-
-
 def mailto(address: str, subject: str) -> str:
     return f"mailto:{quote(address, safe='@+')}?subject={quote(subject, safe='')}"
 
 
-def render(mail: ComposedMail, links: Links, *, html: bool) -> Bodies:
+def render(mail: ComposedMail, links: Links, *, html: bool) -> tuple[str, str | None]:
     """To stay unclipped it attaches long sections, longest first, and then drops the HTML."""
     sections = [block for block in mail.blocks if isinstance(block, LongSection)]
     page = [f"Open the table: {mail.page}"] if mail.page else []
@@ -78,11 +71,11 @@ def render(mail: ComposedMail, links: Links, *, html: bool) -> Bodies:
         text = as_text(mail.blocks, [*page, *mail.footer, *mail.small_print])
         drawn = _as_html(mail, links) if html else None
         if _fits(text + (drawn or "")):
-            return Bodies(text, drawn, mail.attachments)
+            return text, drawn
         if not sections:
-            return Bodies(text, None, mail.attachments)
+            return text, None
         sections.sort(key=lambda section: len(as_text(section.blocks)))
-        mail = _detach(mail, sections.pop(), links, html=html)
+        _detach(mail, sections.pop(), links, html=html)
 
 
 def as_text(blocks: Sequence[Block], footer: Sequence[str] = ()) -> str:
@@ -121,7 +114,7 @@ def _as_html(mail: ComposedMail, links: Links) -> str:
     return _template("mail.html").render(mail=mail, link=links, preheader=preheader)
 
 
-def _detach(mail: ComposedMail, section: LongSection, links: Links, *, html: bool) -> ComposedMail:
+def _detach(mail: ComposedMail, section: LongSection, links: Links, *, html: bool) -> None:
     if html:
         content = _as_html(ComposedMail(mail.kind, mail.subject, [section]), links)
         name, media_type = f"{section.name}.html", "text/html"
@@ -131,9 +124,8 @@ def _detach(mail: ComposedMail, section: LongSection, links: Links, *, html: boo
     opening = _opening(section.blocks)
     pointer = f"{'The rest' if opening else 'This part'} is long, so it is attached as {name}."
     stub = LongSection(section.name, [*opening, Text(pointer, "strong")])
-    attached = Attachment(name, media_type, content.encode(errors="replace"))
-    blocks = [stub if block is section else block for block in mail.blocks]
-    return replace(mail, blocks=blocks, attachments=[*mail.attachments, attached])
+    mail.blocks[mail.blocks.index(section)] = stub
+    mail.attachments.append(Attachment(name, media_type, content.encode(errors="replace")))
 
 
 def _opening(blocks: Sequence[Block]) -> Sequence[Block]:

@@ -9,7 +9,6 @@ import re
 from pbem.referee.outbound.draft import Draft, Kind
 from pbem.referee.site import Site
 from pbem.referee.tables.locked_table import LockedTable
-from pbem.referee.tables.notice import Played
 
 _LEADS: dict[Kind, str] = {
     "turn": "Your move",
@@ -31,15 +30,11 @@ def subject_of(draft: Draft, kind: Kind) -> str:
 
 
 def lead_of(draft: Draft, kind: Kind) -> str:
-    is_question = kind == "error" and draft.question is not None
-    has_played = any(isinstance(block, Played) for block in draft.blocks)
-    usual = _LEADS["update" if kind == "info" and not draft.is_answer else kind]
-    usual = (
-        "Done"
-        if draft.is_answer and (kind == "update" or (kind == "info" and has_played))
-        else usual
-    )
-    return (draft.title if is_question or kind == "info" else None) or usual
+    if draft.title and (kind == "info" or (kind == "error" and draft.question)):
+        return draft.title
+    if draft.is_answer and (kind == "update" or (kind == "info" and draft.played)):
+        return "Done"
+    return _LEADS["update" if kind == "info" and not draft.is_answer else kind]
 
 
 def table_subject(table: LockedTable, lead: str) -> str:

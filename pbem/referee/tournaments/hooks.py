@@ -3,7 +3,7 @@
 from pbem.referee import act
 from pbem.referee.commands import catalogue, situation, slots
 from pbem.referee.inbound import bounces, placing
-from pbem.referee.outbound import queueing
+from pbem.referee.outbound import compose
 from pbem.referee.tournaments import addressing, entering, mail, opening
 
 from pbem.referee.tournaments import organising  # noqa: F401  # isort: skip
@@ -16,4 +16,4 @@ situation.OTHER_POSITIONS.append(addressing.position_of)
 slots.OTHER_OPTIONS.append(opening.tournament_options)
 act.ROUTERS.append(addressing.route)
 catalogue.WARNINGS.append(addressing.warnings_for)
-queueing.OTHER_COMPOSERS.append(mail.compose)
+compose.OTHER_COMPOSERS.append(mail.compose)

@@ -3,8 +3,7 @@
 from pbem.kit.match import commitment
 from pbem.kit.page import Block, Text
 from pbem.kit.words import listing
-from pbem.referee.outbound.composed import ComposedMail
-from pbem.referee.outbound.draft import Draft, Kind
+from pbem.referee.outbound.draft import ComposedMail, Draft, Kind
 from pbem.referee.outbound.subjects import lead_of
 from pbem.referee.tables.notice import reply_options
 from pbem.referee.tables.transaction import Transaction
@@ -28,7 +27,7 @@ def compose(tx: Transaction, draft: Draft) -> ComposedMail | None:
     kind = "invitation" if draft.bulletin == "invitation" else kind
     lead = draft.title if draft.bulletin and draft.title else lead_of(draft, kind)
     subject = f"{lead}: {game.title if game else row.game} tournament {row.name}"
-    mail = ComposedMail(kind, subject, [*draft.blocks])
+    mail = ComposedMail(kind, subject, [*draft.blocks], page=tx.site.page_of(row.name))
     is_whole = draft.show_result or kind == "invitation"
     if tournament.live and kind != "error" and draft.bulletin != "standings":
         mail.blocks += state_for(tournament, draft.person, is_whole=is_whole)

@@ -1,14 +1,11 @@
-"""What an answer says of the words that were not carried out."""
+"""Showing people their own words again, above all those that were not carried out."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from pbem.kit import Choice
-from pbem.kit.page import Block
-from pbem.kit.words import listing
-from pbem.referee.dates import format_time
-from pbem.referee.outbound.draft import Draft
-from pbem.referee.outbound.question_mail import quote_back
+from pbem.kit.page import Block, Quote
 from pbem.referee.tables import play
 from pbem.referee.tables.locked_table import Membership
 from pbem.referee.tables.names import SeatNamer
@@ -17,18 +14,19 @@ from pbem.referee.tables.talk import why_not
 from pbem.referee.tokens import TOKEN
 from pbem.store.models import Role
 
+_MAX_QUOTED_UNPROVED = 80
 MAX_LEFT_OUT = 1000
 _MAX_IN_A_BUTTON = 500
 _TO_EVERYONE = Choice("SAY <message>", label="everyone", draft="SAY ")
 
 
-def offer_seats_back(draft: Draft, seats: Sequence[Membership]) -> None:
-    if not seats:
-        return
-    until = format_time(min(member.held_until or 0 for _, member in seats), draft.person.timezone)
-    names = listing([table.row.name for table, _ in seats])
-    draft.say(f"If you unsubscribed by mistake, reply BACK by {until} to sit at {names} again.")
-    draft.suggest("To take your seats back", "BACK")
+def quote_back(line: str, label: str, *, proved: bool = True, most: int = 200) -> Quote:
+    """An unproved line goes back to whoever `From` names, so it is short and has no link."""
+    most = most if proved else _MAX_QUOTED_UNPROVED
+    line = TOKEN.sub("…", line.strip() if proved else line.strip().partition("\n")[0])
+    line = f"{line[:most]}…" if line[most:] else line
+    shown = line if proved else re.sub(r"(?<=\w)\.(?=\w\w)|:(?=//)", r"[\g<0>]", line)
+    return Quote(label, shown)
 
 
 def unused_blocks(about: Membership | None, unused: Sequence[str]) -> list[Block]:
