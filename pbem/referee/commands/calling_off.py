@@ -22,7 +22,8 @@ _VOTE_LASTS = 7 * DAY
     ),
     details=(
         "(game|table|vote|agree|here|early|too|just)",
-        "([i think] we should|(shall|should|can|could) we)",
+        "[i think] we should",
+        "(shall|should|can|could) we",
     ),
     means="Vote to call the game off",
     answer="yes",

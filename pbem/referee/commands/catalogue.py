@@ -21,8 +21,11 @@ from pbem.referee.tables.transaction import Transaction
 
 Handler = Callable[[CommandContext, Move], None]
 _ASKING = (
-    "((can|could|would) you [please]|(can|could|may) i|what (is|are))",
-    "((send|show|give|tell|remind) [me]|see|get|know)",
+    "(can|could|would) you [please]",
+    "(can|could|may) i",
+    "what (is|are)",
+    "(see|get|know)",
+    "(send|show|give|tell|remind) [me]",
 )
 """These may go with any command that only looks something up."""
 

@@ -23,7 +23,8 @@ from pbem.store.models import IN_PLAY, LIVE, Member, Role, Status
     adds_up=True,
     plain_at=Position.OPENING,
     says=(
-        "(add|ask|include|bring in|seat|put|get|stick|throw|send an (invite|invitation))",
+        "(add|ask|include|bring in|seat|put|get|stick|throw)",
+        "send an (invite|invitation)",
         "fill [the|her|his|their] [last|empty] (seat|place|spot)",
     ),
     details=(
@@ -75,8 +76,10 @@ def uninvite(ctx: CommandContext, move: Move) -> None:
     plain_at=Position.OPENING,
     says=("(begin|kick [it] off|get going|get started)", "lets (go|play)", "go ahead"),
     details=(
-        "(anyway|already|playing|we are ready|(two|three|four|five|both) of us)",
-        "(who (we have|is here|has joined)|those [who are] (here|seated))",
+        "(anyway|already|playing|we are ready)",
+        "(two|three|four|five|both) of us",
+        "who (we have|is here|has joined)",
+        "those [who are] (here|seated)",
         "without (him|her|them|the others|the rest|waiting)",
     ),
 )
@@ -177,7 +180,8 @@ def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
     plain_at=Position.OPENING | Position.HOSTING,
     says=(
         "(remind|nudge|chase|poke|prod) [them|everyone|everybody|the others|the rest|people]",
-        "([send|give] [them|everyone|him|her] a (reminder|nudge)|send [them|everyone] reminders)",
+        "send [them|everyone] reminders",
+        "[send|give] [them|everyone|him|her] a (reminder|nudge)",
     ),
     details=("up", "all", "(slow|late) (ones|players)", "who (is|are) late"),
 )

@@ -239,9 +239,11 @@ def _set_absence(ctx: CommandContext, until: float | None, told: str) -> None:
     outlives_a_restore=True,
     plain_at=Position.KNOWN,
     says=(
-        f"(stop [(sending|mailing|emailing|writing) [me] [these] [{_MAIL}]]|no more {_MAIL})",
+        f"no more {_MAIL}",
+        f"stop [(sending|mailing|emailing|writing) [me] [these] [{_MAIL}]]",
         "(remove|take) me (from|off) [this|the|your] [mailing] [list]",
-        "(leave me alone|do not (write|email|mail|contact) [to] me)",
+        "leave me alone",
+        "do not (write|email|mail|contact) [to] me",
     ),
     risk="grave",
 )
