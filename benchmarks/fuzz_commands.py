@@ -36,7 +36,7 @@ def main():
         from pbem.reading.reader import read
         from pbem.referee.commands.explanations import explain
         from pbem.referee.inbound.answers import in_listing_order, offers_a_meaning, read_answer
-        from pbem.referee.tables.in_words import in_words
+        from pbem.referee.outbound.question_mail import in_their_words
         from tests.support.first_attempts import ATTEMPTS, Scenes, attempts_in
 
     seeds = Path(tempfile.mkdtemp(prefix="pbem-fuzz-"))
@@ -61,7 +61,7 @@ def main():
         # What is held, ordered or logged is stored in its standard spelling.
         for move in (move for plan in plans for move in plan.moves):
             assert str(situation.grammar.parse(str(move))) == str(move)
-            assert in_words(move, situation, str)
+            assert in_their_words(move, situation)
 
     words = set(EXTRAS)
     for number, attempt in enumerate(attempts):

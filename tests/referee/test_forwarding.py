@@ -73,6 +73,14 @@ def test_a_command_beside_the_answer_takes_the_place_of_the_first(ann, home, inv
     assert "The game has started" in ann.last
 
 
+def test_an_address_that_its_owner_denied_cannot_confirm_itself(ann, home, invitation):
+    home.reply("JOIN", invitation)
+    question = ann.last
+    ann.reply("no", question)
+    home.reply("CONFIRM\nJOIN", question)
+    assert not any("now count as yours" in mail or "has started" in mail for mail in ann.mails)
+
+
 def test_a_kept_move_is_for_its_own_decision_and_a_grave_one_needs_its_own_proof(office, home):
     party = office.party(count=3)
     mover = party.mover
@@ -100,3 +108,11 @@ def test_the_reader_of_a_forwarded_mail_gets_nowhere_without_the_owners_mailbox(
     assert not any("count as yours." in mail.text[:60] for mail in mover.mails)
     assert not any(mail.table for mail in (*eve.mails, *other.mails))
     assert "PASS" in mover.reply("PASS", turn).played
+
+
+@pytest.mark.parametrize(
+    "words", ["I cannot confirm that", "Why should I confirm?", "confirm later"]
+)
+def test_a_doubtful_confirm_adds_no_address(ann, home, invitation, words):
+    home.reply("JOIN", invitation)
+    assert "now count as yours" not in ann.reply(words)

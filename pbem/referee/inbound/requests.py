@@ -90,15 +90,12 @@ class MailReader:
         if isinstance(self.plans, Refusal):
             raise self.plans
         plans = self._with_those_in_copy(self.plans)
-        why = why_ask(plans)
-        return self.question_about(plans, why) if why else Request(self._actor, plans[0])
+        actor, why = self._actor, why_ask(plans)
+        return self.question_about(plans, why, actor) if why else Request(actor, plans[0])
 
-    def question_about(
-        self, plans: Sequence[Plan], why: str, actor: Actor | None = None
-    ) -> Question:
+    def question_about(self, plans: Sequence[Plan], why: str, actor: Actor) -> Question:
         """Raises `Refusal` if no answer could be carried out. No plan in it gives a secret away."""
-        tx, actor = self._tx, actor or self._actor
-        context = as_of_now(tx, actor)
+        tx, context = self._tx, as_of_now(self._tx, actor)
         plans = plans_to_offer(tx, replace(actor, context=context), plans) if why else plans
         stored = [StoredPlan(plan.commands, plan.unused) for plan in in_listing_order(plans)]
         for_proof = Question(tx.now + PROOF_LASTS, stored, context=context, message_id=actor.nonce)
@@ -123,8 +120,9 @@ class MailReader:
         """Whether the mail says yes to a request for proof. This uses nothing up."""
         if (left := read_answer(self.typed, [()], self.situation, takes_yes=True)) is not None:
             return "alone" if left else None
-        moves = self.plans[0].moves if isinstance(self.plans, list) else ()
-        return "with commands" if any(map(_is_confirm, moves)) else None
+        if isinstance(self.plans, Refusal) or why_ask(self.plans):
+            return None
+        return "with commands" if any(map(_is_confirm, self.plans[0].moves)) else None
 
     def _with_those_in_copy(self, plans: list[Plan]) -> list[Plan]:
         """People in the `Cc` of a NEW are offered as its guests."""
@@ -150,9 +148,8 @@ class MailReader:
         if isinstance(alone, Refusal):
             return alone if has_nothing and not isinstance(alone, NoCommand) else body
         is_exact = alone[0].form > Form.PLAIN and (alone[0].acts or is_capitals(subject))
-        if not (
-            has_nothing or is_exact or (isinstance(body, list) and alone[0].acts > body[0].acts)
-        ):
+        does_more = isinstance(body, list) and alone[0].acts > body[0].acts
+        if not (has_nothing or is_exact or does_more):
             return body
         end = [("", "skipped")] if is_exact else []
         return self._read([(subject, "typed"), *end, *self._lines])

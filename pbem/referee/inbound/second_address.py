@@ -7,7 +7,6 @@ answer counts from either address. That is how somebody whose mail is all forwar
 
 from dataclasses import replace
 
-from pbem.kit import Refusal
 from pbem.mail.message import IncomingMail, Proof
 from pbem.mailboxes import mailbox_of
 from pbem.referee.actor import Actor, Trust
@@ -20,15 +19,16 @@ from pbem.referee.submit import use_up
 from pbem.referee.tables.notice import Notice
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.upkeep import rate_limits
+from pbem.store.counters import is_counted
 from pbem.store.models import Person
 
 _MAX_ALIASES = 5
 _MAX_HELD = 50_000
-_NOT_KEPT = "What it sent before was not carried out, so send that again."
+_SAME_MAILBOX = "Your mail still comes to this address."
 
 
 def take_confirmation(tx: Transaction, sender: Sender) -> Sender:
-    """If the mail confirms an address, gives the reply that was held for it, now as the owner's."""
+    """Add the address that the mail confirms. Gives the reply held for it, or else this mail."""
     question, owner = sender.question, sender.ticket_owner
     if not (question and question.alias and owner):
         return sender
@@ -37,33 +37,23 @@ def take_confirmation(tx: Transaction, sender: Sender) -> Sender:
     if is_late or not (from_there or sender.owns_ticket):
         return sender
     answer = MailReader(tx, Actor(owner, Trust.NONE), sender).confirmation()
-    if not answer:
+    if not answer or is_counted(tx.session, question.key, tx.now):
         return sender
+    others = [alias for alias in owner.aliases if alias != question.alias]
+    owner.aliases = [*others, question.alias][-_MAX_ALIASES:]
+    rate_limits.reset(tx, rate_limits.UNPROVED, mailbox_of(question.alias))
+    tx.notices.append(welcome := Notice(owner))
+    welcome.say(f"Replies from {question.alias} now count as yours.")
     first = identify(tx, question.reply, Proof()) if question.reply and answer == "alone" else None
     # From their first address, an owner vouches for the second, and not for a move made there.
     table_id = first and first.ticket and first.ticket.table_id
     is_a_move_from_afar = not from_there and table_id and tx.table(table_id).started
     if not first or first.ticket_owner is not owner or is_a_move_from_afar:
-        return replace(sender, confirms_address=True)
-    try:
-        use_up(tx, question)
-    except Refusal:
+        welcome.say(f"{_SAME_MAILBOX} What it sent before was not carried out, so send that again.")
         return sender
-    tx.notices.append(welcome := Notice(owner))
-    accept_proof(tx, welcome, question, "Here is the answer to what you first sent.")
+    welcome.say(f"{_SAME_MAILBOX} Here is the answer to what you first sent.")
+    use_up(tx, question)
     return replace(first, released_by=sender.mail)
-
-
-def accept_proof(tx: Transaction, draft: Notice, asked: Question, sequel: str = _NOT_KEPT) -> None:
-    """Any answer to a question shows that the address is theirs, and may add a second one."""
-    person = draft.person
-    rate_limits.reset(tx, rate_limits.UNPROVED, mailbox_of(asked.alias or person.address or ""))
-    if not asked.alias:
-        return
-    others = [alias for alias in person.aliases if alias != asked.alias]
-    person.aliases = [*others, asked.alias][-_MAX_ALIASES:]
-    draft.say(f"Replies from {asked.alias} now count as yours.")
-    draft.say(f"Your mail still comes to this address. {sequel}")
 
 
 def ask_the_owner(tx: Transaction, sender: Sender, person: Person) -> None:

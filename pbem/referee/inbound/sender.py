@@ -23,8 +23,6 @@ class Sender:
     """Whose the `From` address is, if we know them."""
     by_button: bool = False
     """From an Unsubscribe button that marks its mail as automatic."""
-    confirms_address: bool = False
-    """It says yes to the question whether its `From` is the ticket's owner's."""
     released_by: IncomingMail | None = None
     """For a reply that was held until its address was confirmed: the mail that did so."""
     is_a_fellow_player: bool = False
@@ -43,8 +41,7 @@ class Sender:
         owner = self.ticket_owner
         if not (owner and owner.address and self.mail.mailbox) or self.is_a_fellow_player:
             return False
-        theirs = map(mailbox_of, (owner.address, *owner.aliases))
-        return self.confirms_address or self.mail.mailbox in theirs
+        return self.mail.mailbox in map(mailbox_of, (owner.address, *owner.aliases))
 
     @property
     def person(self) -> Person | None:
@@ -63,10 +60,9 @@ class Sender:
 
 def identify(tx: Transaction, mail: IncomingMail, proof: Proof) -> Sender:
     ticket = _find_ticket(tx, mail)
-    is_marked = mail.kind in ("auto-reply", "report") and bool(
-        ticket or issued_tokens(mail, tx.site)
-    )
-    by_button = is_marked and subject_without_token(mail).lower() == "unsubscribe"
+    is_marked = mail.kind in ("auto-reply", "report")
+    unsubscribes = is_marked and subject_without_token(mail).lower() == "unsubscribe"
+    by_button = unsubscribes and bool(ticket or issued_tokens(mail, tx.site))
     if by_button:  # its body is the mail program's
         mail = replace(mail, kind="human", lines=(), is_reply=False)
     if ticket and ticket.table_id:

@@ -87,10 +87,8 @@ class Budget:
             draft.talk, draft.receipt, draft.replaces_mail = (), "full", True
         if answers := [mail.kind for mail in replaced if mail.purpose == Purpose.ANSWER]:
             is_undone = "error" in answers or "confirm" in answers
-            draft.say(
-                f"{_UNANSWERED} That mail was not carried out." if is_undone else _UNANSWERED,
-                "warning",
-            )
+            sequel = " That mail was not carried out." if is_undone else ""
+            draft.say(_UNANSWERED + sequel, "warning")
             draft.is_a_receipt = False
         return Priority(min([priority, *(mail.priority for mail in replaced)]))
 

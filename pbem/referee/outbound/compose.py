@@ -48,7 +48,7 @@ def _about_a_table(draft: Draft, site: Site, viewer: Viewer) -> ComposedMail:
     else:
         told = table.unseen_by(member)
         mail = _with_all_the_news(draft, site, viewer, told)
-    mail.tells[:0], mail.talk = [event.number for event in told], talk
+    mail.tells, mail.talk = [*(event.number for event in told), *mail.tells], talk
     mail.page, mail.headers["X-PBEM-Table"] = site.page_of(table.row.name), table.row.name
     is_there = member.role in (Role.SEATED, Role.WATCHING) or mail.kind == "result"
     if draft.person.wants_json and table.started and is_there:
@@ -79,9 +79,8 @@ def _with_all_the_news(
         return mail
     is_their_first = COMMITMENT in (member.owed or ())
     if member.role == Role.INVITED or not table.started:
-        is_whole = (
-            is_their_first or draft.show_result or draft.whole_history or kind == "invitation"
-        )
+        is_asked_for = draft.show_result or draft.whole_history
+        is_whole = is_their_first or is_asked_for or kind == "invitation"
         mail.blocks += lobby_page(site, viewer, news_blocks(viewer, news), is_whole=is_whole)
         day = viewer.time(table.row.expires or 0).partition(",")[0]
         if member.role == Role.INVITED:

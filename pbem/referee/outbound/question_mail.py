@@ -40,9 +40,8 @@ def ask_for_proof(tx: Transaction, draft: Draft, question: Question) -> None:
         draft.say("Was this you? If so, reply yes or CONFIRM.", "strong")
         draft.say("A mail from your address asked for this:")
         draft.blocks.append(Facts([("Command", _without_own_words(m).heading()) for m in moves]))
-        draft.blocks += [
-            Text(note, "warning") for note in warnings_for(tx, question.context, moves)
-        ]
+        for note in warnings_for(tx, question.context, moves):
+            draft.say(note, "warning")
         if plan.unused:
             draft.say("Its other lines held no command, and are left out.", "warning")
     draft.kind, draft.tournament_id = "confirm", None
