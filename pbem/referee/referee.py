@@ -55,9 +55,9 @@ class Referee:
         self.site = site
 
     @contextmanager
-    def transaction(self) -> Iterator[Transaction]:
+    def transaction(self, *, durable: bool = True) -> Iterator[Transaction]:
         """At its end the games run on, and all mail that is owed is queued."""
-        with self.database.transaction() as session:
+        with self.database.transaction(durable=durable) as session:
             tx = Transaction(session, self.site, takes_locks=not self.database.is_sqlite)
             yield tx
             suspension.review(tx)
@@ -72,7 +72,8 @@ class Referee:
 
     def handle_mail(self, item_id: int, mail: IncomingMail, proof: Proof) -> str | None:
         """Handle one mail of the inbox, once. Gives None if another process has it."""
-        with self.transaction() as tx:
+        # If a power cut undoes this, the mail waits again, and no answer to it has been sent.
+        with self.transaction(durable=False) as tx:
             if not inbox.lock(tx.session, item_id):
                 return None
             outcome = pass_on_if_for_postmaster(tx, mail)

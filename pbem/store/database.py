@@ -66,8 +66,8 @@ class Database:
     def transaction(self, *, durable: bool = True) -> Iterator[Session]:
         """Everything in it is on disk when it ends, or nothing is.
 
-        Without `durable` it outlives this process, but a power cut may undo it. That is enough
-        for a claim, and saves waiting for the disk.
+        Without `durable` it outlives this process, but a power cut may undo it until the next
+        durable one has written something. That saves waiting for the disk.
         """
         engine = self.engine if durable else self._unsynced
         with self._writer, Session(engine, expire_on_commit=False) as session:

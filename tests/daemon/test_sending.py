@@ -1,10 +1,13 @@
 import time
+from contextlib import contextmanager
 
 from pbem.cli.status import site_status
 from pbem.daemon.monitor.liveness import Liveness
 from pbem.daemon.send.sender import relay_is_down
 from pbem.health.parts import BUDGET, DELIVERY, RELAY
 from pbem.mail.transport import relay
+from pbem.store import outbox
+from pbem.store.database import Database
 from pbem.store.models import OutboxItem
 
 ANN, BO = "ann@players.test", "bo@players.test"
@@ -46,6 +49,27 @@ def test_mail_waits_for_a_relay_that_is_down_and_keeps_its_order(site):
     site.wait(lambda: len(site.relay.mails) == 4 and not site.troubles)
     assert subjects(site, ANN) == ["1", "2", "3"]
     assert not is_down(site)
+
+
+def test_no_mail_goes_out_before_what_it_tells_of_is_on_disk(site, monkeypatch):
+    """A move does not wait for the disk, so the claim on its mail must."""
+    transaction, claim, waits = Database.transaction, outbox.claim, []
+
+    @contextmanager
+    def marked(database, *, durable=True):
+        with transaction(database, durable=durable) as session:
+            session.info["durable"] = durable
+            yield session
+
+    def watched(session, locks, mails, now):
+        waits.extend(session.info.get("durable", True) for _ in mails)
+        claim(session, locks, mails, now)
+
+    monkeypatch.setattr(Database, "transaction", marked)
+    monkeypatch.setattr(outbox, "claim", watched)
+    post(site, (ANN, "1"), (BO, "2"))
+    site.wait(lambda: len(site.relay.mails) == 2)
+    assert waits == [True, True]
 
 
 def test_a_slow_recipient_with_many_tables_holds_up_nobody_else(site):

@@ -88,8 +88,9 @@ class Sender(Worker):
         return not self.stopping.is_set() and time.monotonic() >= self._resume_at
 
     def _claim(self, limit: int) -> list[QueuedMail]:
+        """This puts on disk all that the mails tell of, with one wait for the whole batch."""
         now, locks = self.clock(), self.database.locks
-        with self.database.transaction(durable=False) as session:
+        with self.database.transaction() as session:
             allowed, room = self._allowance(session, now) if self.budgets else (limit, None)
             rationed_below = len(Priority) if room is None else sum(left > 0 for left in room)
             due = outbox.due(
