@@ -58,6 +58,11 @@ def test_a_flood_of_commands_from_strangers_does_not_lock_out_a_moderator(
     assert answer is None and office.admin("QUEUE").kind == "info"
 
 
+def test_a_short_note_that_names_a_table_is_no_junk(office):
+    answer = office.player("Ann").write("Hi there, Bob said to write. I want to join the table oak")
+    assert "Take a seat at oak" in answer
+
+
 def test_a_spammers_auto_responder_stays_within_the_allowance(open_office):
     office = open_office(rate_limits=True)
     robot = office.player("Robot")
