@@ -58,8 +58,9 @@ def test_a_locked_database_gets_451_and_loses_nothing(open_site, monkeypatch):
 @pytest.mark.sqlite
 def test_a_full_disk_gets_451_and_the_mail_in_hand_waits(site, monkeypatch):
     def limit_pages(pages):
-        with site.daemon.referee.database.transaction() as session:
-            session.connection().exec_driver_sql(f"PRAGMA max_page_count = {pages}")
+        for durable in (True, False):  # each has its own connections, and the limit is theirs
+            with site.daemon.referee.database.transaction(durable=durable) as session:
+                session.connection().exec_driver_sql(f"PRAGMA max_page_count = {pages}")
 
     read = processor.read_mail
     monkeypatch.setattr(processor, "read_mail", lambda mail: limit_pages(1) or read(mail))
