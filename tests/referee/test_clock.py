@@ -277,3 +277,28 @@ def test_an_outage_during_a_bounce_is_given_back_once(office):
     office.advance(0)
     office.advance(2.5 * DAY)
     assert party.mover.member.due == pytest.approx(due + 4 * DAY, abs=60)
+
+
+def lose_for_a_full_mailbox(office, player):
+    office.deliver(provider.bounce(player.last, player.address, "552 5.2.2 Mailbox full"))
+
+
+def lose_for_no_mailbox(office, player):
+    for _ in ("the mail", "the probe"):
+        office.deliver(provider.bounce(player.last, player.address, "550 5.1.1 No such user"))
+
+
+@pytest.mark.parametrize("lose", [lose_for_a_full_mailbox, lose_for_no_mailbox])
+@pytest.mark.parametrize("is_a_reply", [True, False])
+def test_a_lost_turn_mail_is_sent_again_though_an_answer_came_first(office, lose, is_a_reply):
+    players = office.party(options=NO_GRACE)
+    mover, turn, seat = players.mover, players.mover.last, seats_of(players).mover
+    mover.reply("STATUS")
+    lose(office, mover)
+    answer = mover.reply("SET NAME Zed", turn) if is_a_reply else mover.command("GAMES")
+    office.advance(60)
+    assert mover.last is not answer and mover.last.kind == "turn"
+    assert "A mail of ours to you came back" in mover.last
+    due = seat.member.due
+    office.advance(0.8 * DAY)
+    assert seat.member.due == pytest.approx(due, abs=120)

@@ -122,8 +122,11 @@ def _queue(tx: Transaction, draft: Draft, budget: Budget) -> None:
             conversations.update(member, name, seen=table.row.events)
     elif table and member:  # any other events that they were owed are not for their eyes
         conversations.note_as_told(member, chain(composed.tells, range(table.row.events)))
-        member.seen, member.resend_at = table.row.events, None
-        member.put_off = None if has_the_board else member.put_off
+        member.seen = table.row.events
+        if has_the_board:
+            member.put_off = None
+        if has_the_board or not table.waits_for(member):
+            member.resend_at = None
 
 
 def _last_line(table: LockedTable | None, token: str) -> str:

@@ -161,6 +161,14 @@ def suspend(tx: Transaction, person: Person) -> None:
             )
 
 
+def lift_suspension(tx: Transaction, person: Person) -> None:
+    """They are back in touch. Their open decisions are sent again, as they may never have come."""
+    for table, member in tx.memberships(person) if person.bouncing else ():
+        if table.waits_for(member):
+            member.resend_at = member.mail_due = tx.now
+    person.bouncing = False
+
+
 def take_seat_back(table: LockedTable, member: Member) -> None:
     if member.on_holiday and absence.time_away(table, member):
         return

@@ -9,6 +9,7 @@ from sqlmodel import Session, col, delete, select
 
 from pbem.durations import DAY, MINUTE, format_duration
 from pbem.kit import Refusal
+from pbem.referee.tables import departures
 from pbem.referee.tables.notice import Notice
 from pbem.referee.tables.transaction import Transaction
 from pbem.referee.upkeep import rate_limits
@@ -84,7 +85,8 @@ def enter(tx: Transaction, cookie: str, typed: str) -> str | None:
         return None
     tx.session.delete(browser)
     person, cookie = tx.session.get_one(Person, browser.person_id), new_cookie()
-    person.proved, person.bouncing = True, False
+    person.proved = True
+    departures.lift_suspension(tx, person)
     lasts = tx.now + SESSION_LASTS
     tx.session.add(Browser(key=hashed(cookie), person_id=person.id, signed_in=True, expires=lasts))
     return cookie
