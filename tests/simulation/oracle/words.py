@@ -43,7 +43,9 @@ def _messages(requests):
             for mark in _MARK.findall(line):
                 heading = line if line[:2].isupper() else above if above[:2].isupper() else ""
                 known = messages.get(mark)
-                if not known or (known.request.moment.undone and mark in request.letter.text):
+                first = known and known.request
+                is_void = first and (first.moment.undone or (first.page and first.refused))
+                if not known or (is_void and mark in request.letter.text):
                     messages[mark] = Message(mark, heading.partition(" The")[0], request)
                 elif mark not in request.letter.text:
                     known.confirmations.append(request)
@@ -142,6 +144,9 @@ def _may_read(evidence, mail, message):
         return True
     table = evidence.tables.get(mail.table)
     requests = [message.request, *message.confirmations]
+    is_a_note_to_guests = table and message.request.says("NEW") and message.heading == "SAY"
+    if is_a_note_to_guests and table.mails[0].written >= message.request.moment:
+        return True
     if not (table and any(request.may_concern(table.name) for request in requests)):
         return False
     seats = _seats_addressed(message, table)
