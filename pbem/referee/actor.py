@@ -43,6 +43,8 @@ class ReplyContext:
     """It only brought them another player's talk."""
     questioned: bool = False
     """It held a question of another player's."""
+    voting: bool = False
+    """A vote to call the game off was open, so a yes or a no may be for that."""
     conversations: Sequence[str] = ()
     """Those of which it showed new words, the latest first."""
     reply_with: str | None = None

@@ -63,6 +63,11 @@ def test_a_short_note_that_names_a_table_is_no_junk(office):
     assert "Take a seat at oak" in answer
 
 
+def test_spam_with_a_command_that_is_refused_gets_none_of_its_words_back(office):
+    advert = "HELP cheap-pills\n" + "Cheap land, call today. " * 30 + "https://spam.example"
+    assert "pills" not in office.player("Spammer").write(advert)
+
+
 def test_a_spammers_auto_responder_stays_within_the_allowance(open_office):
     office = open_office(rate_limits=True)
     robot = office.player("Robot")

@@ -84,6 +84,12 @@ SHOWN = [
     ("sheet", "accept Bob fairly but not Carla", "ACCEPT COOPERATE FROM blue|DECLINE FROM red"),
     ("sheet", "Bob: decline\nCarla: accept and cheat", "DECLINE FROM blue|ACCEPT DISSENT FROM red"),
     ("turn", "im done, pass", "PASS"),
+    (
+        "nothing",
+        "start a short game of plots with a@x.test, cards=5, everyone at once",
+        "NEW plots WITH a@x.test cards=5 pace=together",
+    ),
+    ("waiting", "im away for 3 days, back friday", "AWAY 3d"),
     ("waiting", "Sorry, I have to drop out", "RESIGN"),
     # A guess goes before the move that ends the game
     ("favours", "I accept. They must want a racehorse.", "GRANT racehorse|ACCEPT"),

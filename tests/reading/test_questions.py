@@ -263,6 +263,18 @@ def test_an_answer_with_more_in_it_carries_nothing_out(scene, situation, typed, 
     assert done(scene(situation), typed, answer) == []
 
 
+@pytest.mark.parametrize("answer", ["yes just bob", "Bob", "yes, to Bob"])
+def test_beside_a_message_a_name_picks_its_reader_and_never_a_move(scene, answer):
+    [sent] = done(scene("turn"), "psst bob, lets both play fair and stitch up carla", answer)
+    assert sent.startswith("TELL blue")
+
+
+def test_a_name_that_no_message_is_for_picks_nothing(scene):
+    turn = scene("turn")
+    assert "Offer Carla a deal" in turn.send("psst bob, lets both play fair and stitch up carla")[0]
+    assert turn.send("just carla")[1] == []
+
+
 def test_nor_does_it_confirm_what_cannot_be_taken_back(scene):
     waiting = scene("waiting")
     assert waiting.send("RESIGN")[0].kind == "confirm"

@@ -126,3 +126,13 @@ def test_a_bare_answer_is_no_move_while_a_vote_is_open(office, words):
     first.reply("CALL OFF")
     answer = party.mover.reply(words)
     assert answer.is_question and "call the game off" in answer and not party.over
+
+
+def test_a_yes_or_no_to_a_deal_is_no_vote(office):
+    party = office.party("plots", 2)
+    proposer, [other] = party.mover, party.others(party.mover)
+    proposer.reply(f"DEAL {other.seat} COOPERATE")
+    offer = other.last
+    proposer.reply("CALL OFF")
+    assert "call the game off" not in other.reply("yes", offer).text.partition("Your mail")[0]
+    assert other.reply("no", offer).played == ["DECLINE"]

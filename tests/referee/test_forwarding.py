@@ -67,6 +67,14 @@ def test_the_address_stays_confirmed_if_its_command_is_refused(ann, home, invita
     assert "The game has started" in ann.last
 
 
+def test_a_no_takes_back_an_address_that_was_confirmed_beside_a_refusal(ann, home, invitation):
+    home.reply("STATUS", invitation)
+    asked = ann.last
+    assert "now count as yours" in ann.reply("CONFIRM\nUNDO", asked)
+    ann.reply("no", asked)
+    assert "sent to another address" in home.reply("JOIN", invitation)
+
+
 def test_a_command_beside_the_answer_takes_the_place_of_the_first(ann, home, invitation):
     home.reply("DECLINE", invitation)
     home.reply("CONFIRM\nJOIN", ann.last)

@@ -370,3 +370,10 @@ def test_the_move_does_not_take_the_stance_of_an_answer(party):
 
 def test_words_about_another_proposer_are_not_passed_over(courted):
     assert courted[0].reply("accept Bo cooperate, same for Cy").is_question
+
+
+def test_a_remark_in_reply_to_the_newest_mail_is_not_called_late(office):
+    ann = office.party("plots", 3, "pace=together")[0]
+    ann.reply("PASS")
+    answer = ann.reply("no worries, lovely weather")
+    assert "no command" in answer and "earlier mail" not in answer

@@ -463,3 +463,8 @@ def test_a_whisper_loads_no_more_events_after_many_others(office, monkeypatch):
 
     counts = [events_loaded_by_an_exchange() for _ in range(12)]
     assert counts[-1] == counts[-4] > 0
+
+
+def test_two_messages_have_one_receipt(office):
+    ann, bo, _ = office.party("plots", 3)
+    assert ann.reply(f"SAY Hello\nTELL {bo.seat} Psst").text.count("on its way") == 1

@@ -44,6 +44,7 @@ class Intake(Worker):
         self._child = Child(_ISOLATED_TIMEOUT)
         self._background = ThreadPoolExecutor(_BACKGROUND_THREADS, "intake background")
         self._heavy = ThreadPoolExecutor(1, "intake heavy")  # one at a time, to bound memory
+        self._isolated = ThreadPoolExecutor(1, "intake isolated")  # a run there may hang
         self._pending: dict[int, Future[object]] = {}
         self._failed_lane: str | None = None
 
@@ -78,7 +79,7 @@ class Intake(Worker):
         return progress
 
     def finish(self) -> None:
-        for pool in self._background, self._heavy:
+        for pool in self._background, self._heavy, self._isolated:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def stop(self) -> None:
@@ -103,7 +104,7 @@ class Intake(Worker):
         job: Future[object]
         if claims > 1 and self._settings:
             run = self._processor.process_isolated
-            job = self._heavy.submit(run, item_id, self._child, self._settings)
+            job = self._isolated.submit(run, item_id, self._child, self._settings)
         elif size > _LARGE_BYTES:
             job = self._heavy.submit(self._processor.process, item_id)
         else:

@@ -162,7 +162,7 @@ def _favours(view: View) -> Iterator[Block]:
     if not view.offers:
         pay = terms.own_favour_points if view.own_favour else terms.favour_points
         lines.append(f"If {other(country)} picks yours, a deal pays {amount(pay)} more.")
-    rest = ["other candidates"] if view.known_favours[1:] else []
+    rest = ["the other five"] if view.known_favours[1:] else []
     lines.append(f"Never write {listing([*wanted.forbidden, *rest], 'or')}.")
     yield Card(title, lines, COLOURS[country], secret=True)
 

@@ -39,7 +39,7 @@ class Plots(kit.Game[State, View]):
         "Two players make a deal by each sealing a card: fair, or cheat.",
         "They can raise it with new cards. Only the top two count.",
         "Cash it in, and you score its height if your partner played fair.",
-        "Anyone can ride a side, and is paid if it is.",
+        "Anyone can ride a side, and scores when it does.",
         "Talk and lie freely. The best score wins.",
     )
     revealed = "Every card is shown at the end. Whispers and standing orders never are."

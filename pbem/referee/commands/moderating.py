@@ -40,7 +40,8 @@ def log_ruling(
     ctx: CommandContext, what: str, table: LockedTable | None = None, about: Person | None = None
 ) -> None:
     ruling = Ruling(at=ctx.tx.now, moderator_id=ctx.person.id, command=what)
-    ruling.table_id, ruling.person_id = table.row.id if table else None, about.id if about else None
+    ruling.table_id = table.row.id if table else None
+    ruling.person_id = about.id if about else None
     ctx.tx.session.add(ruling)
 
 

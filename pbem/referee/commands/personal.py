@@ -91,7 +91,8 @@ def set_format(ctx: CommandContext, move: Move) -> None:
 )
 def set_updates(ctx: CommandContext, move: Move) -> None:
     ctx.person.all_updates = move["key|all"] == "all"
-    ctx.say(f"You now get mail at {'every move' if ctx.person.all_updates else 'key moments'}.")
+    what = "every move" if ctx.person.all_updates else "your turns, talk and the main events"
+    ctx.say(f"You now get mail for {what}.")
 
 
 @Scope.SETTINGS.command(
@@ -204,6 +205,7 @@ def _go_away(ctx: CommandContext, until: float, *, with_bot: bool) -> None:
     ),
     details=("early", "already", "home"),
     suggests=("back",),
+    means="Come back, and play for yourself again",
 )
 def back(ctx: CommandContext, move: Move) -> None:
     if (ctx.person.away_until or 0) > ctx.tx.now:

@@ -59,7 +59,7 @@ def as_of_now(tx: Transaction, actor: Actor) -> ReplyContext:
 def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation:
     context, known = actor.context, catalogue_for(tx, actor.context)
     table, member = membership_of(tx, actor) or (None, None)
-    position = _position(table, member) if table and member else Position(0)
+    position = _position(table, member, context) if table and member else Position(0)
     for position_of in OTHER_POSITIONS:
         position = position_of(tx, actor) or position
     if context.unplaced:
@@ -109,7 +109,7 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
     on_sheet = [choice for part in sheet for choice in part.choices]
     legal, drafts = _sort_choices(game, [*(on_sheet or choices), *extras])
     saw_sheet = context.decision == member.decision
-    is_late = not choices and (table.waits_for(member) or context.asked is not None)
+    is_late = not is_current and (table.waits_for(member) or context.asked is not None)
     return replace(
         _with_conversations(situation, context, table, member),
         answers=[
@@ -199,7 +199,7 @@ def _listened_for(known: Catalogue, position: Position) -> tuple[Sequence[Comman
     return answers, [each for each in own if each.plain_at & position and each not in answers]
 
 
-def _position(table: LockedTable, member: Member) -> Position:
+def _position(table: LockedTable, member: Member, shown: ReplyContext) -> Position:
     if not table.live:
         return Position.FINISHED
     if member is table.host and not table.started:
@@ -209,7 +209,7 @@ def _position(table: LockedTable, member: Member) -> Position:
         hosting |= Position.UNMOVED
     if member.role != Role.SEATED:
         return Position.INVITED if member.role == Role.INVITED else Position.WATCHING | hosting
-    voting = Position.VOTING if is_asked_to_vote(table, member) else Position(0)
+    voting = Position.VOTING if shown.voting and is_asked_to_vote(table, member) else Position(0)
     return Position.PLAYING | hosting | voting if table.started else Position.JOINED
 
 

@@ -50,6 +50,7 @@ def read_answer(
     Gives None if the words are no answer. As anywhere, one unknown word is enough for that.
     """
     places, yes = list(range(len(plans))), (everyday.yes, everyday.confirming)
+    spare = (*yes, everyday.around_a_pick)
     pieces = [p for p in pieces_of(text[:_MAX_ANSWER]) if not situation.is_pleasantry(p)]
     words = [word for piece in pieces for word in piece.words if word not in situation.own_words]
     if not words or text[_MAX_ANSWER:] or any(piece.is_question for piece in pieces):
@@ -58,20 +59,23 @@ def read_answer(
         return []
     if (playing := everyday.picking_the_move).occurs_in(words) and not other_words(words, playing):
         return [at for at in places if not any(move.text for move in plans[at])] or None
-    if not (rest := other_words(words, *yes, everyday.around_a_pick)):
+    if not (rest := other_words(words, *spare)):
         is_a_yes = (takes_yes or plans[1:]) and any(each.occurs_in(words) for each in yes)
         return (places[:1] if takes_yes else places) if is_a_yes else None
     number = (_PLACES | NUMBERS).get(rest[0], rest[0].removeprefix("#"))
     if rest[1:] in ([], ["one"]) and "a" not in words and number in [str(at + 1) for at in places]:
         return [int(number) - 1]
     names, sending = {*situation.names.words, *situation.names.seats}, everyday.picking_the_message
-    if sending.occurs_in(words) and names >= {*other_words(words, sending, *yes)} - {"no", "is"}:
+    talks = {at: p[0] for at, p in enumerate(plans) if len(p) == 1 and p[0].command.talk}
+    # Where a message is on offer, a bare name is its reader, and never picks a move.
+    is_for_talk = sending.occurs_in(words) or (talks and names >= {*rest})
+    if is_for_talk and names >= {*other_words(words, sending, *spare)} - {"no"}:
         readers, firsts = set(situation.seats_in(words)), dict[str, int]()
-        for at, talk in ((at, plan[0]) for at, plan in enumerate(plans) if len(plan) == 1):
-            if talk.command.talk and readers in (set(), situation.readers_of(talk)):
+        for at, talk in talks.items():
+            if readers in (set(), situation.readers_of(talk)):
                 firsts.setdefault(talk.heading(), at)
         return list(firsts.values()) or None
-    picking = [piece for piece in pieces if other_words(piece.words, *yes, everyday.around_a_pick)]
+    picking = [piece for piece in pieces if other_words(piece.words, *spare)]
     scores = [sum(_is_picked(move, picking, situation) for move in plan) for plan in plans]
     best = max(scores[:MAX_SHOWN]) or max(scores)
     return [at for at in places if scores[at] == best] if best else None

@@ -59,6 +59,7 @@ def _about_a_table(draft: Draft, site: Site, viewer: Viewer) -> ComposedMail:
         **{name: getattr(context, name) for name in _KEPT_OF_A_CONTEXT},
         "spoken_to": bool(draft.talk),
         "questioned": bool(talk) and any("?" in words for words in heard),
+        "voting": play.is_asked_to_vote(table, member),
         "conversations": list(dict.fromkeys([*draft.refused_talk, *talk])),
     }
     return mail

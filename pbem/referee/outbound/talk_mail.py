@@ -21,6 +21,7 @@ _EARLIER_READ = 12
 """More are read than shown, as MUTE or another's copy may hide some from this reader."""
 _MAX_EARLIER = 400
 _MOST_BUTTONS = 4
+_A_BOT_IS_DEAF = "A bot cannot read what you write. It goes by how you play."
 
 
 def compose_short(
@@ -39,11 +40,11 @@ def compose_short(
         _add_conversation(mail, viewer, shown[0], new)
         return mail
     if any(event.speaker_id not in table.people for event in new):
-        blocks.append(Text("A bot cannot read what you write. It goes by how you play.", "small"))
+        mail.blocks.append(Text(_A_BOT_IS_DEAF, "small"))
     if is_an_error and not draft.question:
-        blocks += viewer.still_open()
+        mail.blocks += viewer.still_open()
     elif viewer.decision and not draft.question:
-        blocks.append(Text("The game is still waiting for your move."))
+        mail.blocks.append(Text("The game is still waiting for your move."))
     return mail
 
 
