@@ -1,7 +1,7 @@
 """Exact commands as people type them, and where their text ends."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from pbem.kit import Refusal
@@ -264,6 +264,7 @@ WORDS = [
 
 @pytest.mark.parametrize("name", ["sheet", "favours", "whisper-offer", "nothing"])
 @settings(max_examples=size(80, 3000), derandomize=True, database=None, deadline=None)
+@example(typed="red, RED :")
 @given(typed=st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=12).map(" ".join))
 def test_any_text_is_read_or_refused_and_a_plan_reads_back(scenes, name, typed):
     situation = scenes[name].reading_situation

@@ -150,6 +150,7 @@ def new(ctx: CommandContext, move: Move) -> None:
     says=(
         "((join|joining) [the] [table|game] [at|called]|(seat|sit|play) at [the] [table]) <table>",
         "(join|put me (in|on|at)|get me into|add me to) the <table> (table|game)",
+        "(put me (in|on|at)|get me into|add me to) the (table|game) [called] <table>",
         "i am ([so|totally|definitely|back] in|game|up for (it|that)|on board|keen|down)",
         "(sign me up|add me)",
         "(count|deal|put|pencil|book) me (in|down)",
@@ -232,7 +233,7 @@ def _take_seat(ctx: CommandContext, table: LockedTable, member: Member, claim: s
         "i am out",
         "(count|leave) me out",
         "sit (this|it|this one) out",
-        "(pass|skip|reject|refuse|declining|it is a no)",
+        "(pass|skip|reject|refuse|declining|it is a no|say no)",
         "not my (thing|cup of tea)",
         "can not",
         "(can|will) not (make it|play|join|take part|do it|be able to)",
@@ -299,7 +300,7 @@ def watch(ctx: CommandContext, move: Move) -> None:
     plain_at=Position.FINISHED,
     says=(
         "[play|go|same] again",
-        "(another|one more) [game|round|one|go]",
+        "(another|one more) [game|round|one|go|time]",
         "([have|yes to] a rematch|revenge|run it back)",
     ),
     details=(
