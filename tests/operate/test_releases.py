@@ -30,7 +30,7 @@ every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: pa
 
 
 def test_every_release_is_kept():
-    assert [path.name for path in RELEASES][:2] == ["release-1", "release-2"]
+    assert [path.name for path in RELEASES][:3] == ["release-1", "release-2", "release-3"]
 
 
 @every_release
