@@ -3,6 +3,7 @@
 A scene sets the situation up by mail, and returns the writer and the blanks for the text.
 """
 
+from pbem.referee.upkeep import sign_in
 from tests.support.club import Club
 
 WHISPERS_PER_CIRCLE = 0.6
@@ -94,6 +95,13 @@ def entering(office):
     return club.organiser, {"player": club.guests[0].address}
 
 
+def at_a_browser(office):
+    ann, cookie = outside(office)[0], sign_in.new_cookie()
+    with office.referee.transaction() as tx:
+        sign_in.ask(tx, cookie, ann.address, "a client")
+    return ann, {"browser": sign_in.tag_of(cookie)}
+
+
 def after(scene, command):
     def later(office):
         writer, blanks = scene(office)
@@ -143,6 +151,7 @@ CASES = {
     "GAMES": (hosting, "GAMES"),
     "STANDINGS <game>": (outside, "STANDINGS plots"),
     "NEW <game> [<details>]": (outside, f"NEW plots WITH {GUESTS}"),
+    "NEW, with friends' names": (finished, "Start a game of Plots with Bo and Cy"),
     "JOIN [<table>] [AS <seat>]": (someone_else("Cy", forming), "JOIN"),
     "LEAVE": (someone_else("Bo", forming), "LEAVE"),
     "DECLINE": (someone_else("Cy", forming), "DECLINE"),
@@ -154,6 +163,8 @@ CASES = {
     "CHECK <attempt>": (playing, "CHECK PASS"),
     "UNDO": (after(playing, "DEAL {other} COOPERATE"), "UNDO"),
     "RESIGN": (hosting, "RESIGN"),
+    "CALL OFF": (hosting, "CALL OFF"),
+    "PLAY ON": (after(hosting, "CALL OFF"), "PLAY ON"),
     "MUTE <seat>": (playing, "MUTE {other}"),
     "UNMUTE <seat>": (after(playing, "MUTE {other}"), "UNMUTE {other}"),
     "NEXT <move>": (waiting, "NEXT PASS"),
@@ -167,7 +178,7 @@ CASES = {
     "ORDERS": (after(waiting, "NEXT PASS"), "ORDERS"),
     "CANCEL [<number...>]": (after(waiting, "NEXT PASS"), "CANCEL"),
     "INVITE <guests>": (forming, "INVITE di@players.test"),
-    "UNINVITE <address|bot>": (forming, "UNINVITE cy@players.test"),
+    "UNINVITE <person>": (forming, "UNINVITE cy@players.test"),
     "START": (forming, "START"),
     "CLOSE": (forming, "CLOSE"),
     "SET <options>": (forming, "SET deadline=1d"),
@@ -176,6 +187,7 @@ CASES = {
     "EXTEND <duration>": (hosting, "EXTEND 1d"),
     "EXTEND <table> <duration>": (entering, "EXTEND cup-1 1d"),
     "NUDGE [<table>]": (forming, "NUDGE"),
+    "NUDGE <person>": (forming, "NUDGE cy@players.test"),
     "SET NAME <name>": (hosting, "SET NAME Zed"),
     "SET FORMAT <text|html>": (hosting, "SET FORMAT text"),
     "SET UPDATES <key|all>": (hosting, "SET UPDATES all"),
@@ -188,6 +200,8 @@ CASES = {
     "BACK": (after(hosting, "AWAY 3d"), "BACK"),
     "UNSUBSCRIBE": (hosting, "UNSUBSCRIBE"),
     "FORGET ME": (hosting, "FORGET ME"),
+    "SIGN IN <browser>": (at_a_browser, "SIGN IN {browser}"),
+    "SIGN OUT": (outside, "SIGN OUT"),
     "CONFIRM": (asked_to_confirm, "CONFIRM"),
     "NEW TOURNAMENT <game> [<details>]": (outside, f"NEW TOURNAMENT plots WITH {GUESTS}"),
     "REPLACE <addresses>": (entering, "REPLACE {player} WITH bot"),
@@ -198,14 +212,12 @@ CASES = {
     "ADMIN EXTEND <table> <duration>": (MODERATOR, "ADMIN EXTEND here 1d"),
     "ADMIN NUDGE <table>": (MODERATOR, "ADMIN NUDGE here"),
     "ADMIN PROCESS <table>": (MODERATOR, "ADMIN PROCESS here"),
-    "ADMIN REPLACE <table> <held-seat> <address|bot>": (
-        MODERATOR,
-        "ADMIN REPLACE here {other} bot",
-    ),
+    "ADMIN REPLACE <table> <holder> <address|bot>": (MODERATOR, "ADMIN REPLACE here {other} bot"),
     "ADMIN UNDO <table>": (moderating(after(playing, "PASS")), "ADMIN UNDO here"),
     "ADMIN TERMINATE <table>": (MODERATOR, "ADMIN TERMINATE here"),
-    "ADMIN ANNOUNCE <table|all>": (MODERATOR, "ADMIN ANNOUNCE here Be kind."),
+    "ADMIN ANNOUNCE <table|all|club>": (MODERATOR, "ADMIN ANNOUNCE here Be kind."),
     "ADMIN ANNOUNCE all": (MODERATOR, "ADMIN ANNOUNCE all Be kind."),
+    "ADMIN ANNOUNCE club": (MODERATOR, "ADMIN ANNOUNCE club Be kind."),
     "ADMIN BAN <address>": (MODERATOR, "ADMIN BAN ann@players.test"),
     "ADMIN BAN <table> <held-seat>": (MODERATOR, "ADMIN BAN here {other}"),
     "ADMIN BAN <writer>": (MODERATOR, f"ADMIN BAN {WRITER}"),

@@ -175,7 +175,6 @@ def main(words):
                 for _ in range(ROUNDS)
             ]
             print_row(name, *map(min, zip(*rounds, strict=True)))
-    print(f"\nCommands with no case: {', '.join(without_a_case(cases)) or 'none'}")
 
 
 def print_row(name, usual, large):

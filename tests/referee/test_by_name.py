@@ -2,6 +2,7 @@
 
 import pytest
 
+from pbem.referee.commands import naming
 from tests.referee.test_table_talk import finished, lobby
 from tests.support.club import Club
 from tests.support.office import SIGNED
@@ -33,6 +34,15 @@ def test_friends_are_invited_by_name_and_nobody_sees_an_address(office, text):
     for player, before in zip(party, seen, strict=True):
         for mail in player.mails[before:]:
             assert "@players.test" not in mail.text + mail.html
+
+
+@pytest.mark.parametrize(
+    "text", ["HELP", "list the tables please", "NEW plots WITH di@players.test"]
+)
+def test_past_games_are_not_searched_for_a_mail_that_names_nobody(office, monkeypatch, text):
+    ann, _, _ = finished(office)
+    monkeypatch.delattr(naming, "friends_of")
+    assert ann.write(text, **SIGNED).kind != "error"
 
 
 def test_names_and_addresses_mix(office):

@@ -33,23 +33,23 @@ class Acquaintance(NamedTuple):
 
 def friends_of(tx: Transaction, person: Person) -> list[Acquaintance]:
     """Those with whom they have finished a game, the latest first, but none who has muted them."""
-    own = select(Member.id).where(Member.person_id == person.id)
-    met = select(Member, Person, Table.name, Table.id).select_from(Member).join(Table)
+    own_tables = select(Member.table_id).where(Member.person_id == person.id)
+    met = select(Member, Person, Table.name, Table.status).select_from(Member).join(Table)
     met = met.join(Person, col(Person.id) == Member.person_id).where(Person.id != person.id)
-    met = met.where(col(Table.id).in_(own.with_only_columns(col(Member.table_id))))
+    met = met.where(col(Table.id).in_(own_tables))
     rows = tx.session.exec(met.order_by(col(Table.id).desc(), col(Member.id))).all()
-    places = set(tx.session.exec(own))
+    places = set(tx.session.exec(select(Member.id).where(Member.person_id == person.id)))
     averse = {other.id for member, other, *_ in rows if places & {*member.muted}}
-    finished = {row.id for row in finished_games(tx, person)}
+    sat_at = set(tx.session.exec(own_tables.where(Member.role == Role.SEATED)))
     return [
         Acquaintance(other, member.name, f"{member.name} as {member.seat} at {table}")
-        for member, other, table, table_id in rows
-        if table_id in finished and member.role == Role.SEATED
+        for member, other, table, status in rows
+        if status == Status.OVER and member.table_id in sat_at and member.role == Role.SEATED
         if other.address and other.id not in averse
     ]
 
 
-def finished_games(tx: Transaction, person: Person, most: int | None = None) -> Sequence[Table]:
+def finished_games(tx: Transaction, person: Person, most: int) -> Sequence[Table]:
     own = select(Table).join(Member).where(Member.person_id == person.id)
     own = own.where(Member.role == Role.SEATED, Table.status == Status.OVER)
     return tx.session.exec(own.order_by(col(Table.ended).desc()).limit(most)).all()

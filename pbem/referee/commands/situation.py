@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from pbem.kit import Choice, Command, Move, Refusal
 from pbem.kit.match import AnyGame
@@ -79,7 +79,7 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
         spoken_to=context.spoken_to,
         questioned=context.questioned,
         why_no_talk="" if context.unplaced else _NO_TABLE,
-        acquaintances=_acquaintances(tx, actor, table, position) - set(words_of(own_name)),
+        acquaintances=cache(lambda: _acquaintances(tx, actor, table) - set(words_of(own_name))),
     )
     if context.reply_with:
         heading = known.grammar.parse(context.reply_with)
@@ -126,7 +126,7 @@ def situation_of(tx: Transaction, actor: Actor, own_name: str = "") -> Situation
         proposer=_proposer(choices, extras),
         why_no_talk="" if talk_among(extras, table) else _NO_TALK_IN_THE_RULES,
         has_other_decision=is_late,
-        acquaintances=() if is_late else situation.acquaintances,  # a name is then no guest's
+        acquaintances=tuple if is_late else situation.acquaintances,  # a name is then no guest's
     )
 
 
@@ -168,13 +168,11 @@ def _with_conversations(
     )
 
 
-def _acquaintances(
-    tx: Transaction, actor: Actor, table: LockedTable | None, position: Position
-) -> set[str]:
-    """A reply during play is spared the search for friends."""
+def _acquaintances(tx: Transaction, actor: Actor, table: LockedTable | None) -> set[str]:
+    """It reads all their past games, so it is called only once a mail may hold a name."""
     tournament_id = actor.context.tournament_id
     known = naming.people_at(table) if table else naming.entrants_of(tx, tournament_id)
-    if actor.person.proved and (Position.PLAYING not in position or Position.OUTSIDE in position):
+    if actor.person.proved:
         known += naming.friends_of(tx, actor.person)
     names = (name for each in known if each.person is not actor.person for name in each.names)
     return {name for name in names if not everyday.has(name)}
