@@ -146,8 +146,8 @@ def _stray_in(
 
 
 def _commands_in(part: Piece, situation: Situation) -> list[Command]:
-    """Those whose words are enough of this part's for a closer look."""
-    moves = (command for command in situation.grammar.commands if command.answers)
+    """Those whose words are enough of this part's for a closer look. Only a seat has moves."""
+    moves = (each for each in situation.grammar.commands if each.answers and situation.own_seat)
     commands = (*situation.anytime, *moves, *situation.answers)
     return [
         command

@@ -11,7 +11,8 @@ from pbem.store.models import TranslationJob as Job
 
 _IS_DUE = (col(Job.not_before) <= bindparam("now")) & may_claim(col(Job.holder))
 _OLDEST = select(func.min(Job.id)).where(_IS_DUE).group_by(col(Job.table_id)).correlate(None)
-_DUE = select(Job).where(_IS_DUE, col(Job.id).in_(_OLDEST)).order_by(col(Job.id))
+_NEXT = select(Job).where(_IS_DUE, col(Job.id).in_(_OLDEST))
+_DUE = _NEXT.order_by(col(Job.id)).limit(bindparam("limit"))
 
 
 def add(
@@ -27,13 +28,13 @@ def cancel(session: Session, table_id: int, **which: int) -> None:
 
 def due(session: Session, locks: AdvisoryLocks, now: float, limit: int) -> Sequence[Job]:
     """List each table's oldest free text, so that one table cannot keep the others waiting."""
-    values = {"now": now, "process": locks.process_number}
-    return session.exec(_DUE.limit(limit), params=values).all()
+    values = {"now": now, "process": locks.process_number, "limit": limit}
+    return session.exec(_DUE, params=values).all()
 
 
 def claim(session: Session, locks: AdvisoryLocks, now: float, limit: int) -> Sequence[Job]:
-    locking = _DUE.limit(limit).with_for_update(skip_locked=True)
-    jobs = session.exec(locking, params={"now": now, "process": locks.process_number}).all()
+    values = {"now": now, "process": locks.process_number, "limit": limit}
+    jobs = session.exec(_DUE.with_for_update(skip_locked=True), params=values).all()
     for job in jobs:
         job.holder = locks.process_number
     return jobs
