@@ -7,7 +7,7 @@ from functools import reduce
 from pbem.kit import TURN
 from pbem.reading.matching import Fit
 from pbem.reading.phrases import everyday
-from pbem.reading.plan import LESS_LIKELY, UNUSED, Plan, joined
+from pbem.reading.plan import LESS_LIKELY, NOT_SURE, UNUSED, Plan, joined
 from pbem.reading.sentences import Piece
 from pbem.reading.situation import Situation
 
@@ -24,13 +24,13 @@ def spread(
     if not (fit.parts or seats[1:]):
         return _for_one_part(plans, fit, situation) if (plans := fill_in(fit)) else []
     rest = [seat for seat, sealed in proposals.items() if not (sealed or seat in named)]
-    if not seats:
-        seats = list(proposals) if fit.parts == "all_parts" else rest
-    elif not seats[1:]:
-        seats = []  # "all but Bo" is no answer to Bo, so its "all" is left unmet
-    shares = (fit.mentions - {*seats} | {seat} for seat in seats or [fit.parts])
+    may_be_exceptions = fit.parts and 0 < len(seats) < max(len(proposals), 2)  # as in "all but Bo"
+    if not seats[1:]:
+        seats = seats + rest if fit.parts == "other_parts" else rest if seats else list(proposals)
+    shares = (fit.mentions - {*proposals} | {seat} for seat in seats or [fit.parts])
     options = (fill_in(fit._replace(mentions=share)) for share in shares)
-    return reduce(lambda firsts, seconds: joined(firsts, seconds, situation), options)
+    plans = reduce(lambda firsts, seconds: joined(firsts, seconds, situation), options)
+    return [plan.doubted(NOT_SURE) for plan in plans] if may_be_exceptions else plans
 
 
 def _for_one_part(plans: list[Plan], fit: Fit, situation: Situation) -> list[Plan]:

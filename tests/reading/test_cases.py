@@ -153,6 +153,9 @@ SHOWN = [
         'Change "four" to "five" and "wood" to "cats", then send it on.',
         f"EDIT\n{DRAFT.replace('four', 'five').replace('wood', 'cats')}",
     ),
+    ("sheet", "Decline all but Bob", "DECLINE FROM red"),
+    ("sheet", "accept everyone except Bob and cheat", "ACCEPT DISSENT FROM red"),
+    ("sheet", "No to Bob and the rest", "DECLINE FROM blue|DECLINE FROM red"),
     # Opening a table
     (
         "nothing",
@@ -193,7 +196,7 @@ NOT_PLAYED = [
     ("turn", "Tell Bob, Carla is lying"),
     ("sheet", "Cooperate. Deal with Dev."),
     ("sheet", "cooperate with Bob. No."),
-    ("sheet", "Decline all but Bob"),
+    ("sheet", "Decline all but"),
     ("sheet", "No thanks, I'll pass"),
     ("draft", "change four to five\njust kidding"),
     ("invitation", "Sounds fun. Who else is playing?"),
@@ -205,6 +208,11 @@ NOT_PLAYED = [
 def test_done_at_once(scenes, situation, typed, meant):
     plans = scenes[situation].read(typed)
     assert ("|".join(plans[0].commands), why_ask(plans)) == (meant, "")
+
+
+def test_unused_words_are_shown_in_the_runs_in_which_they_were_typed(scenes):
+    plans = scenes["turn"].read("I'd better offer Bob a quick deal and play fair")
+    assert plans[0].unused == ("I'd better", "quick")
 
 
 @pytest.mark.parametrize(("situation", "typed", "meant"), SHOWN)
