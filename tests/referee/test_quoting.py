@@ -152,7 +152,7 @@ def test_a_plain_reply_to_talk_relays_none_of_the_exchange(office, style):
         assert hearer.last.headers["X-PBEM-Talk"]
 
 
-@pytest.mark.parametrize("style", sample(STYLES, 6))
+@pytest.mark.parametrize("style", sorted({*sample(STYLES, 5), "bare-html"}))
 def test_a_copied_command_or_draft_is_meant(office, style):
     party = office.party("messenger", 3, "languages=none")
     words = "We will pay three dollars for each load of your fine wood. That is our last word."

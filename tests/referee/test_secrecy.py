@@ -80,10 +80,11 @@ def test_a_seats_mail_does_not_depend_on_others_secrets(open_office, game, count
         twin.redraw(onlooker.seat, rng)
         flipped = {"COOPERATE": "DISSENT", "DISSENT": "COOPERATE"}
         twin.of(mover).reply(" ".join(flipped.get(word, word) for word in move.split(" ")))
+        turns = mover.state["view"].get("turns")
         mover.reply(move)
         if party.over:
             break
-        if "\n- Round " in mover.last:
+        if "together" in options and mover.state["view"]["turns"] != turns:
             continue  # it closed the round, which shows what the sheets came to
         if "together" in options and twin.of(mover).state["your_move"] != mover.state["your_move"]:
             continue  # the redrawn sheet lacked other parts, and all may know whether a sheet is in

@@ -93,9 +93,10 @@ def offered_in(mail: ComposedMail) -> list[str]:
 def words_in(mail: OutgoingMail) -> str:
     """All that either part says, since a reply may quote either.
 
-    The HTML is kept as bare words in one line, so that no button's label is a line of ours.
+    The HTML is kept as bare words in one line, so that no button's label is a line of ours. Its
+    hidden preview is left out, or "ACCEPT" above a quote would pass for the end of "Do you accept?"
     """
-    body = "".join((mail.html or "").partition("<body")[1:])
+    body = "".join((mail.html or "").partition("<table")[1:])
     return f"{mail.text}\n{unescape(_TAG.sub(' ', body)).replace(':', '')}"
 
 
