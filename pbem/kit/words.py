@@ -17,6 +17,8 @@ _CLOSERS = "*_`\"'“”‘’»)].,!:;。"
 _WRAP_WIDTHS = range(60, 81)
 _PARTS = {"1/2": "½", "1/3": "⅓", "2/3": "⅔", "1/4": "¼", "3/4": "¾"}
 _DASHES = str.maketrans("‐‑–—", "----")
+_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve"
+NUMBERS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS.split(), 1)}
 
 
 @dataclass(frozen=True, slots=True)

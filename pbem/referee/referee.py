@@ -33,7 +33,6 @@ from pbem.referee.tables.transaction import Transaction
 from pbem.referee.tournaments import hooks, stages
 from pbem.referee.upkeep import suspension
 from pbem.referee.upkeep.alerts import alert_moderators
-from pbem.referee.upkeep.prune import prune_in_batches
 from pbem.store import delivery, forgotten, inbox
 from pbem.store.database import Database
 from pbem.store.models import Member, OutboxItem, Table, TranslationJob
@@ -184,10 +183,6 @@ class Referee:
             text = f"The clocks of players who are out of reach are stopped, as {trouble}"
             with self.transaction() as tx:
                 alert_moderators(tx, "delivery", text, interval=DAY)
-
-    def prune(self) -> None:
-        for _ in prune_in_batches(self.database, self.site):
-            pass
 
 
 def _run_games_on(tx: Transaction) -> None:

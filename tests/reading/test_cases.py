@@ -55,8 +55,20 @@ DONE = [
     ("table-talk", "Carla, you liar", "SAY\nCarla, you liar"),
     ("first-offer", "6, red bribe 1\nGood wood is dear.", "OFFER 6 RED 1\nGood wood is dear."),
     ("their-offer", "I offer 5. Four is an insult.", "OFFER 5\nFour is an insult."),
+    ("their-offer", "4 is fine, I accept", "ACCEPT"),
+    # Nothing that may be the first word of a message is taken for a part of its heading.
+    ("first-offer", "I offer 3. That is my price", "OFFER 3\nThat is my price"),
+    ("first-offer", "I offer 2. Write soon.", "OFFER 2\nWrite soon."),
+    ("first-offer", "I offer 2. Say yes please", "OFFER 2\nSay yes please"),
+    ("first-offer", 'offer 5 and say "We are poor"', "OFFER 5\nWe are poor"),
+    ("waiting", "Tell Bob write soon", "TELL blue\nwrite soon"),
+    ("waiting", "Tell Bob that I agree", "TELL blue\nI agree"),
+    ("lobby", "Invite a bot please. Thanks, Ann", "INVITE bot"),
+    ("lobby", "Add a bot. Thanks Bob", "INVITE bot"),
 ]
 SHOWN = [
+    ("first-offer", "I offer 3, that should be plenty", "OFFER 3\nthat should be plenty"),
+    ("whisper-turn", "Well. Would you say yes?", "TELL green\nWell. Would you say yes?"),
     ("draft", "change four to five pls", f"EDIT\n{DRAFT.replace('four', 'five')}"),
     (
         "draft",
@@ -170,6 +182,10 @@ SHOWN = [
     ),
 ]
 NOT_PLAYED = [
+    ("sheet", "Bob and Carla both cheat"),
+    ("sheet", "everyone play fair"),
+    ("offered-deal", "Fair play to him"),
+    ("first-offer", "I offer 2 and say nothing"),
     ("their-offer", "Give me a better price. Then I will accept."),
     ("their-offer", "Raise it to five. Then I accept."),
     ("their-offer", "ok thanks"),

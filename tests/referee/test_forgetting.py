@@ -215,7 +215,7 @@ def test_the_live_files_lose_it_by_the_next_pruning(office):
     _, gone = office.party(names=("Ann", "Zebedee"))
     gone.reply("SAY " + "Zebedee was here. " * 50)
     gone.command("FORGET ME")
-    office.referee.prune()
+    office.prune()
     file = Path(office.database.url.database)
     assert (
         b"zebedee"

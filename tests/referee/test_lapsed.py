@@ -20,7 +20,7 @@ def pruned(office):
     first.play_out(lambda state: state["choices"][-1])
     old = first[0].last
     office.now += 31 * DAY
-    office.referee.prune()
+    office.prune()
     second = office.party(names=("Ann", "Cy"))
     if second.mover is second[1]:
         second.mover.reply("PASS")

@@ -70,7 +70,7 @@ def test_the_moderators_are_told_once_and_can_end_it(office, party):
 def test_its_tables_come_back_whole(office, party):
     mover, state = party.mover, party.mover.state
     office.advance(60 * DAY)
-    office.referee.prune()
+    office.prune()
     restart(office, PLUGIN)
     assert mover.last.kind == "turn" and "installed again" in mover.last and mover.state == state
     office.advance(1.2 * DAY)

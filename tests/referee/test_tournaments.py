@@ -217,9 +217,9 @@ def test_forget_me_leaves_no_name_in_the_standings(office):
 def test_its_mail_can_be_answered_for_as_long_as_it_lasts(office):
     club = club_in_the_heats(office, 4, options="deadline=off")
     office.advance(60 * DAY)
-    office.referee.prune()
+    office.prune()
     assert "The heats are under way" in club.organiser.reply("STATUS", club.answer)
     club.order("CLOSE")
     office.advance(31 * DAY)
-    office.referee.prune()
+    office.prune()
     assert "can no longer be answered" in club.organiser.reply("STATUS", club.answer)

@@ -59,7 +59,7 @@ def test_a_replayed_signature_proves_nothing(office):
     for headers, wait in ((SIGNED, 0), (SIGNED | {"Date": None}, 400 * DAY)):
         assert ann.write("NEW plots", **headers).kind == "info"
         office.advance(wait)
-        office.referee.prune()
+        office.prune()
         assert ann.write("NEW plots", **headers).kind == "confirm"
 
 

@@ -230,7 +230,7 @@ class World(ExitStack):
             self._sweep()
             self._deliver_what_is_due()
         if seconds >= DAY:
-            self.office.referee.prune()
+            self.office.prune()
 
     def _pass_quietly(self, seconds):
         """Pass one tick, or as much more of this time as has nothing for the server to do."""

@@ -28,7 +28,7 @@ def count(office, model, *where):
 
 def prune_after(office, seconds):
     office.now += seconds
-    office.referee.prune()
+    office.prune()
 
 
 def test_a_tournaments_tickets_go_whether_issued_before_or_after_its_end(office):
@@ -104,9 +104,9 @@ def test_its_cost_does_not_grow_with_the_tables_that_are_over(office):
             fixed = {"game": "", "rules_version": 1, "players": 2, "grace": 0, "seed": ""}
             for n in numbers:
                 session.add(Table(name=str(n), host_id=host.id, created=0, ended=n, **fixed))
-        office.referee.prune()
+        office.prune()
         before = len(steps)
-        office.referee.prune()
+        office.prune()
         return len(steps) - before
 
     steps = []

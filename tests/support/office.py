@@ -15,6 +15,7 @@ from pbem.kit.registry import installed_games
 from pbem.mail.message import Delivery
 from pbem.referee.referee import Referee
 from pbem.referee.site import Site
+from pbem.referee.upkeep.prune import prune_in_batches
 from pbem.store import outbox, translations
 from pbem.store.database import Database
 from pbem.store.schema import migrate
@@ -96,6 +97,10 @@ class Office:
         while self.referee.sweep(self.now):
             pass
         self.run()
+
+    def prune(self):
+        for _ in prune_in_batches(self.database, self.site):
+            pass
 
     def run(self):
         while self.intake.step():

@@ -153,14 +153,14 @@ def test_all_sessions_and_codes_end(office, end):
     else:
         ann.command(end)
     assert not any(map(is_in, surfers)) and is_in(other) == (end != "time")
-    office.referee.prune()
+    office.prune()
     assert len(rows(office, Browser)) == (end != "time")
 
 
 def test_a_stranger_who_never_came_is_pruned(office):
     Surfer(office).ask_for_a_code(ANN)
     office.now += 31 * DAY
-    office.referee.prune()
+    office.prune()
     assert not rows(office, Person)
 
 

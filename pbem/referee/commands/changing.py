@@ -28,7 +28,7 @@ _FIXED = {
     says=("<options>",),
     details=(
         "set",
-        "(change|switch|make|use|try|play|put|option|options|instead)",
+        "(change|switch|make|use|try|play|put|give|option|options|instead)",
         "[just|only] (organising|organizing|hosting)",
     ),
     means="Change the options to <options>",

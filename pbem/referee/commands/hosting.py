@@ -25,7 +25,7 @@ from pbem.store.models import IN_PLAY, LIVE, Member, Role, Status
     says=(
         "(add|ask|include|bring in|seat|put|get|stick|throw)",
         "send an (invite|invitation)",
-        "fill [the|her|his|their] [last|empty] (seat|place|spot)",
+        "fill [a|the|her|his|their] [last|empty] (seat|place|spot)",
     ),
     details=(
         "(friend|brother|sister|colleague|join|more)",
@@ -78,7 +78,7 @@ def uninvite(ctx: CommandContext, move: Move) -> None:
     details=(
         "(anyway|already|playing|we are ready)",
         "(two|three|four|five|both) of us",
-        "who (we have|is here|has joined)",
+        "(who|whoever) (we have [got]|is here|has joined)",
         "those [who are] (here|seated)",
         "without (him|her|them|the others|the rest|waiting)",
     ),
@@ -181,9 +181,9 @@ def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
     says=(
         "(remind|nudge|chase|poke|prod) [them|everyone|everybody|the others|the rest|people]",
         "send [them|everyone] reminders",
-        "[send|give] [them|everyone|him|her] a (reminder|nudge)",
+        "[send|give] [them|everyone|him|her] (a|the) (reminder|nudge)",
     ),
-    details=("up", "all", "(slow|late) (ones|players)", "who (is|are) late"),
+    details=("up", "all", "(slow|late) (ones|players)", "[anyone|those] who (is|are) late"),
 )
 @Scope.HOST.command(
     "NUDGE <person>",

@@ -45,7 +45,7 @@ _BETWEEN_GUESTS = re.compile(
     r'(?i)("[^"]{1,90}"|[,&]|(?<!\S)(?:with|and)(?!\S)|(?<!\S)[\w-]++=\S*)'
 )
 _ONLY_NAMES = re.compile(r'WITH [^@"]*')
-_JOINERS = frozenset({"with", "and", "&", "please", "thanks", "-", "–", "•"})
+_JOINERS = frozenset({"with", "and", "&", "please", "-", "–", "•"})
 
 
 class Details(NamedTuple):

@@ -150,7 +150,7 @@ def new(ctx: CommandContext, move: Move) -> None:
     says=(
         "((join|joining) [the] [table|game] [at|called]|(seat|sit|play) at [the] [table]) <table>",
         "(join|put me (in|on|at)|get me into|add me to) the <table> (table|game)",
-        "(put me (in|on|at)|get me into|add me to) the (table|game) [called] <table>",
+        "(put me (in|on|at)|get me into|add me to) [the (table|game) [called]] <table>",
         "i am ([so|totally|definitely|back] in|game|up for (it|that)|on board|keen|down)",
         "(sign me up|add me)",
         "(count|deal|put|pencil|book) me (in|down)",
@@ -234,7 +234,7 @@ def _take_seat(ctx: CommandContext, table: LockedTable, member: Member, claim: s
         "(count|leave) me out",
         "sit (this|it|this one) out",
         "(pass|skip|reject|refuse|declining|it is a no|say no)",
-        "not my (thing|cup of tea)",
+        "(not my (thing|cup of tea)|give (it|this|this one) a miss)",
         "can not",
         "(can|will) not (make it|play|join|take part|do it|be able to)",
         "[do] not (want|wish) to (play|join|take part)",
