@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import reduce
 
 from pbem.kit import Move
-from pbem.reading.matching import NUMBERS, Fit, Matcher
+from pbem.kit.words import NUMBERS
+from pbem.reading.matching import Fit, Matcher
 from pbem.reading.phrases import everyday, other_words
 from pbem.reading.plan import MAX_SHOWN, Plan, equal_to_the_best
 from pbem.reading.sentences import Piece, pieces_of, tokens_of
