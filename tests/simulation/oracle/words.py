@@ -153,7 +153,8 @@ def _may_read(evidence, mail, message):
     if seats is None or _may_be_redirected(message, seats):
         return True
     if any(seat.startswith("#") for seat in seats):  # a whisper of the lobby names its people
-        return mail.to in message.request.letter.replies_to or "a guest" in mail.text
+        shown = message.request.letter.replies_to
+        return mail.to in shown or f"{mail.to.lower()}@" in shown or "a guest" in mail.text
     if mail.to in seats:
         return True
     moments = list(_moments_shown(message, table))
