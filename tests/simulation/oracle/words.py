@@ -206,7 +206,8 @@ def _check_order(table, who, news, verdict):
             continue
         seen.add(message)
         seats = _seats_addressed(message, table)
-        conversation = seats and frozenset({*seats, table.seat_of(message.request.who)})
+        writer = table.seat_of(message.request.who) or message.request.who
+        conversation = seats and frozenset({*seats, writer})
         if message.heading.startswith("ADMIN"):
             conversation = MODERATOR
         earlier = last.get(conversation)
@@ -240,8 +241,8 @@ def _check_it_came(evidence, table, message, told, verdict):
 
 
 def _may_wait(evidence, table, who, message):
-    is_outside_play = not table.may_be_in_play(message.request.moment)
-    return is_outside_play and any(
+    said = message.request.moment
+    return not table.is_surely_in_play(said, said) and any(
         border is not table for border in evidence.borders_between(who, message.request.who)
     )
 
