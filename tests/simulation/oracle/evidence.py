@@ -53,6 +53,8 @@ class Request:
     def may_concern(self, table):
         """A question's option may name a table. A tournament's tables are named after it."""
         abouts = [mail.about for mail in self.mails_answered] or [""]
+        if self.says("REMATCH") and self.answer and self.answer.table:
+            abouts.append(self.answer.table)  # the commands after it are for the new table
         options = [m.find("(?s)(Option 1.*)Your mail:") or "" for m in self.mails_answered]
         names = [*abouts, *re.findall(r"\w+-[\w-]+", " ".join([self.text, *options]))]
         return any(table.startswith(name) for name in names)
