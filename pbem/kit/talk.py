@@ -4,7 +4,7 @@ from pbem.kit.command import Command
 from pbem.kit.slots import Slot
 from pbem.kit.wordings import Wordings
 
-_EVERYONE = "(everyone|everybody|all|them all|the table|the others|the group|all players)"
+_EVERYONE = "(everyone|everybody|all|them all|the table|the group|all players)"
 SAY = Command(
     "SAY",
     "Write to the whole table.",
@@ -18,7 +18,7 @@ SAY = Command(
             "to (all|the table) :",
             "@ (all|everyone)",
         ),
-        suggests=(f"(tell|say to) {_EVERYONE} else",),
+        suggests=(f"(tell|say to) ({_EVERYONE} else|[all] [the] (others|other players))",),
     ),
     answers=(),
     talk=True,
@@ -36,7 +36,7 @@ def tell(blank: str, reader: Slot) -> Command:
             says=(
                 f"(tell|warn|whisper to|say to|write to|reply to|message to|msg|dm|pm) <{blank}>",
                 f"(message|whisper) <{blank}> :",
-                f"let <{blank}> know",
+                f"(let <{blank}> know|tell <{blank}> (privately|in private))",
                 f"send [a|this] (message|note|whisper) to <{blank}>",
                 f"send <{blank}> [a|this] (message|note)",
                 f"[to|message for] <{blank}> :",

@@ -105,9 +105,10 @@ def _is_a_heading(
         move = heading.moves[0]
         is_the_same = move.command is message.command and (move.command.answers or not move.args)
         named, readers = situation.readers_of(move), situation.readers_of(message)
+        is_a_reader = piece.start and (named <= readers or not message.command.talk)
         if len(readers) > 1:  # "Bo, let us gang up on Cy" may be for Bo alone
             readers = readers & {*situation.seats_in(words_of(message.text))}
-        is_a_vocative = move.typed.endswith((",", "-")) and (named == readers or piece.start)
+        is_a_vocative = move.typed.endswith((",", "-")) and (named == readers or is_a_reader)
         is_a_guess = heading.doubt and (move.command.answers or is_a_vocative)
         is_placed = piece is sentence[0] or bool(move.args) or piece.words[0] == "and"
         return is_placed and not (is_the_same or is_a_guess)
@@ -130,7 +131,7 @@ def _stray_in(
             is_secret = any(situation.is_a_choice(value) for _, value in fit.args)
             if (is_secret and _betrays(command, fit, part, situation, is_to_them=is_to_them)) or (
                 _is_a_command(command, fit, part, situation, is_to_them=is_to_them, is_all=is_all)
-                and (part is whole or (fit.args and not fit.leftover))
+                and (part is whole or ((fit.args or part.words[0] == "and") and not fit.leftover))
                 and (is_secret or not part.is_question)
             ):
                 return Stray(part.start, part.end, is_secret=is_secret or command.goes_first)

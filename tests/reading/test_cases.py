@@ -39,6 +39,7 @@ DONE = [
     ("sheet", "ride on Dev, otherwise pass", "RIDE 1 green ELSE PASS"),
     ("sheet", "1. decline Bob\n2. cheat Carla", "DECLINE FROM blue|ACCEPT DISSENT FROM red"),
     ("sheet", "Ok, pass", "PASS"),
+    ("sheet", "Pass, thanks everyone", "PASS"),
     # Messages
     ("turn", "Say to everyone: good luck", "SAY\ngood luck"),
     ("turn", "Tell Bob: nothing happened", "TELL blue\nnothing happened"),
@@ -61,6 +62,9 @@ DONE = [
     ("first-offer", "I offer 2. Write soon.", "OFFER 2\nWrite soon."),
     ("first-offer", "I offer 2. Say yes please", "OFFER 2\nSay yes please"),
     ("first-offer", 'offer 5 and say "We are poor"', "OFFER 5\nWe are poor"),
+    ("waiting", "Tell Bob that move was clever", "TELL blue\nthat move was clever"),
+    ("waiting", "Tell Bob :) nice move", "TELL blue\n:) nice move"),
+    ("waiting", "Tell Bob privately that I am in", "TELL blue\nI am in"),
     ("waiting", "Tell Bob write soon", "TELL blue\nwrite soon"),
     ("waiting", "Tell Bob that I agree", "TELL blue\nI agree"),
     ("lobby", "Invite a bot please. Thanks, Ann", "INVITE bot"),

@@ -79,7 +79,7 @@ def test_no_faster_pace_is_offered_where_it_saves_little(office, details):
         ("SET pace=together", "pace=together"),
         ("pace=together", "pace=together"),
         ("Pace = Together", "pace=together"),
-        ("Let's play together", "pace=together"),
+        ("Let's move together", "pace=together"),
         ("Yes, make it faster please!", "pace=together"),
         ("cards=6\ndeadline=1d", "cards=6 deadline=1d"),
         ("set cards=6, weekends=off", "cards=6 weekends=off"),

@@ -66,7 +66,7 @@ class Plots(kit.Game[State, View]):
             "turns",
             phrases={
                 "together": (
-                    "(play|pace) together",
+                    "(pace|move) together",
                     "(all|everyone|everybody) [moves|plays|move|play] at (once|the same time)",
                     "(move|moving|play|playing) at (once|the same time)",
                     "(simultaneous|simultaneously|in rounds)",

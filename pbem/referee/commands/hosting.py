@@ -23,7 +23,7 @@ from pbem.store.models import IN_PLAY, LIVE, Member, Role, Status
     adds_up=True,
     plain_at=Position.OPENING,
     says=(
-        "(add|ask|include|bring in|seat|put|get|stick|throw)",
+        "(add|include|bring in|seat|put|get|throw|please ask)",
         "send an (invite|invitation)",
         "fill [a|the|her|his|their] [last|empty] (seat|place|spot)",
     ),
@@ -31,6 +31,7 @@ from pbem.store.models import IN_PLAY, LIVE, Member, Role, Status
         "(friend|brother|sister|colleague|join|more)",
         "[the|a] (last|empty|free) (seat|place|spot)",
     ),
+    suggests=("(ask|stick)",),
     means="Invite <guests>",
 )
 def invite(ctx: CommandContext, move: Move) -> None:
@@ -74,7 +75,7 @@ def uninvite(ctx: CommandContext, move: Move) -> None:
     "START",
     "Begin with those who are seated",
     plain_at=Position.OPENING,
-    says=("(begin|kick [it] off|get going|get started)", "lets (go|play)", "go ahead"),
+    says=("(begin|kick [it] off|get started)", "lets (go|play|get going)", "go ahead"),
     details=(
         "(anyway|already|playing|we are ready)",
         "(two|three|four|five|both) of us",
@@ -102,8 +103,8 @@ def start(ctx: CommandContext, move: Move) -> None:
     says=(
         "(cancel|scrap|abandon|abort|delete) [the|this|my] [whole] (game|table|thing|tournament)",
         "call (it|the game|the tournament|this|the whole thing) off",
-        "(cancel it|shut [it] down)",
     ),
+    suggests=("(cancel it|shut [it] down)",),
     details=("down", "all"),
     means="Close it now",
 )

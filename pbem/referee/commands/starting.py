@@ -150,7 +150,7 @@ def new(ctx: CommandContext, move: Move) -> None:
     says=(
         "((join|joining) [the] [table|game] [at|called]|(seat|sit|play) at [the] [table]) <table>",
         "(join|put me (in|on|at)|get me into|add me to) the <table> (table|game)",
-        "(put me (in|on|at)|get me into|add me to) [the (table|game) [called]] <table>",
+        "(put me in|get me into|add me to|put me (on|at) the) [the] [table|game] [called] <table>",
         "i am ([so|totally|definitely|back] in|game|up for (it|that)|on board|keen|down)",
         "(sign me up|add me)",
         "(count|deal|put|pencil|book) me (in|down)",
@@ -235,13 +235,10 @@ def _take_seat(ctx: CommandContext, table: LockedTable, member: Member, claim: s
         "sit (this|it|this one) out",
         "(pass|skip|reject|refuse|declining|it is a no|say no)",
         "(not my (thing|cup of tea)|give (it|this|this one) a miss)",
-        "can not",
         "(can|will) not (make it|play|join|take part|do it|be able to)",
         "[do] not (want|wish) to (play|join|take part)",
         "not (play|join|playing|joining)",
-        "keine zeit",
-        "(too|very) busy",
-        "(no|do not have [the]|have not got) time",
+        "(keine zeit|can not this time)",
     ),
     details=(
         _THE_INVITATION,
@@ -251,7 +248,10 @@ def _take_seat(ctx: CommandContext, table: LockedTable, member: Member, claim: s
         "(afraid|unfortunately|sadly|must)",
         "[thanks] for (inviting|asking) me",
     ),
-    suggests=("(not now|no way|maybe next time)", "go ahead without me"),
+    suggests=(
+        "(not now|no way|maybe next time|can not|(too|very) busy|(no|not have) time)",
+        "go ahead without me",
+    ),
     answer="no",
 )
 @Scope.STARTING.command(
@@ -299,8 +299,8 @@ def watch(ctx: CommandContext, move: Move) -> None:
     "Play again with the same people and options",
     plain_at=Position.FINISHED,
     says=(
-        "[play|go|same] again",
-        "(another|one more) [game|round|one|go|time]",
+        "(play|go|same) again",
+        "(another (game|round|one|go)|one more [game|round|go|time])",
         "([have|yes to] a rematch|revenge|run it back)",
     ),
     details=(
@@ -309,6 +309,7 @@ def watch(ctx: CommandContext, move: Move) -> None:
         "(good|great) game",
         "(play|start|set up|everyone|up for|demand)",
     ),
+    suggests=("(again|another)",),
 )
 def rematch(ctx: CommandContext, move: Move) -> None:
     tx, old = ctx.tx, ctx.table()

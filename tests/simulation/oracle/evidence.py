@@ -30,7 +30,8 @@ class Request:
 
     @property
     def accepted(self):
-        return bool(self.answer) and not self.answer.carried_nothing_out
+        is_dropped = self.answer and "That mail is dropped" in self.answer
+        return bool(self.answer) and not (self.answer.carried_nothing_out or is_dropped)
 
     @property
     def refused(self):
