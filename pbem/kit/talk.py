@@ -5,6 +5,7 @@ from pbem.kit.slots import Slot
 from pbem.kit.wordings import Wordings
 
 _EVERYONE = "(everyone|everybody|all|them all|the table|the group|all players)"
+_OTHERS = f"({_EVERYONE} else|[all] [the] (others|other players)|the rest [of you])"
 SAY = Command(
     "SAY",
     "Write to the whole table.",
@@ -18,7 +19,7 @@ SAY = Command(
             "to (all|the table) :",
             "@ (all|everyone)",
         ),
-        suggests=(f"(tell|say to) ({_EVERYONE} else|[all] [the] (others|other players))",),
+        suggests=(f"(tell|say to) {_OTHERS}", f"[to] {_OTHERS} :"),
     ),
     answers=(),
     talk=True,

@@ -69,8 +69,8 @@ def why_it_may_run_on(message: Move, situation: Situation) -> str:
         return "Your message has several paragraphs, and all would be sent."
     words = words_of(text)
     is_set_off = text[:1].isupper() or message.typed.rstrip().endswith((":", ".")) or not words
-    # A bare "say" may mean "suppose", or have its reader at the end.
-    is_open = message.typed.lower() == "say" and ("i" in words[:1] or situation.seats_in(words))
+    is_supposed = words[:1] in (["i"], ["we"], ["that"])  # a bare "say" may also name its reader
+    is_open = message.typed.lower() == "say" and (is_supposed or situation.seats_in(words))
     runs_on = is_open or (not is_set_off and everyday.mid_sentence.ends(words, 0))
     is_about_them = everyday.third_person.occurs_in(words) and not situation.seats_in(words)
     if runs_on or is_about_them or is_misaddressed(message, situation):

@@ -159,7 +159,7 @@ def new(ctx: CommandContext, move: Move) -> None:
         "i can (play|make it) after all",
         "(bring it on|can not wait)",
         "lets (go|do it|do this)",
-        "(sounds|looks) [like] (fun|interesting|good fun|great fun)",
+        "(sounds|looks) [like] (fun|good fun|great fun)",
         "(ich bin dabei|bin dabei|je participe|me apunto|ci sono|ik doe mee)",
     ),
     details=(
