@@ -11,7 +11,6 @@ from random import Random
 import pytest
 from sqlmodel import select
 
-from pbem.cli.restore import restore
 from pbem.config import load_settings
 from pbem.kit.record import verify_record
 from pbem.kit.registry import installed_games
@@ -20,7 +19,7 @@ from pbem.store.database import SQLITE_FILE, default_url
 from pbem.store.models import OutboxItem, Table
 from pbem.wiring.opening import open_database
 from tests.support.club import Club, standings_in
-from tests.support.office import Office
+from tests.support.office import MONDAY, Office, restore_at
 from tests.support.players import Mail, Party, any_choice
 from tests.support.sizes import size
 from tests.support.web import URL, Surfer
@@ -47,7 +46,7 @@ def test_its_records_verify(release):
 def test_its_games_play_on(release, source, tmp_path):
     settings = load_settings(Path(shutil.copy(release / "pbem.toml", tmp_path)), {})
     if source == "backup.zip":
-        restore(settings, release / source)
+        restore_at(MONDAY, settings, release / source)
         assert (settings.data_dir / "decks" / "house.toml").exists()
     else:
         settings.data_dir.mkdir()

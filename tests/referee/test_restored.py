@@ -1,18 +1,16 @@
 """After a restore the inbox is read again, with all that was sent since the backup."""
 
-import time
 from contextlib import closing, contextmanager
 
 import pytest
 
-from pbem.cli.restore import restore
 from pbem.config import check_settings
 from pbem.durations import HOUR
 from pbem.mail.message import Delivery
 from pbem.referee.inbound.restored import WENT_BACK
 from pbem.store.database import default_url
 from pbem.wiring.backup import write_backup
-from tests.support.office import SIGNED, Office
+from tests.support.office import SIGNED, Office, restore_at
 from tests.support.players import SERVER
 
 pytestmark = pytest.mark.sqlite
@@ -30,8 +28,8 @@ def lost_time(office, tmp_path):
         accept = office.accept
         office.accept = lambda raw, sender: (inbox.append(raw), accept(raw, sender))
         yield sites
-        arrived = time.time() + HOUR  # the mailbox has a clock of its own
-        restore(settings, tmp_path / "backup.zip")
+        arrived = office.now + HOUR  # the mailbox has a clock of its own
+        restore_at(office.now, settings, tmp_path / "backup.zip")
         sites.append(restored := Office(default_url(settings.data_dir)))
         restored.now = office.now + 60
         for raw in inbox:

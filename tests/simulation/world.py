@@ -8,11 +8,9 @@ from contextlib import ExitStack, redirect_stdout
 from email.utils import formatdate
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest import mock
 
 from sqlmodel import select
 
-from pbem.cli.restore import restore
 from pbem.config import Settings
 from pbem.daemon.timekeeper import HEARTBEAT, Timekeeper
 from pbem.durations import DAY, HOUR, MINUTE
@@ -47,7 +45,7 @@ from tests.simulation.transcript import (
     Transcript,
 )
 from tests.support.luck import seeded_luck
-from tests.support.office import SIGNED, Office
+from tests.support.office import SIGNED, Office, restore_at
 from tests.support.players import SERVER, compose
 from tests.support.provider import bounce
 from tests.support.web import URL
@@ -293,8 +291,8 @@ class World(ExitStack):
             file.unlink()
         self._pass(MINUTE)
         settings = Settings(address=SERVER, data_dir=self._folder, database_url=url)
-        with mock.patch("time.time", return_value=self.office.now), redirect_stdout(None):
-            restore(settings, self._folder / "backup.zip")
+        with redirect_stdout(None):
+            restore_at(self.office.now, settings, self._folder / "backup.zip")
         self.office.database = Database(url)
         for moment in self.transcript.moments.values():
             moment.undone |= moment > self._backed_up

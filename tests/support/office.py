@@ -4,9 +4,11 @@ from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import formatdate
+from unittest import mock
 
 from sqlalchemy import event
 
+from pbem.cli.restore import restore
 from pbem.daemon.receive.intake import Intake
 from pbem.daemon.receive.processor import MailProcessor
 from pbem.health.parts import Health
@@ -34,6 +36,12 @@ def garble(text, path):
     """Stands in for the models: each hop shifts the letters by one."""
     shift = str.maketrans("abcdefghijklmnopqrstuvwxyz", "bcdefghijklmnopqrstuvwxyza")
     return [text := text.translate(shift) for _ in path[1:]]
+
+
+def restore_at(now, settings, file):
+    """A restore notes its time, which must be the office's and not the machine's."""
+    with mock.patch("time.time", return_value=now):
+        restore(settings, file)
 
 
 class Office:
