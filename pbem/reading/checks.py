@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pbem.kit import Command, Move
 from pbem.kit.words import is_capitals
 from pbem.reading.headings import headings_at
-from pbem.reading.matching import Fit, Matcher, vocabulary_of
+from pbem.reading.matching import Fit, Matcher, verbs_of, vocabulary_of
 from pbem.reading.phrases import everyday
 from pbem.reading.sentences import Piece, as_one, pieces_of, typed_in, words_of
 from pbem.reading.situation import Situation, wordings_of
@@ -46,7 +46,8 @@ class Stray(NamedTuple):
 def strays_in(message: Move, situation: Situation, *, is_reply: bool) -> list[Stray]:
     """Check 1. In a reply to talk, even the first words may be a heading or a bare answer."""
     draft, strays = situation.drafts.get(message.command, ""), list[Stray]()
-    sentences = [list(each) for _, each in groupby(pieces_of(message.text), lambda p: p.sentence)]
+    pieces = pieces_of(message.text, verbs_of(situation.open_commands))
+    sentences = [list(each) for _, each in groupby(pieces, lambda piece: piece.sentence)]
     sentences = [each for each in sentences if not all(map(situation.is_pleasantry, each))]
     for sentence in (each for each in sentences if typed_in(each) not in draft):
         starts = (piece for piece in sentence if piece.start or is_reply)
@@ -110,7 +111,7 @@ def _is_a_heading(
             readers = readers & {*situation.seats_in(words_of(message.text))}
         is_a_vocative = move.typed.endswith((",", "-")) and (named == readers or is_a_reader)
         is_a_guess = heading.doubt and (move.command.answers or is_a_vocative)
-        is_placed = piece is sentence[0] or bool(move.args) or piece.words[0] == "and"
+        is_placed = piece is sentence[0] or bool(move.args) or " " in move.typed
         return is_placed and not (is_the_same or is_a_guess)
     return False
 

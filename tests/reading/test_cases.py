@@ -254,6 +254,23 @@ def test_no_remark_is_carried_out_unseen(scenes):
     assert len(read) > 100 and done == []
 
 
+@pytest.mark.parametrize(
+    ("situation", "typed", "meant"),
+    [
+        ("turn", "tell bob hi tell carla he lies", ("TELL blue\nhi", "TELL red\nhe lies")),
+        ("turn", "tell bob trust me deal bob cheat", ("TELL blue\ntrust me", "DEAL blue DISSENT")),
+        (
+            "sheet",
+            "yes to bob fair no to carla pass",
+            ("ACCEPT COOPERATE FROM blue", "DECLINE FROM red", "PASS"),
+        ),
+    ],
+)
+def test_a_dictated_mail_with_no_stops_is_shown_as_it_was_meant(scenes, situation, typed, meant):
+    plans = scenes[situation].read(typed)
+    assert plans[0].commands == meant and why_ask(plans)
+
+
 def test_a_word_to_all_beside_a_move_is_among_the_options(scenes):
     plans = scenes["turn"].read(
         "Good luck everyone!\n\nI'll offer Bob a deal and play it straight."

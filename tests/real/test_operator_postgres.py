@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import threading
+import time
 from contextlib import closing
 from pathlib import Path
 from random import Random
@@ -119,6 +120,7 @@ def test_a_live_site_on_postgresql_is_watched_backed_up_and_played_on(postgres, 
     wait_until(lambda: not site_status(from_afar).running)
     restore(copy := site(tmp_path / "copy", postgres.new_database()), tmp_path / "backup.zip")
     office = Office(database_url(copy))
+    office.now = time.time()  # the live site ran on the machine's clock
     with closing(office.database):
         for player in party:
             office.mailboxes[player.address], player.site = player.mails, office

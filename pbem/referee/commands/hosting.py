@@ -182,7 +182,7 @@ def extend_as_host(table: LockedTable, seconds: float, who: str) -> None:
     says=(
         "(remind|nudge|chase|poke|prod) [them|everyone|everybody|the others|the rest|people]",
         "send [them|everyone] reminders",
-        "[send|give] [them|everyone|him|her] (a|the) (reminder|nudge)",
+        "[send|give] [them|everyone|him|her] (a|the) (reminder|nudge) [to whoever has not joined]",
     ),
     details=("up", "all", "(slow|late) (ones|players)", "[anyone|those] who (is|are) late"),
 )
