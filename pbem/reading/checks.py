@@ -50,8 +50,8 @@ def strays_in(message: Move, situation: Situation, *, is_reply: bool) -> list[St
     sentences = [list(each) for _, each in groupby(pieces, lambda piece: piece.sentence)]
     sentences = [each for each in sentences if not all(map(situation.is_pleasantry, each))]
     for sentence in (each for each in sentences if typed_in(each) not in draft):
-        headings = (p for p in sentence if _is_a_heading(p, sentence[0], message, situation))
-        heading = next((piece for piece in headings if piece.start or is_reply), None)
+        starts = (piece for piece in sentence if piece.start or is_reply)
+        heading = next((p for p in starts if _is_heading(p, sentence[0], message, situation)), None)
         own = sentence[: sentence.index(heading)] if heading else sentence
         is_all = is_reply and not sentences[1:]
         if own and (stray := _stray_in(own, message, situation, is_reply, is_all)):
@@ -98,7 +98,7 @@ def is_misaddressed(message: Move, situation: Situation) -> bool:
     return bool(_ASIDE.search(message.text))
 
 
-def _is_a_heading(piece: Piece, first: Piece, message: Move, situation: Situation) -> bool:
+def _is_heading(piece: Piece, first: Piece, message: Move, situation: Situation) -> bool:
     """A name and a comma, as in "Bo, hello", are as natural inside a message as before one."""
     for heading in headings_at(piece, situation, within=message.command)[:1]:
         move = heading.moves[0]
